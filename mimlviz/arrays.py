@@ -1,0 +1,63 @@
+"""Names for the array types, and the few array operations that several steps share."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Sparse: TypeAlias = Any  # a scipy.sparse.csr_array
+Bag: TypeAlias = Any  # one instance a row, as a NumPy array or a Sparse
+
+
+def offsets_of(sizes: Any) -> Ints:
+    """Where each of some consecutive groups starts, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def ranges(starts: Ints, stops: Ints) -> Ints:
+    """Join arange(start, stop) for every pair.
+
+    >>> ranges(np.array([5, 0]), np.array([7, 3])).tolist()
+    [5, 6, 0, 1, 2]
+    """
+    offsets = offsets_of(stops - starts)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], stops - starts)
+
+
+def sum_rows(matrix: Bag, starts: Ints, stops: Ints, weights: Floats | None = None) -> Bag:
+    """One row for each start and stop: the sum of the matrix's rows between them, weighted by row."""
+    rows = ranges(starts, stops)
+    values = np.ones(len(rows)) if weights is None else weights[rows]
+    shape = (len(starts), matrix.shape[0])
+    return compact(sparse.csr_array((values, rows, offsets_of(stops - starts)), shape=shape)) @ matrix
+
+
+def compact(matrix: Sparse) -> Sparse:
+    """The matrix with 32-bit indices, which liblinear requires and products prefer."""
+    if matrix.nnz < 2**31:
+        matrix.indices = matrix.indices.astype(np.int32, copy=False)
+        matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
+    return matrix
+
+
+def squared_lengths(matrix: Bag) -> Floats:
+    return np.asarray((matrix * matrix).sum(axis=1)).ravel()
+
+
+def unit_rows(matrix: Bag) -> Bag:
+    """Scale each row to length 1. A row of zeros stays as it is."""
+    lengths = np.sqrt(squared_lengths(matrix))
+    lengths[lengths == 0] = 1
+    if not sparse.issparse(matrix):
+        return matrix / lengths[:, None]
+    scaled = matrix.copy()
+    scaled.data = scaled.data / np.repeat(lengths, np.diff(scaled.indptr))
+    return scaled
+
+
+def dense(matrix: Bag) -> Floats:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)

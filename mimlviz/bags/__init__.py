@@ -1,0 +1,1 @@
+"""Texts into bags: sentences, words, cuts and term weights."""

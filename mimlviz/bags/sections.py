@@ -1,0 +1,102 @@
+"""Pages read into bags of section vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from mimlviz.arrays import Sparse, offsets_of, sum_rows
+from mimlviz.bags.segmenters import cut_pages
+from mimlviz.bags.terms import Idf, Vocabulary, fit_vocabulary
+from mimlviz.bags.tokens import Tokens, tokenise
+from mimlviz.cache import Stages
+from mimlviz.records import Page
+from mimlviz.settings import CUTTING, Settings
+from mimlviz.stack import Stack
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Tokenised pages, and the place where anything computed from them is cached."""
+
+    pages: Sequence[Page]
+    tokens: Tokens
+    stages: Stages
+
+    @classmethod
+    def of(cls, pages: Sequence[Page], language: str) -> "Batch":
+        """A batch that caches nothing."""
+        return cls(pages, tokenise([p.text for p in pages], [p.title for p in pages], language), Stages())
+
+    def idf(self) -> Idf:
+        """The idf of stems that TextTiling uses, when these are the training pages."""
+        stems = self.tokens.stems
+        return self.stages.get("idf", (), lambda: Idf.fit(stems.by_page(), stems.terms))
+
+
+@dataclass(frozen=True, eq=False)
+class Sections:
+    """Pages as a method sees them."""
+
+    batch: Batch
+    boundaries: Sequence[Sequence[int]]
+    vocabulary: Vocabulary
+    counts: Sparse  # a row of term counts per section
+    title_counts: Sparse  # and one per page
+    bags: Stack
+    stages: Stages
+
+    @property
+    def pages(self) -> Sequence[Page]:
+        return self.batch.pages
+
+    def spans(self, page: int) -> list[tuple[int, int]]:
+        """Where each section starts and ends in the page's text."""
+        starts = offsets_of([len(sentence) for sentence in self.batch.tokens.sentences[page]])
+        return list(pairwise(starts[[0, *self.boundaries[page], -1]].tolist()))
+
+    def texts(self, page: int) -> list[str]:
+        return [self.pages[page].text[start:end] for start, end in self.spans(page)]
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """What reading a page takes from the training pages: idf for the cuts, and the vocabulary."""
+
+    settings: Settings
+    idf: Idf
+    vocabulary: Vocabulary
+    key: tuple[int | str, bool, bool]
+
+    @classmethod
+    def fit(cls, training: Batch, settings: Settings, *, log_tf: bool, titles: bool) -> "Reader":
+        key = (settings.n_terms, log_tf, titles)
+        vocabulary = training.stages.get(
+            "vocabulary",
+            key,
+            lambda: fit_vocabulary(training.tokens, settings.n_terms, log_tf=log_tf, titles=titles),
+        )
+        return cls(settings, training.idf(), vocabulary, key)
+
+    def read(self, batch: Batch) -> Sections:
+        cutting = self.settings.key(*CUTTING)
+        stages = batch.stages.under(cutting, self.key)
+
+        def sections() -> Sections:
+            boundaries = batch.stages.get(
+                "cuts",
+                cutting,
+                lambda: cut_pages(batch.pages, batch.tokens, self.idf, self.settings, batch.stages),
+            )
+            pages = batch.tokens.words.offsets
+            offsets = offsets_of([len(cuts) + 1 for cuts in boundaries])
+            firsts = np.array([first for cuts in boundaries for first in (0, *cuts)], dtype=np.int64)
+            edges = np.append(firsts + np.repeat(pages[:-1], np.diff(offsets)), pages[-1])
+            counts = sum_rows(self.vocabulary.count(batch.tokens.words), edges[:-1], edges[1:])
+            counts.sort_indices()
+            titles = self.vocabulary.count(batch.tokens.titles)
+            bags = Stack(self.vocabulary.vectors(counts), offsets)
+            return Sections(batch, boundaries, self.vocabulary, counts, titles, bags, stages)
+
+        return stages.get("sections", (), sections)

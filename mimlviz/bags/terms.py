@@ -1,0 +1,74 @@
+"""Term weights, learnt from training pages alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mimlviz.arrays import Floats, Ints, Sparse, unit_rows
+from mimlviz.bags.tokens import Counts, Tokens
+from mimlviz.errors import InputError
+
+
+def document_frequency(documents: Sparse) -> Ints:
+    return np.bincount(documents.indices, minlength=documents.shape[1])
+
+
+def smooth_idf(n_documents: int, frequency: Ints) -> Floats:
+    return np.log((1 + n_documents) / (1 + frequency)) + 1
+
+
+def weighted(counts: Sparse, idf: Floats, *, log_tf: bool = False) -> Sparse:
+    vectors = counts.copy()
+    vectors.data = (1 + np.log(vectors.data) if log_tf else vectors.data) * idf[vectors.indices]
+    return vectors
+
+
+@dataclass(frozen=True, eq=False)
+class Idf:
+    """An idf for any term. One that training never saw gets the highest, as it may well mark a topic."""
+
+    n_documents: int
+    frequency: Mapping[str, int]
+
+    @classmethod
+    def fit(cls, documents: Sparse, terms: Sequence[str]) -> "Idf":
+        frequency = zip(terms, document_frequency(documents).tolist(), strict=True)
+        return cls(documents.shape[0], {term: count for term, count in frequency if count})
+
+    def weigh(self, counts: Counts) -> Sparse:
+        frequency = np.array([self.frequency.get(term, 0) for term in counts.terms], dtype=np.int64)
+        return weighted(counts.matrix, smooth_idf(self.n_documents, frequency))
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """The terms that are an instance's features."""
+
+    terms: Sequence[str]
+    idf: Floats
+    log_tf: bool
+
+    def count(self, counts: Counts) -> Sparse:
+        return counts.renamed(counts.terms, self.terms).matrix
+
+    def vectors(self, counts: Sparse) -> Sparse:
+        """Unit-length tf-idf rows."""
+        return unit_rows(weighted(counts, self.idf, log_tf=self.log_tf))
+
+
+def fit_vocabulary(tokens: Tokens, n_terms: int | str, *, log_tf: bool, titles: bool) -> Vocabulary:
+    """Keep the `n_terms` words found on most pages, of those found on two or more."""
+    terms, pages = tokens.words.terms, tokens.words.by_page()
+    if titles:
+        terms = sorted({*terms, *tokens.titles.terms})
+        body, title = (part.renamed(part.terms, terms).by_page() for part in (tokens.words, tokens.titles))
+        pages = body + title
+    frequency = document_frequency(pages)
+    if not frequency.any():
+        raise InputError("The training pages hold no words to learn from, only stop words or symbols.")
+    # A handful of pages may share no word at all; then every word counts.
+    kept = np.flatnonzero(frequency >= min(2, frequency.max()))
+    if isinstance(n_terms, int):
+        kept = np.sort(kept[np.argsort(-frequency[kept], kind="stable")[:n_terms]])
+    return Vocabulary([terms[at] for at in kept], smooth_idf(pages.shape[0], frequency[kept]), log_tf)

@@ -1,0 +1,133 @@
+"""TextTiling for one text, with all of its working."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from mimlviz.arrays import Floats, Sparse
+from mimlviz.bags.sentences import split_sentences
+from mimlviz.bags.terms import Idf
+from mimlviz.bags.tokens import Counts, count_words, stems_of, tokenise, words_in
+from mimlviz.bags.valleys import Valleys, find_valleys, similarity_curves
+from mimlviz.records import Page, as_pages
+from mimlviz.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A text's sections, and the curve they were read from.
+
+    `similarity[i]` and `depth[i]` belong to the gap after sentence i. A boundary is the index of a
+    section's first sentence, never 0. `threshold` is None when the curve has no valley.
+    """
+
+    sentences: list[str]
+    similarity: Floats
+    depth: Floats
+    threshold: float | None
+    boundaries: list[int]
+    sections: list[str]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Equation 1 at one gap: its two windows of sentences and the parts of their cosine."""
+
+    index: int
+    left: range
+    right: range
+    product: float
+    left_length: float
+    right_length: float
+    shared: Sequence[str]  # a word for each stem on both sides, the weightiest first
+    spellings: Sequence[str]  # every word in the windows that has one of those stems
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """One page's similarity curve and what it was computed from."""
+
+    sentences: Sequence[str]
+    stems: Sequence[str]
+    vectors: Sparse = field(repr=False)
+    similarity: Floats
+    valleys: Valleys
+    settings: Settings
+
+    def gap(self, index: int) -> Gap:
+        window = self.settings.window
+        left = range(max(index + 1 - window, 0), index + 1)
+        right = range(index + 1, min(index + 1 + window, len(self.sentences)))
+        before, after = (self.vectors[side.start : side.stop].sum(axis=0) for side in (left, right))
+        products = before * after
+        order = np.argsort(-products, kind="stable")[: np.count_nonzero(products)]
+        spellings: dict[str, list[str]] = {self.stems[at]: [] for at in order}
+        words = list(dict.fromkeys(words_in(" ".join(self.sentences[left.start : right.stop]))))
+        for word, stem in zip(words, stems_of(words, self.settings.language), strict=True):
+            spellings.get(stem, []).append(word)
+        return Gap(
+            index,
+            left,
+            right,
+            float(products.sum()),
+            float(np.linalg.norm(before)),
+            float(np.linalg.norm(after)),
+            [min(forms, key=len) for forms in spellings.values()],
+            [word for forms in spellings.values() for word in forms],
+        )
+
+
+def trace_curve(sentences: Sequence[str], stems: Counts, idf: Idf | None, settings: Settings) -> Curve:
+    """Tile one page. With no idf from training pages, its own sentences are the documents."""
+    vectors = (idf or Idf.fit(stems.matrix, stems.terms)).weigh(stems)
+    [similarity] = similarity_curves(vectors, stems.offsets, settings.window)
+    valleys = find_valleys(similarity, settings.depth, settings.cutoff)
+    return Curve(sentences, stems.terms, vectors, similarity, valleys, settings)
+
+
+class TextTiling(BaseEstimator):  # type: ignore[misc]
+    """Cuts a text where the words on either side of a gap have least in common.
+
+    `window` is the number of sentences compared on each side. `depth` measures a valley from its
+    "neighbours" (the paper's equation 2) or from the nearest "peaks" (Hearst's rule). A valley is cut
+    when its depth reaches the valleys' mean plus `cutoff` standard deviations.
+
+    >>> text = "Dough rises. Knead dough. Bake dough. Comets fly. Comets glow. Comets fade."
+    >>> TextTiling(window=2).segment(text).sections
+    ['Dough rises. Knead dough. Bake dough. ', 'Comets fly. Comets glow. Comets fade.']
+    """
+
+    def __init__(
+        self, *, window: int = 3, depth: str = "neighbours", cutoff: float = -1.0, language: str = "en"
+    ) -> None:
+        self.window = window
+        self.depth = depth
+        self.cutoff = cutoff
+        self.language = language
+
+    def fit(self, texts: Iterable[str | Page], y: object = None) -> Self:
+        """Learn idf from these texts, in place of each text's own sentences."""
+        language = Settings(**self.get_params()).language
+        stems = tokenise([page.text for page in as_pages(texts)], [], language).stems
+        self._idf = Idf.fit(stems.by_page(), stems.terms)
+        return self
+
+    def segment(self, text: str | Iterable[str]) -> Cut:
+        """Cut a text, or a list of sentences. A text's sections, joined, give it back."""
+        settings = Settings(**self.get_params())
+        if isinstance(text, str | Page):
+            sentences = pieces = split_sentences(as_pages([text])[0].text, settings.language)
+        else:
+            sentences = [page.text for page in as_pages(text)] or [""]
+            pieces = [one if one[-1:].isspace() else one + " " for one in sentences[:-1]] + sentences[-1:]
+        stems = count_words([sentences], settings.language).stemmed(settings.language)
+        curve = trace_curve(sentences, stems, getattr(self, "_idf", None), settings)
+        depth = np.zeros_like(curve.similarity)
+        depth[curve.valleys.gaps] = curve.valleys.depths
+        boundaries = curve.valleys.boundaries
+        sections = ["".join(pieces[start:stop]) for start, stop in pairwise([0, *boundaries, len(pieces)])]
+        return Cut(sentences, curve.similarity, depth, curve.valleys.threshold, boundaries, sections)

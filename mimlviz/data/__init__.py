@@ -1,0 +1,30 @@
+"""Reading corpora."""
+
+import os
+from pathlib import Path
+
+from mimlviz.data.jsonl import read_jsonl
+from mimlviz.data.sample import read_sample
+from mimlviz.errors import InputError
+from mimlviz.records import Corpus
+
+
+def load(
+    data: str | os.PathLike[str],
+    *,
+    text: str | None = None,
+    title: str | None = None,
+    tags: str | None = None,
+) -> Corpus:
+    """Read a JSON Lines file, plain or gzip, or the embedded "sample". An existing path beats that name.
+
+    `text`, `title` and `tags` name the fields to use, where the usual names do not find them.
+
+    >>> load("sample").note
+    'model-written and model-labelled'
+    """
+    if not isinstance(data, str | os.PathLike):
+        raise InputError(f'Give the path of a JSON Lines file or "sample", not a {type(data).__name__}.')
+    if data == "sample" and not Path(data).exists():
+        return read_sample()
+    return read_jsonl(Path(data).expanduser(), {"text": text, "title": title, "tags": tags})

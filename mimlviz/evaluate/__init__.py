@@ -1,0 +1,1 @@
+"""Honest measurement: splits, cross-validation and comparisons."""

@@ -1,0 +1,40 @@
+"""k-medoids on a matrix of distances (Shen et al., algorithm 1, lines 2 to 10)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from mimlviz.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """The medoids, the cluster that each bag joined, and the bags' summed distance to their medoids."""
+
+    medoids: Ints
+    clusters: Ints
+    cost: float
+
+
+def k_medoids(distances: Floats, k: int, random_state: Any) -> list[Round]:
+    """Alternate until no medoid moves. The last round is the result."""
+    everyone = np.arange(len(distances))
+    medoids = np.sort(check_random_state(random_state).permutation(len(distances))[:k])
+    rounds = []
+    while True:
+        clusters = distances[medoids].argmin(axis=0)
+        clusters[medoids] = np.arange(len(medoids))  # so duplicate bags leave no cluster empty
+        rounds.append(Round(medoids, clusters, float(distances[everyone, medoids[clusters]].sum())))
+        moved = np.array([_centre(distances, everyone[clusters == at], m) for at, m in enumerate(medoids)])
+        if (moved == medoids).all():
+            return rounds
+        medoids = moved
+
+
+def _centre(distances: Floats, members: Ints, medoid: int) -> int:
+    totals = distances[np.ix_(members, members)].sum(axis=1)
+    # A medoid gives way only to a better one, so the cost falls every round and the loop must end.
+    better = totals.min() < totals[members == medoid][0] * (1 - 1e-12)
+    return int(members[totals.argmin()] if better else medoid)

@@ -1,0 +1,21 @@
+"""The methods for text: each joins a learner to pages that have been read into sections."""
+
+from collections.abc import Callable, Sequence
+
+from mimlviz.arrays import Bools
+from mimlviz.bags.sections import Sections
+from mimlviz.methods.base import Fitted
+from mimlviz.methods.medoid_bags import MedoidBags
+from mimlviz.methods.own import OwnEstimator
+from mimlviz.settings import Settings
+
+_BY_NAME: dict[str, Callable[[Sections, Bools, Sequence[str], Settings], Fitted]] = {
+    "mimlsvm": MedoidBags,
+    "mimlsvm-paper": MedoidBags,
+}
+
+
+def fit_method(training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> Fitted:
+    """Fit the method that resolved settings name. Every tag is on at least one training page."""
+    method = _BY_NAME[settings.method] if isinstance(settings.method, str) else OwnEstimator
+    return method(training, labels, tags, settings)

@@ -1,0 +1,79 @@
+"""What every method for text gives once fitted: scores, and the working behind them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mimlviz.arrays import Floats, Sparse, offsets_of, unit_rows
+from mimlviz.bags.sections import Sections
+from mimlviz.learn.distances import instance_distances
+from mimlviz.stack import Stack
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A piece of a page and its share of a tag's score.
+
+    `kind` is "section", "title" or "name" (the tag's name, where it occurs). `start` and `end` are offsets
+    into the page's text, or None for what stands in the title.
+    """
+
+    kind: str
+    text: str
+    start: int | None
+    end: int | None
+    share: float
+
+
+class Fitted(ABC):
+    """A method fitted to training pages. Where an argument is called `page`, it holds just one."""
+
+    #: Whether scores are log-odds.
+    probabilistic = False
+    #: Whether shares are parts of a sum. If not, each is the score lost by leaving its section out.
+    additive = False
+
+    def __init__(self, training: Sections) -> None:
+        self.training = training
+
+    @abstractmethod
+    def scores(self, sections: Sections) -> Floats:
+        """A row per page and a column per tag, finite, with the threshold at 0."""
+
+    def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
+        """For each of `tags`: the sections in page order, then anything else. Empty if there is no working."""
+        return [[] for _ in tags]
+
+    def pulls(self, page: Sections, tag: int) -> Floats | None:
+        """What each training page adds to the tag's score, where the score is such a sum."""
+        return None
+
+    @property
+    def distance_key(self) -> Hashable:
+        """Equal for two fits to the same sections when their `distances` are equal."""
+        return "page vectors"
+
+    def distances(self, sections: Sections) -> Floats:
+        """From each page to each training page, as the method sees them."""
+        return instance_distances(self.page_vectors(sections), self.page_vectors(self.training))
+
+    def page_vectors(self, sections: Sections) -> Sparse:
+        return sections.stages.get("page vectors", (), lambda: unit_rows(sections.bags.sums()))
+
+
+def section_evidence(page: Sections, shares: Floats) -> list[Evidence]:
+    text = page.pages[0].text
+    pieces = zip(page.spans(0), shares.tolist(), strict=True)
+    return [Evidence("section", text[start:end], start, end, share) for (start, end), share in pieces]
+
+
+def bags_without_each(bag: Any) -> Stack:
+    """Bag i lacks instance i. A bag of one is left with a section that has no terms."""
+    n = bag.shape[0]
+    if n == 1:
+        return Stack(sparse.csr_array(bag.shape), offsets_of([1]))
+    return Stack(bag[np.nonzero(~np.eye(n, dtype=bool))[1]], offsets_of([n - 1] * n))

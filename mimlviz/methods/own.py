@@ -1,0 +1,49 @@
+"""A user's bag estimator as the method."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import logit
+from sklearn.base import clone
+
+from mimlviz.arrays import Bools, Floats, dense
+from mimlviz.bags.sections import Sections
+from mimlviz.errors import InputError
+from mimlviz.methods.base import Evidence, Fitted, bags_without_each, section_evidence
+from mimlviz.parts import part_name, running
+from mimlviz.settings import Settings
+from mimlviz.stack import Stack
+from mimlviz.work import report
+
+
+class OwnEstimator(Fitted):
+    """Fits a copy of the estimator to the same sparse bags that BagVectorizer gives."""
+
+    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
+        super().__init__(training)
+        self._n_tags = len(tags)
+        self.probabilistic = not hasattr(settings.method, "decision_function")
+        report(f"Fitting {part_name(settings.method)}")
+        with running(settings.method):
+            self._estimator = clone(settings.method, safe=False)
+            self._estimator.fit(list(training.bags), labels.astype(int))
+
+    def scores(self, sections: Sections) -> Floats:
+        return self._scores(sections.bags)
+
+    def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
+        lost = self.scores(page) - self._scores(bags_without_each(page.bags[0]))
+        return [section_evidence(page, lost[:, tag]) for tag in tags]
+
+    def _scores(self, bags: Stack) -> Floats:
+        with running(self._estimator):
+            if self.probabilistic:
+                scores = logit(np.clip(dense(self._estimator.predict_proba(list(bags))), 1e-9, 1 - 1e-9))
+            else:
+                scores = dense(self._estimator.decision_function(list(bags))).astype(float)
+        if scores.shape != (len(bags), self._n_tags) or not np.isfinite(scores).all():
+            raise InputError(
+                f"{part_name(self._estimator)} must give a finite score for each bag and tag: "
+                f"shape {(len(bags), self._n_tags)}, not {scores.shape}, and no NaN."
+            )
+        return np.asarray(scores)

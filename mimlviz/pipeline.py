@@ -1,0 +1,88 @@
+"""Pages and settings in, fitted models out, with each stage cached by the settings it depends on."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mimlviz.arrays import Floats, Ints
+from mimlviz.bags.sections import Batch, Reader, Sections
+from mimlviz.cache import Cache, Stages
+from mimlviz.errors import InputError
+from mimlviz.learn.base import rank_constant_tags
+from mimlviz.methods import fit_method
+from mimlviz.methods.base import Fitted
+from mimlviz.parts import part_key, part_name
+from mimlviz.records import Page, tag_matrix, tags_of
+from mimlviz.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Everything learnt from the training pages."""
+
+    settings: Settings  # resolved
+    reader: Reader
+    fitted: Fitted
+    tags: Sequence[str]
+
+    def read(self, pages: Sequence[Page]) -> Sections:
+        return self.reader.read(Batch.of(pages, self.settings.language))
+
+    def scores(self, sections: Sections, tags: Sequence[str]) -> Floats:
+        """Scores for any list of tags. One that the model never saw ranks last."""
+        column = {tag: at for at, tag in enumerate(self.tags)}
+        columns = np.array([column.get(tag, -1) for tag in tags])
+        scores = self.fitted.scores(sections)[:, columns]
+        return rank_constant_tags(scores, never=columns < 0, always=np.zeros(len(tags), dtype=bool))
+
+
+def fit_model(training: Batch, tags: Sequence[str], settings: Settings) -> Model:
+    settings = settings.resolved()
+    if not tags:
+        raise InputError("No page has a tag, so there is nothing to learn from.")
+    reader = Reader.fit(training, settings, log_tf=settings.recipe.log_tf, titles=settings.recipe.titles)
+    fitted = fit_method(reader.read(training), tag_matrix(training.pages, tags), tags, settings)
+    return Model(settings, reader, fitted, tags)
+
+
+class Pipeline:
+    """Fits models to parts of one list of pages, which it tokenises once."""
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self.pages = pages
+        self._cache = Cache()
+        self._own_parts: dict[tuple[str, str], object] = {}
+
+    def batch(self, rows: Ints, training: Ints, language: str) -> Batch:
+        """The pages in `rows`, for a model of the pages in `training`."""
+        stages = Stages(self._cache, (language, training.tobytes(), rows.tobytes()))
+
+        def take() -> Batch:
+            whole = self._cache.get((language, "tokens"), lambda: Batch.of(self.pages, language).tokens)
+            return Batch([self.pages[row] for row in rows], whole.take(rows), stages)
+
+        return stages.get("batch", (), take)
+
+    def model(self, training: Ints, settings: Settings) -> Model:
+        """The model of every tag on the training pages. It has seen nothing of any other page."""
+        self._drop_redefined(settings)
+        batch = self.batch(training, training, settings.language)
+        return batch.stages.get(
+            "model", fit_key(settings), lambda: fit_model(batch, tags_of(batch.pages), settings)
+        )
+
+    def _drop_redefined(self, settings: Settings) -> None:
+        for name in ("method", "segmenter", "distance"):
+            if isinstance(part := settings[name], str | None):
+                continue
+            definition = type(part) if name == "method" else part
+            earlier = self._own_parts.setdefault((name, part_name(part)), definition)
+            if earlier is not definition:
+                self._cache.drop(part_key(earlier))
+                self._own_parts[name, part_name(part)] = definition
+
+
+def fit_key(settings: Settings) -> Hashable:
+    """Equal for settings that give the same model of the same pages and tags."""
+    return settings.resolved().key(*(name for name in settings if name != "min_tag_pages"))

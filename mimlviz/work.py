@@ -1,0 +1,100 @@
+"""Long computations: their progress, their cancelling and their threads.
+
+A listener is set for the calling thread, so no algorithm needs an argument for it.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
+
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+R = TypeVar("R")
+Listener = Callable[[str, float], None]
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+class Cancelled(BaseException):
+    """Raised by a listener to abandon the work. Like KeyboardInterrupt, it passes `except Exception`."""
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    """Call `listener(step, share done)` as work in this block advances."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def report(step: str, done: float = 0.0) -> None:
+    if listener := _listener.get():
+        listener(step, done)
+
+
+@contextmanager
+def part_of(label: str, index: int, total: int) -> Iterator[None]:
+    """Report the work in this block as one of `total` equal parts."""
+    outer = _listener.get() or (lambda step, done: None)
+    with listening(lambda step, done: outer(f"{label}: {step[0].lower()}{step[1:]}", index / total)):
+        yield
+
+
+def tracked(step: str, items: Sequence[T]) -> Iterator[T]:
+    for at, item in enumerate(items):
+        report(step, at / len(items))
+        yield item
+
+
+@cache
+def _cores() -> int:
+    return int(cpu_count())
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+class _SingleBlasThread:
+    """BLAS's limit is process-wide, so overlapping users must share one limit and one restoring."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._limit = ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.close()
+
+
+_single_blas_thread = _SingleBlasThread()
+
+
+def in_threads(step: str, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """Map a function that releases the GIL over items, on every core."""
+    if len(items) < 2:
+        return [function(item) for item in tracked(step, items)]
+    with _single_blas_thread:
+        pool = ThreadPoolExecutor(_cores())
+        try:
+            return [task.result() for task in tracked(step, [pool.submit(function, item) for item in items])]
+        finally:
+            pool.shutdown(cancel_futures=True)
