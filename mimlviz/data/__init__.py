@@ -27,4 +27,7 @@ def load(
         raise InputError(f'Give the path of a JSON Lines file or "sample", not a {type(data).__name__}.')
     if data == "sample" and not Path(data).exists():
         return read_sample()
-    return read_jsonl(Path(data).expanduser(), {"text": text, "title": title, "tags": tags})
+    if not str(data) or "\0" in str(data):
+        raise InputError(f"{data!r} is not a path.")
+    path = Path(os.path.expanduser(data))  # noqa: PTH111 - Path's own raises on a name such as ~$pages.jsonl
+    return read_jsonl(path, {"text": text, "title": title, "tags": tags})

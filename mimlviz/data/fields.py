@@ -1,0 +1,139 @@
+"""Records into pages, whatever format they were read from: which field is which, and what its value means."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from pathlib import Path
+
+from mimlviz.errors import InputError
+from mimlviz.records import Corpus, Page, Skipped, encodable
+
+# For each of a page's parts, the names that its field usually has, the likeliest first.
+USUAL_NAMES = {
+    "text": ("text", "content", "contents", "body", "full_text", "article", "document"),
+    "title": ("title", "headline", "heading", "subject", "name"),
+    "tags": ("tags", "tag", "labels", "label", "keywords", "categories", "category", "topics", "topic"),
+    "id": ("id", "_id", "uid", "slug"),
+    "url": ("url", "link", "href", "permalink"),
+    "section_starts": ("section_starts",),
+}
+# Taken as the text only when there is nothing fuller.
+SUMMARY_NAMES = ("abstract", "description", "summary")
+
+
+@dataclass(frozen=True)
+class Record:
+    """What a reader found for one page, and where in the file."""
+
+    where: str
+    fields: Mapping[str, object]
+
+    def get(self, names: Sequence[str]) -> object:
+        """The value of the first of these fields that is there, in this spelling or else in any."""
+        for name in names:
+            if name in self.fields:
+                return self.fields[name]
+        wanted = {_plain(name) for name in names}
+        return next((value for name, value in self.fields.items() if _plain(name) in wanted), None)
+
+
+def corpus_of(entries: Sequence[Record | Skipped], named: Mapping[str, str | None], path: Path) -> Corpus:
+    """Make a page of each record that has text. `named` holds the user's choices of field."""
+    records = [entry for entry in entries if isinstance(entry, Record)]
+    names = _choose_fields(records, named, path) if records else {}
+    read = [item for e in entries for item in (_read(e, names) if isinstance(e, Record) else [e])]
+    pages = [item for item in read if isinstance(item, Page)]
+    skipped = [item for item in read if isinstance(item, Skipped)]
+    if not pages:
+        why = f" ({skipped[0].where}: {skipped[0].reason})" if skipped else ""
+        raise InputError(f"{path} holds no pages{why}.")
+    return Corpus(pages, skipped=skipped, name=encodable(Path(path.name.removesuffix(".gz")).stem))
+
+
+def _plain(name: str) -> str:
+    return name.strip().casefold().replace(" ", "").replace("-", "").replace("_", "")
+
+
+def _choose_fields(
+    records: Sequence[Record], named: Mapping[str, str | None], path: Path
+) -> dict[str, list[str]]:
+    layouts = dict.fromkeys(tuple(record.fields) for record in records)
+    spelt = list(dict.fromkeys(name for layout in layouts for name in layout))
+    shapes = [{_plain(name) for name in layout} for layout in layouts]
+    listed = ", ".join(repr(name) for name in spelt[:30]) + (", ..." if len(spelt) > 30 else "")
+
+    def refuse(problem: str, part: str) -> InputError:
+        return InputError(
+            f"{path} {problem}. Its fields are: {listed or 'none'}. "
+            f'Choose one with --{part} NAME, or {part}="NAME" in Python.'
+        )
+
+    chosen = {part: [name] for part, name in named.items() if name is not None}
+    for part, [name] in chosen.items():
+        if not isinstance(name, str) or not any(_plain(name) in shape for shape in shapes):
+            raise refuse(f"has no field {name!r}", part)
+    free = set().union(*shapes) - {_plain(name) for [name] in chosen.values()}
+    for part in USUAL_NAMES.keys() - chosen.keys():
+        present = [name for name in USUAL_NAMES[part] if _plain(name) in free]
+        if part == "text":
+            present = present or [name for name in SUMMARY_NAMES if name in free]
+        # Joined files may each have their own name for a part. Names that share a record are rivals.
+        kept = chosen[part] = []
+        for name in present:
+            if not any(_plain(name) in shape and shape & set(map(_plain, kept)) for shape in shapes):
+                kept.append(name)
+        if part == "text" and not kept:
+            raise refuse("has no field that is plainly the text", part)
+        if part == "text" and kept != present and "text" not in kept:
+            raise refuse(f"has several fields that could be the text: {' and '.join(present)}", part)
+    return chosen
+
+
+def _read(record: Record, names: Mapping[str, Sequence[str]]) -> Iterator[Page | Skipped]:
+    """The record's page. A faulty part other than the text is reported, and does not cost the page."""
+    text = record.get(names["text"])
+    if isinstance(text, list) and all(isinstance(paragraph, str) for paragraph in text):
+        text = "\n\n".join(text)
+    if not isinstance(text, str) or not text.strip():
+        fault = "is missing or empty" if isinstance(text, str | None) else "is not a string"
+        yield Skipped(record.where, f"the text ({names['text'][0]!r}) {fault}")
+        return
+    page = Page(text)
+    for part, convert in _CONVERTERS.items():
+        if (value := record.get(names[part])) is not None:
+            try:
+                page = replace(page, **{part: convert(value)})  # type: ignore[arg-type]
+            except InputError as error:
+                yield Skipped(f"{record.where}, {part}", f"{str(error).rstrip('.')}; the page is kept")
+    yield page
+
+
+def _string(value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
+        raise InputError("not a string or a number")
+    return str(value).strip()
+
+
+def _tags(value: object) -> str | list[str]:
+    if isinstance(value, str) and re.fullmatch(r"\s*\[.{0,10000}\]\s*", value, re.DOTALL):
+        try:  # a list that went through a spreadsheet or pandas
+            value = ast.literal_eval(value.strip())
+        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            value = str(value).strip()[1:-1]
+    if not isinstance(value, list | tuple):
+        return _string(value)
+    return [_string(tag.get("name") if isinstance(tag, dict) else tag) for tag in value if tag is not None]
+
+
+def _offsets(value: object) -> list[int | None]:
+    """Tables turn 753 into 753.0. Page checks the rest."""
+    if not isinstance(value, list):
+        raise InputError("not a list of offsets into the text")
+    return [
+        int(whole[1]) if (whole := re.fullmatch(r"(\d{1,12})(\.0+)?", _string(at))) else None for at in value
+    ]
+
+
+_CONVERTERS = {"id": _string, "title": _string, "url": _string, "tags": _tags, "section_starts": _offsets}
