@@ -32,6 +32,11 @@ class Recipe:
 
 
 RECIPES = {
+    "section-svm": Recipe(
+        "a linear SVM on weighted sections and the title, with the tag's name, as probabilities",
+        {"n_terms": "all", "C": 0.5},
+        titles=True,
+    ),
     "mimlsvm": Recipe(
         "MIMLSVM with every term, the average distance and conditioned inputs",
         {"n_terms": "all", "n_medoids": 0.2, "distance": "average", "gamma": 0.5, "C": 2.0},
@@ -43,6 +48,17 @@ RECIPES = {
         log_tf=False,
         seeded=True,
     ),
+    "page-svm": Recipe(
+        "a linear SVM per tag on the whole page", {"n_terms": "all", "C": 1.0}, cuts=False, titles=True
+    ),
+    "binary-relevance": Recipe(
+        "naive Bayes per tag on the whole page", {"n_terms": 300}, cuts=False, log_tf=False
+    ),
+    "label-powerset": Recipe(
+        "naive Bayes with a class for each set of tags", {"n_terms": 300}, cuts=False, log_tf=False
+    ),
+    "ml-knn": Recipe("the tags of the ten nearest pages", {"n_terms": 300}, cuts=False, log_tf=False),
+    "popular": Recipe("the most used tags, whatever the page says", cuts=False),
 }
 OWN_ESTIMATOR = Recipe("your own estimator", {"n_terms": "all"})
 

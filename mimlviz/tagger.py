@@ -18,7 +18,7 @@ from mimlviz.pipeline import Model, fit_model
 from mimlviz.records import Corpus, Page, as_pages, tags_of
 from mimlviz.settings import Settings
 
-DEFAULT_METHOD = "mimlsvm"
+DEFAULT_METHOD = "section-svm"
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,22 @@ from collections.abc import Callable, Sequence
 from mimlviz.arrays import Bools
 from mimlviz.bags.sections import Sections
 from mimlviz.methods.base import Fitted
+from mimlviz.methods.baselines import BayesPerSet, BayesPerTag, Neighbours, Popular
 from mimlviz.methods.medoid_bags import MedoidBags
 from mimlviz.methods.own import OwnEstimator
+from mimlviz.methods.page_svm import PageSVM
+from mimlviz.methods.section_svm import WeightedSections
 from mimlviz.settings import Settings
 
 _BY_NAME: dict[str, Callable[[Sections, Bools, Sequence[str], Settings], Fitted]] = {
+    "section-svm": WeightedSections,
     "mimlsvm": MedoidBags,
     "mimlsvm-paper": MedoidBags,
+    "page-svm": PageSVM,
+    "binary-relevance": BayesPerTag,
+    "label-powerset": BayesPerSet,
+    "ml-knn": Neighbours,
+    "popular": Popular,
 }
 
 

@@ -1,0 +1,118 @@
+"""An SVM on whole bags, whose score is a sum over a bag's instances."""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import safe_sparse_dot
+
+from mimlviz.arrays import Bag, Bools, Floats, dense, squared_lengths, unit_rows
+from mimlviz.errors import one_of, positive_number
+from mimlviz.learn.base import BagLearner
+from mimlviz.learn.least_squares import fit_least_squares
+from mimlviz.stack import Stack
+from mimlviz.work import in_threads
+
+BLOCK = 1024
+
+
+class SectionSVM(BagLearner):
+    """A least-squares SVM per tag. Two bags' kernel is the mean over their pairs of instances, normalised.
+
+    With `kernel="linear"` that is the cosine of the bags' summed instances. With "rbf" each pair gives
+    exp(−`gamma` · squared distance), so scale the features first. The ridge is 1 / `C`.
+
+    >>> bags = [[[0.0], [1.0]], [[0.5]], [[9.0]], [[8.0], [9.5]]]
+    >>> SectionSVM(kernel="rbf").fit(bags, [[1, 0], [1, 0], [0, 1], [0, 1]]).predict([[[8.5]]]).tolist()
+    [[0, 1]]
+    """
+
+    def __init__(self, *, kernel: str = "linear", gamma: float = 0.1, C: float = 1.0) -> None:
+        self.kernel = kernel
+        self.gamma = gamma
+        self.C = C
+
+    def _fit(self, bags: Stack, labels: Bools) -> None:
+        linear = one_of("kernel", self.kernel, ("linear", "rbf")) == "linear"
+        gamma, C = positive_number("gamma", self.gamma), positive_number("C", self.C)
+        self._kernel = _Linear(bags) if linear else _Gaussian(bags, gamma)
+        self._svms = fit_least_squares(self._kernel(bags), np.where(labels, 1.0, -1.0), C)
+
+    def _scores(self, bags: Stack) -> Floats:
+        return self._svms.scores(self._kernel(bags))
+
+
+def products(rows: Bag, others: Bag) -> Floats:
+    """Every dot product of two sets of vectors."""
+    if not (sparse.issparse(rows) and sparse.issparse(others)) or rows.shape[0] < 64:
+        return dense(others @ rows.T).T
+    # A term that many rows hold costs less through BLAS than through the sparse product.
+    pairs = np.prod([np.bincount(m.indices, minlength=m.shape[1]) / m.shape[0] for m in (rows, others)], 0)
+    common = pairs > 0.005
+    result = dense(rows[:, common]) @ dense(others[:, common]).T
+    rare, rare_others = rows[:, ~common], others[:, ~common].T.tocsr()
+
+    def add(start: int) -> None:
+        result[start : start + 256] += dense(rare[start : start + 256] @ rare_others)
+
+    in_threads("Comparing pages", add, range(0, len(result), 256))
+    return result
+
+
+class _Linear:
+    def __init__(self, training: Stack) -> None:
+        self._vectors = unit_rows(training.sums())
+
+    def __call__(self, bags: Stack) -> Floats:
+        return products(unit_rows(bags.sums()), self._vectors)
+
+
+class _Gaussian:
+    def __init__(self, training: Stack, gamma: float) -> None:
+        self._training, self._gamma = training, gamma
+        # The expanded square loses digits far from the origin. Centring sparse data would fill it.
+        self._centre = None if sparse.issparse(training.instances) else training.instances.mean(axis=0)
+        self._lengths = self._lengths_of(training)
+
+    def __call__(self, bags: Stack) -> Floats:
+        own = bags is self._training
+        sums = np.zeros((len(bags), len(self._training)))
+
+        def fill(pair: tuple[slice, slice]) -> None:
+            sums[pair] = part = self._sums(_part(bags, pair[0]), _part(self._training, pair[1]))
+            if own:
+                sums[pair[::-1]] = part.T
+
+        rows, columns = _blocks(bags), _blocks(self._training)
+        pairs = [(row, column) for at, row in enumerate(rows) for column in columns[at if own else 0 :]]
+        in_threads("Comparing bags", fill, pairs)
+        return np.asarray(sums / np.outer(self._lengths if own else self._lengths_of(bags), self._lengths))
+
+    def _lengths_of(self, bags: Stack) -> Floats:
+        parts = [_part(bags, block) for block in _blocks(bags)]
+        own = in_threads("Comparing bags", lambda part: self._sums(part, part).diagonal().copy(), parts)
+        # An instance's kernel with itself is 1, whatever rounding makes of it.
+        return np.asarray(np.sqrt(np.maximum(np.concatenate(own), bags.sizes)))
+
+    def _sums(self, first: Stack, second: Stack) -> Floats:
+        """The kernel summed over the pairs of instances, for each pair of bags."""
+        a, b = (
+            stack.instances if self._centre is None else dense(stack.instances) - self._centre
+            for stack in (first, second)
+        )
+        pairs = safe_sparse_dot(2 * a, b.T, dense_output=True)
+        pairs -= squared_lengths(a)[:, None]
+        pairs -= squared_lengths(b)
+        np.exp(self._gamma * np.minimum(pairs, 0, out=pairs), out=pairs)
+        return np.asarray(Stack(Stack(pairs, first.offsets).sums().T, second.offsets).sums().T)
+
+
+def _blocks(bags: Stack) -> list[slice]:
+    """Runs of whole bags, with about BLOCK instances in each."""
+    starts = np.flatnonzero(np.diff(bags.offsets[:-1] // BLOCK, prepend=-1))
+    return [slice(start, stop) for start, stop in pairwise([*starts, len(bags)])]
+
+
+def _part(bags: Stack, block: slice) -> Stack:
+    offsets = bags.offsets[block.start : block.stop + 1]
+    return Stack(bags.instances[offsets[0] : offsets[-1]], offsets - offsets[0])

@@ -1,0 +1,84 @@
+"""Shen et al.'s three whole-page baselines, and the most used tags."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mimlviz.arrays import Bools, Floats
+from mimlviz.bags.sections import Sections
+from mimlviz.learn.base import rank_constant_tags
+from mimlviz.learn.label_powerset import label_sets, tag_log_odds
+from mimlviz.learn.mlknn import Votes
+from mimlviz.learn.naive_bayes import Multinomial
+from mimlviz.methods.base import Evidence, Fitted, section_evidence
+from mimlviz.settings import Settings
+from mimlviz.stack import Stack
+
+
+def always_first(scores: Floats, always: Bools) -> Floats:
+    """Rank first the tags that every training page has."""
+    return rank_constant_tags(scores, never=np.zeros_like(always), always=always)
+
+
+def _counts(sections: Sections) -> Stack:
+    return Stack(sections.counts, sections.bags.offsets)
+
+
+class BayesPerTag(Fitted):
+    """The `binary-relevance` method."""
+
+    probabilistic = additive = True
+
+    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
+        super().__init__(training)
+        self._always = labels.all(axis=0)
+        with_tag, without = (Multinomial.fit(_counts(training), side) for side in (labels, ~labels))
+        self._weights = (with_tag.log_shares - without.log_shares) * ~self._always
+        self._intercepts = with_tag.log_priors - without.log_priors
+
+    def scores(self, sections: Sections) -> Floats:
+        return always_first(_counts(sections).sums() @ self._weights + self._intercepts, self._always)
+
+    def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
+        return [section_evidence(page, page.counts @ self._weights[:, tag]) for tag in tags]
+
+
+class BayesPerSet(Fitted):
+    """The `label-powerset` method."""
+
+    probabilistic = True
+
+    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
+        super().__init__(training)
+        self._sets, members = label_sets(labels)
+        self._bayes = Multinomial.fit(_counts(training), members)
+
+    def scores(self, sections: Sections) -> Floats:
+        scores = tag_log_odds(self._bayes.log_joint(_counts(sections)), self._sets)
+        return always_first(scores, self._sets.all(axis=0))
+
+
+class Neighbours(Fitted):
+    """The `ml-knn` method."""
+
+    probabilistic = True
+
+    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
+        super().__init__(training)
+        self._votes = Votes.fit(self.page_vectors(training), labels)
+
+    def scores(self, sections: Sections) -> Floats:
+        return always_first(self._votes.scores(self.page_vectors(sections)), self._votes.labels.all(axis=0))
+
+
+class Popular(Fitted):
+    """The `popular` method: the log-odds of each tag among the training pages, whatever the page says."""
+
+    probabilistic = additive = True
+
+    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
+        super().__init__(training)
+        self._log_odds = np.log((labels.sum(axis=0) + 0.5) / ((~labels).sum(axis=0) + 0.5))
+
+    def scores(self, sections: Sections) -> Floats:
+        return np.tile(self._log_odds, (len(sections.pages), 1))

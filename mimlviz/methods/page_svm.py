@@ -1,0 +1,68 @@
+"""The `page-svm` method: the usual strong baseline, a linear SVM per tag on title and text together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn import config_context
+from sklearn.svm import LinearSVC
+
+from mimlviz.arrays import Bools, Floats, Sparse, compact, dense, sum_rows
+from mimlviz.bags.sections import Sections
+from mimlviz.methods.base import Evidence, Fitted, section_evidence
+from mimlviz.methods.baselines import always_first
+from mimlviz.settings import Settings
+from mimlviz.work import tracked
+
+# The dual solver is the faster, but above this C it may not converge on duplicate pages.
+_LARGEST_DUAL_C = 10
+
+
+class PageSVM(Fitted):
+    additive = True
+
+    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
+        super().__init__(training)
+        self._labels, self._C, self._always = labels, settings.C, labels.all(axis=0)
+        vectors = self.page_vectors(training)
+        self._weights, self._intercepts = np.zeros((vectors.shape[1], len(tags))), np.zeros(len(tags))
+        svm = LinearSVC(C=self._C, dual=self._C <= _LARGEST_DUAL_C, max_iter=100_000, random_state=0)
+        # One tag after another: liblinear's threads would share a random generator.
+        for tag in tracked("Training an SVM per tag", np.flatnonzero(~self._always).tolist()):
+            with config_context(assume_finite=True):
+                svm.fit(vectors, labels[:, tag])
+            self._weights[:, tag], self._intercepts[tag] = svm.coef_[0], svm.intercept_[0]
+
+    def scores(self, sections: Sections) -> Floats:
+        return always_first(self.page_vectors(sections) @ self._weights + self._intercepts, self._always)
+
+    def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
+        # A term's part of the score is shared equally among its occurrences.
+        each = dense(self.page_vectors(page))[0] / np.maximum(dense(_counts(page))[0], 1)
+        title, found = page.pages[0].title, []
+        for tag in tags:
+            weights = each * self._weights[:, tag]
+            in_title = Evidence("title", title, None, None, float((page.title_counts @ weights)[0]))
+            found.append(section_evidence(page, page.counts @ weights) + [in_title] * bool(title.strip()))
+        return found
+
+    def pulls(self, page: Sections, tag: int) -> Floats:
+        """They add up to the shares within the solver's tolerance."""
+        vectors, signs = self.page_vectors(self.training), np.where(self._labels[:, tag], 1, -1)
+        # liblinear keeps no dual weights, but under the squared hinge each is 2C times its page's slack.
+        slack = np.maximum(1 - signs * (vectors @ self._weights[:, tag] + self._intercepts[tag]), 0)
+        duals = 2 * self._C * signs * slack * ~self._always[tag]
+        return np.asarray(duals * (vectors @ dense(self.page_vectors(page))[0]))
+
+    @property
+    def distance_key(self) -> str:
+        return "title and text"
+
+    def page_vectors(self, sections: Sections) -> Sparse:
+        return sections.stages.get(
+            self.distance_key, (), lambda: compact(sections.vocabulary.vectors(_counts(sections)))
+        )
+
+
+def _counts(sections: Sections) -> Sparse:
+    offsets = sections.bags.offsets
+    return sum_rows(sections.counts, offsets[:-1], offsets[1:]) + sections.title_counts
