@@ -12,7 +12,7 @@ from mimlviz.stack import Stack
 
 def _log_priors(members: Bools) -> Floats:
     # Half an example keeps a class with no members finite.
-    return np.log(np.maximum(members.sum(axis=0), 0.5) / len(members))
+    return np.asarray(np.log(np.maximum(members.sum(axis=0), 0.5) / len(members)))
 
 
 def _totals(vectors: Bag, members: Bools) -> Floats:

@@ -15,6 +15,10 @@ from mimlviz.settings import Settings
 from mimlviz.stack import Stack
 
 
+def on_every_page(labels: Bools) -> Bools:
+    return np.asarray(labels.all(axis=0))
+
+
 def always_first(scores: Floats, always: Bools) -> Floats:
     """Rank first the tags that every training page has."""
     return rank_constant_tags(scores, never=np.zeros_like(always), always=always)
@@ -31,7 +35,7 @@ class BayesPerTag(Fitted):
 
     def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
         super().__init__(training)
-        self._always = labels.all(axis=0)
+        self._always = on_every_page(labels)
         with_tag, without = (Multinomial.fit(_counts(training), side) for side in (labels, ~labels))
         self._weights = (with_tag.log_shares - without.log_shares) * ~self._always
         self._intercepts = with_tag.log_priors - without.log_priors
@@ -55,7 +59,7 @@ class BayesPerSet(Fitted):
 
     def scores(self, sections: Sections) -> Floats:
         scores = tag_log_odds(self._bayes.log_joint(_counts(sections)), self._sets)
-        return always_first(scores, self._sets.all(axis=0))
+        return always_first(scores, on_every_page(self._sets))
 
 
 class Neighbours(Fitted):
@@ -68,7 +72,9 @@ class Neighbours(Fitted):
         self._votes = Votes.fit(self.page_vectors(training), labels)
 
     def scores(self, sections: Sections) -> Floats:
-        return always_first(self._votes.scores(self.page_vectors(sections)), self._votes.labels.all(axis=0))
+        return always_first(
+            self._votes.scores(self.page_vectors(sections)), on_every_page(self._votes.labels)
+        )
 
 
 class Popular(Fitted):

@@ -1,23 +1,113 @@
-"""Where pages name a tag."""
+"""How far a page names each tag, and where."""
 
+import re
 from collections.abc import Sequence
 
-from mimlviz.arrays import Floats, dense
+import numpy as np
+from scipy import sparse
+
+from mimlviz.arrays import Floats, Sparse, dense, sum_rows
 from mimlviz.bags.sections import Batch
-from mimlviz.bags.tokens import count_words
+from mimlviz.bags.terms import smooth_idf
+from mimlviz.bags.tokens import Counts, count_words, stems_of, words_in
+from mimlviz.methods.base import Evidence
+
+# Two words of a name are quoted together when no more than " and " stands between them.
+_WIDEST_GAP = 5
 
 
 class Names:
-    def __init__(self, tags: Sequence[str], language: str) -> None:
-        self._tags, self._language = tuple(tags), language
-        self._stems = count_words([tags], language).stemmed(language)
+    """A sentence or title names a tag when it holds every stem of the name, in any order.
 
-    def count(self, batch: Batch) -> tuple[Floats, Floats]:
-        """The sentences of each page's text that name each tag, and whether its title does."""
-        needed = (self._stems.matrix > 0).astype(float)
-        found = []
-        for counts in (batch.tokens.stems, batch.tokens.titles.stemmed(self._language)):
-            present = (counts.renamed(counts.terms, self._stems.terms).matrix > 0).astype(float) @ needed.T
-            present.data = (present.data == needed.sum(axis=1)[present.indices]).astype(float)
-            found.append(dense(type(counts)(present, (), counts.offsets).by_page()))
-        return found[0], found[1]
+    A name with no stem (C++, R, a stop word) has one word instead: itself, matched literally.
+    """
+
+    def __init__(self, tags: Sequence[str], training: Batch, language: str) -> None:
+        self._tags, self._language = tuple(tags), language
+        stems = count_words([[tag.replace("_", " ") for tag in tags]], language).stemmed(language)
+        # A lone Chinese character is no stem either, since running text is counted in pairs.
+        self._stems = [stem for stem in stems.terms if len(stem) > 1]
+        own = stems.renamed(stems.terms, self._stems).matrix > 0
+        literal = np.flatnonzero(own.sum(axis=1) == 0).tolist()
+        self._literals = [tags[at].lower() for at in literal]
+        # A row per word, the stems and then the literals, and a column per tag.
+        self._words = sparse.vstack([own.T, sparse.eye_array(len(tags), format="csr")[literal]], format="csr")
+        word_sentences = self._counts(training)[0]
+        idf = smooth_idf(len(word_sentences), (word_sentences > 0).sum(axis=0)) - 0.999
+        self._word_shares = self._words.multiply(idf[:, None]).multiply(1 / (idf @ self._words)).tocsr()
+
+    def features(self, batch: Batch) -> Floats:
+        """Four for each page and tag, all 0 on a page with no word of the name. The last is the title's."""
+        word_sentences, sentences, title = self._counts(batch)
+        density = word_sentences / np.diff(batch.tokens.stems.offsets)[:, None]
+        # A name's words count even apart, the rarer for more. The roots make one mention tell.
+        apart = np.sqrt(np.sqrt(density) @ self._word_shares)
+        return np.dstack([sentences > 0, np.log1p(sentences), apart, title])
+
+    def evidence(self, page: Batch, tags: Sequence[int], weights: Floats) -> list[list[Evidence]]:
+        """The name in the text and in the title, each if it is there. `weights` has a row for every tag."""
+        features, found = self.features(page)[0], []
+        sentences, title = page.tokens.sentences[0], page.pages[0].title
+        coverage = self._present(page.tokens.stems, sentences) @ self._word_shares
+        for tag in tags:
+            shares, pieces = features[tag] * weights[tag], []
+            if features[tag, :-1].any():
+                at = int(dense(coverage[:, [tag]]).argmax())
+                before = sum(len(sentence) for sentence in sentences[:at])
+                start, end = (before + offset for offset in self._span(sentences[at], tag))
+                quoted = page.pages[0].text[start:end]
+                pieces.append(Evidence("name", quoted, start, end, float(shares[:-1].sum())))
+            if features[tag, -1]:
+                quoted = title[slice(*self._span(title, tag))]
+                pieces.append(Evidence("name", quoted, None, None, float(shares[-1])))
+            found.append(pieces)
+        return found
+
+    def _counts(self, batch: Batch) -> tuple[Floats, Floats, Floats]:
+        """For each page: its sentences with each word, those that name each tag, and what its title names."""
+
+        def count() -> tuple[Floats, Floats, Floats]:
+            tokens = batch.tokens
+            text = self._present(tokens.stems, [one for page in tokens.sentences for one in page])
+            titles = self._present(tokens.titles.stemmed(self._language), [p.title for p in batch.pages])
+            pages = tokens.stems.offsets[:-1], tokens.stems.offsets[1:]
+            by_word, by_name = (dense(sum_rows(rows, *pages)) for rows in (text, self._whole(text)))
+            return by_word, by_name, dense(self._whole(titles))
+
+        return batch.stages.get("names", self._tags, count)
+
+    def _present(self, stems: Counts, texts: Sequence[str]) -> Sparse:
+        """1 where a text holds a word. `stems` has a row for each text."""
+        literals = np.zeros((len(texts), len(self._literals)), dtype=bool)
+        lowered = [text.lower() for text in texts] if self._literals else []
+        for at, literal in enumerate(self._literals):
+            pattern = _pattern([literal])
+            literals[:, at] = [literal in text and bool(pattern.search(text)) for text in lowered]
+        parts = [stems.renamed(stems.terms, self._stems).matrix > 0, sparse.csr_array(literals)]
+        return sparse.hstack(parts, format="csr", dtype=float)
+
+    def _whole(self, present: Sparse) -> Sparse:
+        found = present @ self._words
+        found.data = (found.data == self._words.sum(axis=0)[found.indices]).astype(float)
+        return found
+
+    def _span(self, text: str, tag: int) -> tuple[int, int]:
+        """The longest run of the name's words in a text that holds some."""
+        known = [*self._stems, *self._literals]
+        wanted = {known[at] for at in np.flatnonzero(dense(self._words[:, [tag]]))}
+        words = words_in(text)
+        forms = {w for w, stem in zip(words, stems_of(words, self._language), strict=True) if stem in wanted}
+        runs: list[tuple[int, int]] = []
+        for start, end in (match.span(1) for match in _pattern(sorted(forms | wanted)).finditer(text)):
+            runs.append((runs.pop()[0] if runs and start - runs[-1][1] <= _WIDEST_GAP else start, end))
+        # Words are normalised, so a ligature or a full-width letter may not be found as written.
+        return max(runs, key=lambda run: run[1] - run[0], default=(0, len(text)))
+
+
+def _pattern(words: Sequence[str]) -> re.Pattern[str]:
+    """Finds any of the words, though they overlap as Chinese pairs do, but not C in C++ or in ABC."""
+    options = [
+        "(?<![a-z0-9])" * word[0].isascii() + re.escape(word) + "(?![a-z0-9+#])" * word[-1].isascii()
+        for word in sorted(words, key=len, reverse=True)
+    ]
+    return re.compile(f"(?=({'|'.join(options)}))", re.IGNORECASE)

@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 from mimlviz.arrays import Bools, Floats, Sparse, compact, dense, sum_rows
 from mimlviz.bags.sections import Sections
 from mimlviz.methods.base import Evidence, Fitted, section_evidence
-from mimlviz.methods.baselines import always_first
+from mimlviz.methods.baselines import always_first, on_every_page
 from mimlviz.settings import Settings
 from mimlviz.work import tracked
 
@@ -22,8 +22,8 @@ class PageSVM(Fitted):
 
     def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
         super().__init__(training)
-        self._labels, self._C, self._always = labels, settings.C, labels.all(axis=0)
-        vectors = self.page_vectors(training)
+        self._labels, self._C, self._always = labels, settings.C, on_every_page(labels)
+        self._vectors = vectors = self.page_vectors(training)
         self._weights, self._intercepts = np.zeros((vectors.shape[1], len(tags))), np.zeros(len(tags))
         svm = LinearSVC(C=self._C, dual=self._C <= _LARGEST_DUAL_C, max_iter=100_000, random_state=0)
         # One tag after another: liblinear's threads would share a random generator.
@@ -47,7 +47,7 @@ class PageSVM(Fitted):
 
     def pulls(self, page: Sections, tag: int) -> Floats:
         """They add up to the shares within the solver's tolerance."""
-        vectors, signs = self.page_vectors(self.training), np.where(self._labels[:, tag], 1, -1)
+        vectors, signs = self._vectors, np.where(self._labels[:, tag], 1, -1)
         # liblinear keeps no dual weights, but under the squared hinge each is 2C times its page's slack.
         slack = np.maximum(1 - signs * (vectors @ self._weights[:, tag] + self._intercepts[tag]), 0)
         duals = 2 * self._C * signs * slack * ~self._always[tag]
