@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -23,11 +24,11 @@ def encodable(text: str) -> str:
 def _clean_tags(tags: object) -> tuple[str, ...]:
     if isinstance(tags, str):
         tags = re.split("[,;|]", tags)
-    if not isinstance(tags, Iterable):
+    if not isinstance(tags, Iterable) or isinstance(tags, bytes):
         raise InputError(f"A page's tags must be a list of strings, not {tags!r}.")
     kept: dict[str, str] = {}
     for tag in sorted(tags, key=str) if isinstance(tags, set | frozenset) else tags:
-        if not isinstance(tag, str | Integral):
+        if not isinstance(tag, str | Integral) or isinstance(tag, bool):
             raise InputError(f"A tag must be a string, not {tag!r}.")
         if name := " ".join(unicodedata.normalize("NFC", encodable(str(tag))).split()):
             kept.setdefault(name.casefold(), name)
@@ -59,12 +60,13 @@ class Page:
         for name in ("text", "id", "title"):
             value = getattr(self, name)
             object.__setattr__(self, name, "" if value is None else encodable(str(value)))
+        object.__setattr__(self, "url", encodable(str(self.url)) if self.url else None)
         object.__setattr__(self, "tags", () if self.tags is None else _clean_tags(self.tags))
         if self.section_starts is not None:
             object.__setattr__(self, "section_starts", self._checked_starts(self.section_starts))
 
     def _checked_starts(self, starts: object) -> tuple[int, ...]:
-        offsets = list(starts) if isinstance(starts, Iterable) else [None]
+        offsets: list[Any] = list(starts) if isinstance(starts, Iterable) else [None]
         if not all(isinstance(at, Integral) and 0 <= int(at) <= len(self.text) for at in offsets):
             raise InputError("section_starts must be a list of offsets into the page's text.")
         return tuple(sorted({int(at) for at in offsets} - {0, len(self.text)}))
@@ -96,10 +98,10 @@ class Corpus:
     note: str = ""
 
     def __post_init__(self) -> None:
-        pages = list(self.pages) if isinstance(self.pages, Iterable) else [None]
+        pages: list[Any] = list(self.pages) if isinstance(self.pages, Iterable) else [None]
         if not all(isinstance(page, Page) for page in pages):
             raise InputError("A corpus is made of mimlviz.Page objects. To read a file, use mimlviz.load.")
-        object.__setattr__(self, "pages", _harmonised(pages))  # type: ignore[arg-type]
+        object.__setattr__(self, "pages", _harmonised(pages))
         object.__setattr__(self, "skipped", tuple(self.skipped))
 
     def __len__(self) -> int:

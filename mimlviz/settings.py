@@ -34,7 +34,7 @@ class Recipe:
 RECIPES = {
     "section-svm": Recipe(
         "a linear SVM on weighted sections and the title, with the tag's name, as probabilities",
-        {"n_terms": "all", "C": 0.5},
+        {"n_terms": "all", "C": 1.0},
         titles=True,
     ),
     "mimlsvm": Recipe(
@@ -131,9 +131,10 @@ class Settings(Mapping[str, Any]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Mapping) or set(other) != set(self):
             return False
-        return self.key(*self) == part_key([other[name] for name in self]) or (
-            not isinstance(other, Settings) and dict(self) == dict(other)
-        )
+        try:
+            return self.key(*self) == Settings(**other).key(*self)
+        except InputError:
+            return False
 
     def __or__(self, changes: Mapping[str, Any]) -> "Settings":
         for name in changes:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 import Stemmer
@@ -19,6 +19,7 @@ from mimlviz.work import tracked
 # \w leaves out combining marks, which would shred words in Hebrew, Arabic and the Indic scripts.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = re.compile(rf"[\w{_MARKS}]{{2,}}")
+_ASCII_WORD = re.compile(r"[a-z0-9_]{2,}")
 # Thai, Lao, Myanmar, Khmer, kana and the Chinese characters.
 _UNSPACED = re.compile(
     "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff]+)"
@@ -32,7 +33,7 @@ def words_in(text: str) -> list[str]:
     ['comet', '彗星', '星变', '变亮']
     """
     if text.isascii():
-        return _WORD.findall(text.lower())
+        return _ASCII_WORD.findall(text.lower())
     words: list[str] = []
     for at, run in enumerate(_UNSPACED.split(unicodedata.normalize("NFKC", text).lower())):
         words += [run[i : i + 2] for i in range(max(len(run) - 1, 1))] if at % 2 else _WORD.findall(run)
@@ -86,7 +87,7 @@ def count_words(pages: Iterable[Sequence[str]], language: str) -> Counts:
     found, lengths, sizes = [np.empty(0, np.int32)], [], []
     for pieces in pages:
         words = [words_in(piece) for piece in pieces]
-        found.append(np.array([ids[word] for piece in words for word in piece], np.int32))
+        found.append(np.fromiter(map(ids.__getitem__, chain.from_iterable(words)), np.int32))
         lengths += [len(piece) for piece in words]
         sizes.append(len(pieces))
     columns = np.concatenate(found)

@@ -37,7 +37,7 @@ class Contents:
         data = self.data
         if wide := next((name for start, name in _WIDE.items() if re.match(start, data)), None):
             data = data.decode(wide, "replace").encode()
-        # Latin-1 maps bytes to characters one to one, which lends bytes the text layer's CR and CRLF handling.
+        # Latin-1 maps bytes to characters one to one, so this only finds the line ends: LF, CR or CRLF.
         for line in io.TextIOWrapper(io.BytesIO(data), "latin-1"):
             yield line.encode("latin-1").removeprefix(codecs.BOM_UTF8)  # joined files have one each
 

@@ -11,7 +11,7 @@ from mimlviz.data.files import Contents, decode, read_contents
 from mimlviz.errors import InputError
 from mimlviz.records import Corpus, Skipped
 
-# Decimal keeps the tag 3.10 apart from 3.1. Python writes a missing value as NaN. Tabs get typed into strings.
+# Decimal keeps the tag 3.10 apart from 3.1. Python writes a missing value as NaN. People type tabs.
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
 _PADDING = re.compile("[\\s,\ufeff\0\x1a]*")
 # Another format is refused after this many lines with no object, not read to its end.
@@ -27,7 +27,7 @@ def _entries(path: Path, contents: Contents) -> Iterator[Record | Skipped]:
     n_objects, number, line = 0, 0, b"\n"
     bad: list[Skipped] = []
     for number, line in enumerate(contents.lines(), 1):
-        if not (n_objects or bad) and re.match(rb"\s*(\[\s*(\{|$)|\{\s*$)", line):
+        if not (n_objects or bad) and re.match(rb"\s*(\[\s*(\{|$)|\{\s*\n)", line):
             raise _other_format(path, "it is a JSON array, or has objects spread over several lines")
         where = f"line {number}"
         try:
@@ -58,6 +58,8 @@ def _objects(line: str) -> Iterator[dict[str, object]]:
         except json.JSONDecodeError as error:
             if error.pos >= len(line.rstrip()) or error.msg.startswith("Unterminated"):
                 raise InputError("the JSON is cut off before its end") from error
+            if re.search(r",\s*[]}]$", line[: error.pos + 1]) or "trailing comma" in error.msg:
+                raise InputError("JSON allows no comma before a closing bracket") from error
             raise InputError(f"not valid JSON at column {error.pos + 1} ({error.msg})") from error
         except RecursionError as error:
             raise InputError("the JSON is nested too deeply") from error

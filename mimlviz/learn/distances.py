@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.utils.extmath import safe_sparse_dot
 
 from mimlviz.arrays import Bag, Floats, dense, squared_lengths
@@ -42,6 +44,9 @@ def bag_distances(bags: Stack, others: Stack | None, distance: Distance) -> Floa
 
 def instance_distances(first: Bag, second: Bag) -> Floats:
     """Euclidean distances, with a row for each instance of `first`."""
+    if not sparse.issparse(first) and not sparse.issparse(second):
+        # Dense features may lie far from 0, where the expanded square loses its digits.
+        return np.asarray(cdist(first, second))
     lengths = squared_lengths(first)[:, None] + squared_lengths(second)
     squared = lengths - 2 * safe_sparse_dot(first, second.T, dense_output=True)
     return np.sqrt(np.where(squared < 1e-14 * lengths, 0, squared))

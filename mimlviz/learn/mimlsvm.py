@@ -102,6 +102,8 @@ class MIMLSVM(BagLearner):
         self._distance = (
             self.distance if callable(self.distance) else one_of("distance", self.distance, DISTANCES)
         )
+        if not isinstance(self.random_state, np.random.RandomState | None):
+            whole_number("random_state", self.random_state, 0)
         k = self._count_medoids(len(bags))
         stages = stages.under(part_key(self.distance))
         distances = stages.get("distances", (), lambda: bag_distances(bags, None, self.distance))
