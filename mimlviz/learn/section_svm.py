@@ -100,11 +100,16 @@ class _Gaussian:
             stack.instances if self._centre is None else dense(stack.instances) - self._centre
             for stack in (first, second)
         )
-        pairs = safe_sparse_dot(2 * a, b.T, dense_output=True)
-        pairs -= squared_lengths(a)[:, None]
-        pairs -= squared_lengths(b)
-        np.exp(self._gamma * np.minimum(pairs, 0, out=pairs), out=pairs)
-        return np.asarray(Stack(Stack(pairs, first.offsets).sums().T, second.offsets).sums().T)
+        # Blocks hold whole bags, so a giant one is taken a few instances at a time.
+        step, squares, by_bag = max(2 * BLOCK**2 // a.shape[0], 1), squared_lengths(a)[:, None], []
+        for start in range(0, b.shape[0], step):
+            some = b[start : start + step]
+            pairs = safe_sparse_dot(a, 2 * some.T, dense_output=True)
+            pairs -= squares
+            pairs -= squared_lengths(some)
+            np.exp(self._gamma * np.minimum(pairs, 0, out=pairs), out=pairs)
+            by_bag.append(Stack(pairs, first.offsets).sums())
+        return np.asarray(Stack(np.hstack(by_bag).T, second.offsets).sums().T)
 
 
 def _blocks(bags: Stack) -> list[slice]:
