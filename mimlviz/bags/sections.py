@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from mimlviz.arrays import Sparse, offsets_of, sum_rows
+from mimlviz.arrays import Bools, Ints, Sparse, offsets_of, sum_rows
 from mimlviz.bags.segmenters import cut_pages
 from mimlviz.bags.terms import Idf, Vocabulary, fit_vocabulary
 from mimlviz.bags.tokens import Tokens, tokenise
@@ -44,12 +45,37 @@ class Sections:
     vocabulary: Vocabulary
     counts: Sparse  # a row of term counts per section
     title_counts: Sparse  # and one per page
-    bags: Stack
+    bags: Stack  # a row per section
     stages: Stages
 
     @property
     def pages(self) -> Sequence[Page]:
         return self.batch.pages
+
+    @cached_property
+    def in_bag(self) -> Bools:
+        """Which sections are instances: those with a term or, on a page with no term at all, the first.
+
+        A row of zeros lies nearer to every section than most sections lie to each other. Any page with one
+        would be every other page's neighbour.
+        """
+        kept = np.diff(self.counts.indptr) > 0
+        starts = self.bags.offsets[:-1]
+        kept[starts] |= ~np.logical_or.reduceat(kept, starts)
+        return np.asarray(kept)
+
+    @cached_property
+    def instances(self) -> Stack:
+        """The bags between which distances are measured."""
+        if self.in_bag.all():
+            return self.bags
+        return Stack(
+            self.bags.instances[np.flatnonzero(self.in_bag)], offsets_of(self.in_bag)[self.bags.offsets]
+        )
+
+    def instance_sections(self, page: int) -> Ints:
+        """The section that each instance of the page's bag comes from."""
+        return np.flatnonzero(self.in_bag[self.bags.offsets[page] : self.bags.offsets[page + 1]])
 
     def spans(self, page: int) -> list[tuple[int, int]]:
         """Where each section starts and ends in the page's text."""

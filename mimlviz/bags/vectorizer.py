@@ -15,7 +15,7 @@ from mimlviz.settings import Settings
 
 
 class BagVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Turns each text into a sparse bag with a unit tf-idf row per section.
+    """Turns each text into a sparse bag with a unit tf-idf row per section that has a term.
 
     The defaults give the bags of the `mimlsvm` method; `n_terms=300, log_tf=False` gives the paper's.
 
@@ -49,11 +49,11 @@ class BagVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit_transform(self, texts: Iterable[str | Page], y: object = None) -> list[Bag]:
         batch = self._fit(texts)
-        return list(self._reader.read(batch).bags)
+        return list(self._reader.read(batch).instances)
 
     def transform(self, texts: Iterable[str | Page]) -> list[Bag]:
         check_is_fitted(self)
-        return list(self._reader.read(Batch.of(as_pages(texts), self._reader.settings.language)).bags)
+        return list(self._reader.read(Batch.of(as_pages(texts), self._reader.settings.language)).instances)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         check_is_fitted(self)

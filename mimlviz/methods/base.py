@@ -71,6 +71,13 @@ def section_evidence(page: Sections, shares: Floats) -> list[Evidence]:
     return [Evidence("section", text[start:end], start, end, share) for (start, end), share in pieces]
 
 
+def instance_evidence(page: Sections, shares: Floats) -> list[Evidence]:
+    """From a share per instance. A section with no terms is no instance, and adds nothing."""
+    by_section = np.zeros(len(page.in_bag))
+    by_section[page.in_bag] = shares
+    return section_evidence(page, by_section)
+
+
 def bags_without_each(bag: Any) -> Stack:
     """Bag i lacks instance i. A bag of one is left with a section that has no terms."""
     n = bag.shape[0]

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from mimlviz.arrays import Bools, Floats, dense
 from mimlviz.bags.sections import Sections
 from mimlviz.errors import InputError
-from mimlviz.methods.base import Evidence, Fitted, bags_without_each, section_evidence
+from mimlviz.methods.base import Evidence, Fitted, bags_without_each, instance_evidence
 from mimlviz.parts import part_name, running
 from mimlviz.settings import Settings
 from mimlviz.stack import Stack
@@ -26,14 +26,14 @@ class OwnEstimator(Fitted):
         report(f"Fitting {part_name(settings.method)}")
         with running(settings.method):
             self._estimator = clone(settings.method, safe=False)
-            self._estimator.fit(list(training.bags), labels.astype(int))
+            self._estimator.fit(list(training.instances), labels.astype(int))
 
     def scores(self, sections: Sections) -> Floats:
-        return self._scores(sections.bags)
+        return self._scores(sections.instances)
 
     def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
-        lost = self.scores(page) - self._scores(bags_without_each(page.bags[0]))
-        return [section_evidence(page, lost[:, tag]) for tag in tags]
+        lost = self.scores(page) - self._scores(bags_without_each(page.instances[0]))
+        return [instance_evidence(page, lost[:, tag]) for tag in tags]
 
     def _scores(self, bags: Stack) -> Floats:
         with running(self._estimator):
