@@ -1,5 +1,8 @@
 """See, and change, why a page gets its tags. The names in `__all__` are the whole public interface."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from mimlviz.bags.tiling import TextTiling
 from mimlviz.bags.vectorizer import BagVectorizer
 from mimlviz.data import load
@@ -14,6 +17,10 @@ from mimlviz.metrics import score
 from mimlviz.records import Corpus, Page
 from mimlviz.tagger import Tagger
 
+if TYPE_CHECKING:
+    from mimlviz import lessons
+    from mimlviz.widgets.view import explore
+
 __all__ = [
     "MIMLSVM",
     "BagVectorizer",
@@ -26,7 +33,24 @@ __all__ = [
     "SectionSVM",
     "Tagger",
     "TextTiling",
+    "explore",
     "hausdorff_distances",
+    "lessons",
     "load",
     "score",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # The widget libraries load only for those who ask for a view.
+    if name == "explore":
+        from mimlviz.widgets.view import explore
+
+        return explore
+    if name == "lessons":
+        return import_module("mimlviz.lessons")
+    raise AttributeError(f"module 'mimlviz' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

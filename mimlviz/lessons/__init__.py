@@ -1,0 +1,3 @@
+"""The teaching widgets: one function for each lesson's notebook."""
+
+__all__: list[str] = []

@@ -1,0 +1,87 @@
+
+// The first plot on a page asks its kernel for plotly.js; the others wait for it.
+function loadPlotly(model) {
+  return (globalThis.mimlvizPlotly ??= new Promise((resolve, reject) => {
+    model.on("msg:custom", async (message, [packed]) => {
+      if (message.act !== "library") return;
+      const code = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+      const src = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
+      document.head.append(make("script", { src, onload: resolve, onerror: reject }));
+    });
+    model.send({ act: "library" });
+  }));
+}
+
+const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+const valueOf = ({ points: [point] }) => point.customdata ?? point.pointNumber;
+
+function listen(canvas, model) {
+  const send = (act, value) => model.send({ act, value });
+  let hovered = null;
+  canvas.on("plotly_click", (event) => send("click", valueOf(event)));
+  canvas.on("plotly_hover", (event) => {
+    if (model.get("hovers") && valueOf(event) !== hovered) send("hover", (hovered = valueOf(event)));
+  });
+  canvas.addEventListener("mouseleave", () => {
+    if (hovered !== null) send("leave", (hovered = null));
+  });
+  canvas.on("plotly_relayout", (change) => {
+    if ("xaxis.range[0]" in change) send("zoom", [...canvas.layout.xaxis.range, ...canvas.layout.yaxis.range]);
+  });
+}
+
+export default {
+  render({ model, el }) {
+    const canvas = el.appendChild(make("div", { className: "mv-canvas", tabIndex: 0, role: "img", ariaLabel: model.get("label") }));
+    canvas.dataset.lmSuppressShortcuts = "true";
+    canvas.addEventListener("keydown", (event) => {
+      if (!(event.key in STEPS)) return;
+      event.preventDefault();
+      model.send({ act: "step", value: STEPS[event.key] });
+    });
+
+    offerSaving(el, model.get("label"), async () => {
+      const url = await Plotly.toImage(canvas, { format: "svg", ...size });
+      return decodeURIComponent(url.slice(url.indexOf(",") + 1));
+    });
+
+    let size = { width: 0, height: 0 };
+    let palette = null;
+    let listening = false;
+    let waiting = false;
+    const draw = async () => {
+      await loadPlotly(model);
+      waiting = false;
+      const spec = model.get("spec");
+      canvas.hidden = !spec.data;
+      if (!spec.data || size.width < 20 || size.height < 20) return;
+      const figure = { data: [...spec.data, ...model.get("overlay")], layout: { ...spec.layout, ...model.get("tweaks") } };
+      await drawFigure(canvas, figure, { ...size, palette: (palette ??= paletteOf(el)) });
+      if (!listening) listen(canvas, model);
+      listening = true;
+    };
+    // All the traits of one message arrive before the draw begins.
+    const ask = () => {
+      if (!waiting) draw();
+      waiting = true;
+    };
+    const recolour = () => {
+      palette = null;
+      ask();
+    };
+    const sizes = new ResizeObserver(([{ contentRect }]) => {
+      size = { width: Math.floor(contentRect.width), height: Math.floor(contentRect.height) };
+      ask();
+    });
+    sizes.observe(el);
+    const changes = ["change:spec", "change:overlay", "change:tweaks"];
+    changes.forEach((change) => model.on(change, ask));
+    addEventListener("mv-theme", recolour);
+    return () => {
+      sizes.disconnect();
+      changes.forEach((change) => model.off(change, ask));
+      removeEventListener("mv-theme", recolour);
+      if (listening) Plotly.purge(canvas);
+    };
+  },
+};

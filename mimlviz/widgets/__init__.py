@@ -1,0 +1,1 @@
+"""Controls and panels. They draw what `experiment` computes, and compute nothing themselves."""

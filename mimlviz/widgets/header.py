@@ -1,0 +1,100 @@
+"""The two lines above every view: tabs and tools; then the data, the pipeline's counts and its quality."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import ipywidgets as w
+
+from mimlviz.experiment.study import Study
+from mimlviz.experiment.syllabus import DASHBOARD
+from mimlviz.figures.html import button, count, el, flag, join
+from mimlviz.widgets import linking
+from mimlviz.widgets.controls import Control
+from mimlviz.widgets.parts import Card, box, set_class
+from mimlviz.widgets.session import Session
+from mimlviz.widgets.toolbar import Toolbar
+
+
+class Header(w.Box):  # type: ignore[misc]
+    """`offered` holds the corpora that a user or a link may choose. The first is the default."""
+
+    def __init__(
+        self, session: Session, tabs: Sequence[str], offered: Mapping[str, Callable[[], Study]]
+    ) -> None:
+        self._session, self._state, self._tabs = session, session.state, tabs
+        self._offered = offered
+        opening = session.state.settings
+        self._toolbar = Toolbar(
+            session, DASHBOARD, lambda given: linking.restore(session, given, self._offered, tabs, opening)
+        )
+        self._nav = Card(session, "mv-masthead").on(tab=lambda tab: session.update(tab=tab))
+        self._data = w.Dropdown(
+            options=list(offered), description="data", _dom_classes=["mv-data", "mv-inline"]
+        )
+        self._data.observe(session.guard(lambda change: self._choose(change.new)), "value")
+        self._about = Card(session, "mv-buttons")
+        self._counts = Card(session, "mv-counts")
+        self._quality = Card(session, "mv-quality")
+        self._progress = Card(session, "mv-progress")
+        method = Control(session, "method")
+        method.input.add_class("mv-inline")
+        top = box("mv-top", self._nav, self._about, self._data, self._toolbar)
+        status = box("mv-status", self._counts, self._progress, method, self._quality)
+        super().__init__([top, status], _dom_classes=["mv-header"])
+        session.watch(self._draw_nav, "tab")
+        session.watch(self._draw_data, "study")
+        session.watch(self._draw_counts, "fit", "study")
+        session.watch(
+            lambda: set_class(self, "mv-stale", bool(self._state.fit) and not self._state.fresh),
+            "fresh",
+            "fit",
+        )
+        session.watch(self._draw_progress, "progress")
+        session.watch(lambda: self._toolbar.capture(linking.capture(self._state)), *linking.LINKED)
+
+    def _choose(self, name: str) -> None:
+        if (study := self._offered[name]()) is not self._session.study:
+            self._session.switch(study, self._state.settings)
+
+    def _draw_nav(self) -> None:
+        tabs = [
+            button("mv-tab", "tab", tab, tab, aria_pressed=flag(tab == self._state.tab)) for tab in self._tabs
+        ]
+        self._nav.show(join(el("span.mv-brand", "miml", el("b", "viz")), el("nav", tabs)))
+
+    def _draw_data(self) -> None:
+        corpus = self._session.study.corpus
+        self._data.value = corpus.name
+        reasons = "\n".join(f"{entry.where}: {entry.reason}" for entry in corpus.skipped[:20])
+        self._about.show(
+            join(
+                bool(corpus.note) and el("span.mv-role.mv-role-training", corpus.note),
+                bool(corpus.skipped)
+                and el("span.mv-role", f"{len(corpus.skipped):,} skipped", title=reasons),
+            )
+        )
+
+    def _draw_counts(self) -> None:
+        study, fit = self._session.study, self._state.fit
+        steps = [count(len(study.pages), "page")]
+        if fit:
+            steps += [count(fit.n_sections, "section")] if fit.model.settings.recipe.cuts else []
+            steps += [count(len(fit.names), "medoid")] if fit.names else []
+            steps += [count(len(fit.model.tags), "tag")]
+        self._counts.show(el("span", " → ".join(steps)))
+        self._quality.show(
+            fit
+            and el(
+                "span",
+                "top tag right (P@1) ",
+                el("b", f"{fit.outcome.mean('precision_at_1'):.2f}"),
+                f" on {count(len(fit.outcome.rows), 'validation page')}",
+                title="Precision at 1: the share of held-out pages whose top tag is one of their true tags.",
+            )
+        )
+
+    def _draw_progress(self) -> None:
+        first = next(iter(self._state.progress.values()), None)
+        self._progress.show(
+            first
+            and join(el("progress", value=f"{first[1]:.2f}"), el("span.mv-clip", first[0], role="status"))
+        )

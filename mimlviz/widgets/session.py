@@ -1,0 +1,157 @@
+"""The one selection that all panels share, and the refits that follow it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from mimlviz.bags.sections import Batch
+from mimlviz.experiment.atlas import Atlas, Fit, fit_study, map_study
+from mimlviz.experiment.page import Cutting, Reading, cut_page
+from mimlviz.experiment.study import Study
+from mimlviz.methods.base import Evidence
+from mimlviz.records import Page
+from mimlviz.settings import CUTTING, Settings
+from mimlviz.widgets.store import Status, Store, describe
+from mimlviz.widgets.worker import Publish
+from mimlviz.work import listening
+
+
+@dataclass(kw_only=True)
+class State(Status):
+    study: Study
+    settings: Settings
+    tab: str = "Explore"
+
+    page: Page
+    row: int | None  # None for a page from outside the corpus
+    batch: Batch
+    cutting: Cutting
+    gap: int | None = None
+    section: int | None = None
+    asked_tag: str | None = None
+    neighbour: int | None = None  # the one being compared with the page, by its place among the nearest
+    colouring: int = 0  # the place in the map's menu
+
+    fit: Fit | None = None
+    fresh: bool = False  # whether `fit` is that of `settings`
+    problem: str | None = None  # why there is no fresh fit, and none coming
+    atlas: Atlas | None = None
+    reading: Reading | None = None
+    tag: str | None = None  # the tag being explained: the one asked for, or else the top one
+    evidence: list[Evidence] = field(default_factory=list)
+
+
+def _opened(study: Study, settings: Settings, page: Page) -> dict[str, Any]:
+    row = study.row_of(page)
+    page = page if row is None else study.pages[row]
+    batch = Batch.of([page], settings.language)
+    cutting = cut_page(batch, study.idf(settings.language), settings)
+    return {"page": page, "row": row, "batch": batch, "cutting": cutting, "gap": None, "section": None}
+
+
+def _read(fit: Fit | None, batch: Batch, language: str, asked: str | None) -> dict[str, Any]:
+    if fit is None:
+        return {"reading": None, "tag": None, "evidence": []}
+    model = fit.model
+    with listening(lambda step, done: None):  # one page's work is no step of a refit
+        sections = (
+            model.reader.read(batch) if model.settings.language == language else model.read(batch.pages)
+        )
+        reading = Reading(model, sections)
+        tag = model.tags.index(asked) if asked is not None and asked in model.tags else reading.ranking[0]
+        return {"reading": reading, "tag": model.tags[tag], "evidence": reading.evidence(tag)}
+
+
+class Session(Store[State]):
+    def __init__(self, study: Study, settings: Settings) -> None:
+        opened = _opened(study, settings, study.opening_page)
+        super().__init__(State(study=study, settings=settings, problem=study.missing, **opened))
+        self._fitter = self.worker("fit", self._fit_failed)
+        self._mapper = self.worker("map")
+
+    @property
+    def study(self) -> Study:
+        return self.state.study
+
+    def switch(self, study: Study, settings: Settings) -> None:
+        """Go to another corpus."""
+        with self.lock:
+            opened = _opened(study, settings, study.opening_page)
+            nothing = dict.fromkeys(["fit", "atlas", "reading", "tag", "asked_tag", "neighbour", "error"])
+            self.update(
+                study=study,
+                settings=settings,
+                fresh=False,
+                problem=study.missing,
+                evidence=[],
+                colouring=0,
+                **opened,
+                **nothing,
+            )
+            self.refit()
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Cut the selected page at once, and refit behind it. Bad settings raise and change nothing."""
+        with self.lock:
+            state, old = self.state, self.state.settings
+            settings = old | changes
+            recut: dict[str, Any] = {}
+            if settings.language != old.language:
+                recut = _opened(self.study, settings, state.page)
+            elif (settings.key(*CUTTING), settings.recipe.cuts) != (old.key(*CUTTING), old.recipe.cuts):
+                cutting = cut_page(state.batch, self.study.idf(settings.language), settings)
+                recut = {"cutting": cutting, "section": None, "gap": None}
+            elif settings == old and isinstance(settings.method, str):  # an estimator may have been altered
+                return
+            self.update(settings=settings, fresh=False, problem=self.study.missing, error=None, **recut)
+            self.refit()
+
+    def refit(self) -> None:
+        study, settings = self.study, self.state.settings
+
+        def job(publish: Publish) -> None:
+            fit = fit_study(study, settings)
+            publish(lambda: self._fitted(fit))
+
+        if study.missing:
+            self._fitter.cancel()
+            self._mapper.cancel()
+        else:
+            self._mapper.cancel()
+            self._fitter.submit(job)
+
+    def open(self, page: Page, tag: str | None = None) -> None:
+        """Select a page, of the corpus or not, and perhaps one of its tags."""
+        with self.lock:
+            state = self.state
+            opened = _opened(self.study, state.settings, page)
+            self.update(
+                asked_tag=tag,
+                error=None,
+                **opened,
+                **_read(state.fit, opened["batch"], state.settings.language, tag),
+            )
+
+    def visit(self, row: int, tag: str | None = None) -> None:
+        """Open a page of the corpus in the Explore view."""
+        self.open(self.study.pages[row], tag)
+        self.update(tab="Explore")
+
+    def explain(self, tag: str) -> None:
+        if reading := self.state.reading:
+            evidence = reading.evidence(reading.model.tags.index(tag))
+            self.update(tag=tag, asked_tag=tag, evidence=evidence, section=None, gap=None)
+
+    def _fitted(self, fit: Fit) -> None:
+        state, study = self.state, self.study
+
+        def job(publish: Publish) -> None:
+            atlas = map_study(study, fit)
+            publish(lambda: self.update(atlas=atlas))
+
+        self.update(fit=fit, fresh=True, **_read(fit, state.batch, state.settings.language, state.asked_tag))
+        self._mapper.submit(job, "Laying out the map")
+
+    def _fit_failed(self, error: Exception) -> None:
+        message = describe(error)
+        self.update(problem=message, error=message)

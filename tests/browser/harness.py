@@ -1,0 +1,123 @@
+"""Starts mimlviz and Chromium as a user would. The benchmarks use it too."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+
+import psutil
+
+SCREEN = {"width": 1280, "height": 720}
+PATIENCE = 90_000  # milliseconds; only a failing test waits this long
+
+
+def find_chromium():
+    names = (os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome", "chrome")
+    return next((path for name in names if name and (path := shutil.which(name))), None)
+
+
+def launch(playwright):
+    return playwright.chromium.launch(
+        executable_path=find_chromium(), ignore_default_args=["--hide-scrollbars"]
+    )
+
+
+@contextmanager
+def running(*arguments, python=sys.executable, **options):
+    """Run Python with these arguments, and end it and its children afterwards."""
+    process = psutil.Popen([python, *map(str, arguments)], stdout=subprocess.PIPE, text=True, **options)
+    try:
+        yield process
+    finally:
+        children = process.children(recursive=True) if process.poll() is None else []
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+        for survivor in psutil.wait_procs([process, *children], timeout=10)[1]:
+            survivor.kill()
+        process.stdout.close()
+
+
+@contextmanager
+def serving(*arguments, **options):
+    """`mimlviz serve` on a free port. The process gets the address that it prints as `url`."""
+    with running("-m", "mimlviz", "serve", *arguments, "--port", 0, "--no-browser", **options) as server:
+        server.url = server.stdout.readline().strip()
+        assert server.url.startswith("http://127.0.0.1:")
+        yield server
+
+
+class Tab:
+    """A Playwright page, with the few moves that every test makes. Anything else is passed on to it."""
+
+    def __init__(self, browser, url, *, ready=".mv-app", **options):
+        context = browser.new_context(
+            viewport=SCREEN, permissions=["clipboard-read", "clipboard-write"], **options
+        )
+        self.page = context.new_page()
+        self.page.set_default_timeout(PATIENCE)
+        self.requests, self.errors = [], []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.goto(url)
+        self.page.wait_for_selector(ready)
+
+    def __getattr__(self, name):
+        return getattr(self.page, name)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.page.goto("about:blank")  # lets Voila end the kernel
+        self.page.context.close()
+
+    def settle(self):
+        """Wait until nothing has been pending for a moment."""
+        while True:
+            self.page.wait_for_function("() => !document.querySelector('.mv-busy')")
+            self.page.wait_for_timeout(400)
+            if not self.page.locator(".mv-busy").count():
+                return self
+
+    def slide(self, selector, steps):
+        """Move a slider by keyboard."""
+        handle = self.page.locator(f"{selector} .noUi-handle >> visible=true").first
+        for _ in range(abs(steps)):
+            handle.press("ArrowRight" if steps > 0 else "ArrowLeft")
+
+    def press_button(self, name):
+        self.page.get_by_role("button", name=name, exact=True).first.click()
+
+    def trace(self, plot, name):
+        """The data of a plot's trace, as drawn."""
+        script = (
+            "([plot, name]) => document.querySelector(`${plot} .mv-canvas`)?.data?.find(t => t.name === name)"
+        )
+        return self.page.wait_for_function(script, arg=[plot, name]).json_value()
+
+    def until(self, read, check):
+        """Poll until `check(read())` holds, and return what was read."""
+        for _ in range(PATIENCE // 100):
+            if check(value := read()):
+                return value
+            self.page.wait_for_timeout(100)
+        raise AssertionError(f"still {value!r:.600}")
+
+    def point_at(self, plot, x, y, *, click=False):
+        """Put the mouse on a plot's data coordinates."""
+        canvas = self.page.locator(f"{plot} .mv-canvas").first
+        canvas.scroll_into_view_if_needed()
+        left, top = canvas.evaluate(
+            """(canvas, [x, y]) => {
+                const {xaxis, yaxis} = canvas._fullLayout, box = canvas.getBoundingClientRect();
+                return [box.left + xaxis._offset + xaxis.l2p(x), box.top + yaxis._offset + yaxis.l2p(y)];
+            }""",
+            [x, y],
+        )
+        self.page.mouse.move(left - 1, top)
+        self.page.wait_for_timeout(120)  # plotly throttles hovering, and a click takes the point hovered
+        self.page.mouse.move(left, top)
+        self.page.wait_for_timeout(120)
+        if click:
+            self.page.mouse.click(left, top)
