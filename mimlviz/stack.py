@@ -73,7 +73,7 @@ def stacked(bags: Stack | Iterable[Any], width: int | None = None) -> Stack:
     if not checked:
         raise InputError("There are no bags.")
     offsets = offsets_of([bag.shape[0] for bag in checked])
-    if any(sparse.issparse(bag) for bag in checked):
+    if not all(isinstance(bag, np.ndarray) for bag in checked):
         instances = compact(sparse.vstack([sparse.csr_array(bag) for bag in checked], format="csr"))
         instances.sum_duplicates()
         bad_rows = (

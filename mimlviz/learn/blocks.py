@@ -13,7 +13,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 from mimlviz.arrays import Bag, Floats, Ints, offsets_of, squared_lengths
 from mimlviz.stack import Stack
 
-BLOCK = 1024
+BLOCK = 832  # instances; fewer cost more calls, and more spill out of the processor's cache
 # |a|² + |b|² − 2a·b is off by about 1e-7 |a|² in float32. Below this share of |a|², too few digits are left.
 _TOO_CLOSE = 2e-3
 _TINY = 1e-30  # float32 underflows soon below this
@@ -90,8 +90,8 @@ class Block:
         """Whether these are many dense bags of one size, as pictures give."""
         return self.centre is not None and len(self.runs) == 1 and self.runs[0][1] >= _FEW_BAGS
 
-    def doubts(self, nearest: Floats) -> bool:
-        return bool((nearest.min(axis=0) < self.too_close).any())
+    def doubts(self, closest: Floats) -> bool:
+        return bool((closest < self.too_close).any())
 
     def by_bag(self, operation: np.ufunc, matrix: Floats) -> Floats:
         """Reduce a row per instance to a row per bag."""
@@ -135,24 +135,27 @@ def groups_of(stack: Stack, space: Space) -> Iterator[Group]:
         yield Group(bags, sizes[bags], [block([run[at : at + BLOCK]]) for at in range(0, len(run), BLOCK)])
 
 
-def nearest_both_ways(row: Block, column: Block) -> tuple[Floats, Floats]:
-    """Squared distances from each bag of `row` to each instance of `column`, and the other way round."""
-    if row is not column and row.is_regular and column.is_regular:
-        # A product for each place in the column's bags leaves both minima to run over long, whole planes.
-        n_rows, n_columns = row.runs[0][1], column.runs[0][1]
-        planes = row.as_rows @ column.as_columns.reshape(len(column.as_columns), -1, n_columns).swapaxes(0, 1)
-        forward = np.hstack(planes.reshape(len(planes), -1, n_rows, n_columns).min(axis=1))
-        if not column.doubts(forward):
-            return forward, planes.min(axis=0).T
-    squared, forward = _squared_and_nearest(row, column)
-    return forward, column.by_bag(np.minimum, squared.T)
+def nearest_in_planes(row: Block, column: Block) -> Floats | None:
+    """For two regular blocks: [:, i, j] holds, for each instance of bags i and j, its nearest in the other.
+
+    The distances are squared. None means that a block is not regular, or that some instances are too close.
+    """
+    if not (row.is_regular and column.is_regular):
+        return None
+    [(_, n_rows)], [(_, n_columns)] = row.runs, column.runs
+    # A product for each place in the column's bags leaves both minima to run over long, whole planes.
+    places = column.as_columns.reshape(len(column.as_columns), -1, n_columns).swapaxes(0, 1)
+    squared = (row.as_rows @ places).reshape(len(places), -1, n_rows, n_columns)
+    nearest = np.empty((len(places) + squared.shape[1], n_rows, n_columns), np.float32)
+    squared.min(axis=1, out=nearest[: len(places)])
+    squared.min(axis=0, out=nearest[len(places) :])
+    if row is column:  # a bag's distance to itself is known, and must not count as too close
+        nearest[:, np.arange(n_rows), np.arange(n_rows)] = np.inf
+    return None if column.doubts(nearest[: len(places)].min(axis=1).ravel()) else nearest
 
 
-def nearest_one_way(row: Block, column: Block) -> Floats:
-    return _squared_and_nearest(row, column)[1]
-
-
-def _squared_and_nearest(row: Block, column: Block) -> tuple[Floats, Floats]:
+def squared_distances(row: Block, column: Block) -> tuple[Floats, Floats]:
+    """From each instance of `row`, and from the nearest in each of its bags, to each instance of `column`."""
     if row.centre is None:
         squared = safe_sparse_dot(row.as_rows, column.as_columns, dense_output=True)
         squared += row.squares[:, None]
@@ -163,7 +166,7 @@ def _squared_and_nearest(row: Block, column: Block) -> tuple[Floats, Floats]:
         squared = cdist(row.instances, column.instances, "sqeuclidean")
     nearest = row.by_bag(np.minimum, squared)
     # A close pair is two instances of much the same length, so one direction's check serves both.
-    if column.doubts(nearest):
+    if column.doubts(nearest.min(axis=0)):
         squared = _mended(squared, row, column)
         nearest = row.by_bag(np.minimum, squared)
     return squared, nearest

@@ -8,7 +8,7 @@ import numpy as np
 
 from mimlviz.arrays import Floats
 from mimlviz.errors import one_of
-from mimlviz.learn.blocks import Block, Group, Space, groups_of, nearest_both_ways, nearest_one_way
+from mimlviz.learn.blocks import Block, Group, Space, groups_of, nearest_in_planes, squared_distances
 from mimlviz.settings import DISTANCES
 from mimlviz.stack import stacked
 from mimlviz.work import in_threads
@@ -61,14 +61,16 @@ def _cells(*groups: Group) -> Any:
 
 
 def _between(row: Group, column: Group, kind: str) -> Floats:
-    if len(row.blocks) == len(column.blocks) == 1:  # one product serves both directions
-        to_column, to_row = nearest_both_ways(row.blocks[0], column.blocks[0])
-        forward = _gathered(to_column, column.blocks[0], kind)
-        backward = _gathered(to_row, row.blocks[0], kind)
-    else:
-        forward = reduce(_GATHER[kind], _piece_by_piece(row, column, kind))
-        backward = reduce(_GATHER[kind], _piece_by_piece(column, row, kind))
-    both = _GATHER[kind](forward.T, backward)
+    gather, first, second = _GATHER[kind], row.blocks[0], column.blocks[0]
+    if len(row.blocks) > 1 or len(column.blocks) > 1:
+        forward = reduce(gather, _piece_by_piece(row, column, kind))
+        both = gather(forward.T, reduce(gather, _piece_by_piece(column, row, kind)))
+    elif (planes := nearest_in_planes(first, second)) is not None:
+        both = gather.reduce(np.sqrt(planes, out=planes))
+    else:  # one product serves both directions
+        squared, nearest = squared_distances(first, second)
+        backward = _gathered(second.by_bag(np.minimum, squared.T), first, kind)
+        both = gather(_gathered(nearest, second, kind).T, backward)
     return np.asarray(both / (row.sizes[:, None] + column.sizes) if kind == "average" else both)
 
 
@@ -82,5 +84,5 @@ def _gathered(nearest: Floats, block: Block, kind: str) -> Floats:
 def _piece_by_piece(row: Group, column: Group, kind: str) -> Iterator[Floats]:
     """One direction only, so that a giant bag never needs more memory than a block."""
     for block in column.blocks:
-        nearest = reduce(np.minimum, (nearest_one_way(piece, block) for piece in row.blocks))
+        nearest = reduce(np.minimum, (squared_distances(piece, block)[1] for piece in row.blocks))
         yield _gathered(nearest, block, kind)
