@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from mimlviz.bags.tiling import TextTiling
 from mimlviz.bags.vectorizer import BagVectorizer
+from mimlviz.bagset import BagSet
 from mimlviz.data import load
 from mimlviz.errors import InputError
 from mimlviz.learn.binary_relevance import BinaryRelevance
 from mimlviz.learn.hausdorff import hausdorff_distances
 from mimlviz.learn.label_powerset import LabelPowerset
+from mimlviz.learn.mimlboost import MIMLBoost
 from mimlviz.learn.mimlsvm import MIMLSVM
 from mimlviz.learn.mlknn import MLkNN
 from mimlviz.learn.section_svm import SectionSVM
@@ -23,11 +25,13 @@ if TYPE_CHECKING:
 
 __all__ = [
     "MIMLSVM",
+    "BagSet",
     "BagVectorizer",
     "BinaryRelevance",
     "Corpus",
     "InputError",
     "LabelPowerset",
+    "MIMLBoost",
     "MLkNN",
     "Page",
     "SectionSVM",

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from mimlviz.arrays import Bools
+from mimlviz.bagset import BagSet
 from mimlviz.errors import InputError
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
@@ -127,10 +128,19 @@ def _harmonised(pages: list[Page]) -> tuple[Page, ...]:
     return tuple(pages)
 
 
-def as_pages(items: Corpus | Iterable[Page | str]) -> tuple[Page, ...]:
+def pages_only(data: Corpus | BagSet) -> Corpus:
+    if isinstance(data, BagSet):
+        raise InputError(
+            f"{data.name!r} holds bags of numbers, and this needs pages of text. "
+            "In Python, give its .bags and .labels to a learner such as mimlviz.MIMLBoost."
+        )
+    return data
+
+
+def as_pages(items: Corpus | BagSet | Iterable[Page | str]) -> tuple[Page, ...]:
     """Pages from a corpus, or from any mix of pages and texts."""
-    if isinstance(items, Corpus):
-        return tuple(items.pages)
+    if isinstance(items, Corpus | BagSet):
+        return tuple(pages_only(items).pages)
     if isinstance(items, str) or not isinstance(items, Iterable):
         raise InputError("Give a list of texts or pages; wrap a single one in [ ].")
     return tuple(item if isinstance(item, Page) else Page(item) for item in items)

@@ -48,6 +48,7 @@ RECIPES = {
         log_tf=False,
         seeded=True,
     ),
+    "mimlboost": Recipe("MIMLBoost: every section votes on every tag", {"n_terms": 3000}),
     "page-svm": Recipe(
         "a linear SVM per tag on the whole page", {"n_terms": "all", "C": 1.0}, cuts=False, titles=True
     ),

@@ -11,6 +11,7 @@ from sklearn.exceptions import NotFittedError
 
 from mimlviz.arrays import Floats
 from mimlviz.bags.sections import Batch, Sections
+from mimlviz.bagset import BagSet
 from mimlviz.errors import InputError, whole_number
 from mimlviz.methods.base import Evidence
 from mimlviz.metrics import t_criterion
@@ -93,7 +94,7 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         self.min_tag_pages = min_tag_pages
         self.random_state = random_state
 
-    def fit(self, corpus: Corpus | Iterable[Page]) -> Self:
+    def fit(self, corpus: Corpus | BagSet | Iterable[Page]) -> Self:
         """Learn from the pages that have tags. Every tag is kept, unless `min_tag_pages` is set."""
         settings = Settings(**self.get_params(deep=False) | {"method": self._method()})
         pages = [page for page in Corpus(as_pages(corpus)).pages if page.tags]

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from mimlviz.bagset import BagSet
+from mimlviz.data.digits import read_digits
 from mimlviz.data.jsonl import read_jsonl
 from mimlviz.data.sample import read_sample
 from mimlviz.errors import InputError
@@ -15,9 +17,10 @@ def load(
     text: str | None = None,
     title: str | None = None,
     tags: str | None = None,
-) -> Corpus:
-    """Read a JSON Lines file, plain or gzip, or the embedded "sample". An existing path beats that name.
+) -> Corpus | BagSet:
+    """Read a JSON Lines file, plain or gzip, or the embedded "sample" or "digits".
 
+    An existing path beats those names. "digits" gives a BagSet, and all else a Corpus.
     `text`, `title` and `tags` name the fields to use, where the usual names do not find them.
 
     >>> load("sample").note
@@ -27,6 +30,8 @@ def load(
         raise InputError(f'Give the path of a JSON Lines file or "sample", not a {type(data).__name__}.')
     if data == "sample" and not Path(data).exists():
         return read_sample()
+    if data == "digits" and not Path(data).exists():
+        return read_digits()
     if not str(data) or "\0" in str(data):
         raise InputError(f"{data!r} is not a path.")
     path = Path(os.path.expanduser(data))  # noqa: PTH111 - Path's own raises on a name such as ~$pages.jsonl

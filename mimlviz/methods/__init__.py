@@ -6,6 +6,7 @@ from mimlviz.arrays import Bools
 from mimlviz.bags.sections import Sections
 from mimlviz.methods.base import Fitted
 from mimlviz.methods.baselines import BayesPerSet, BayesPerTag, Neighbours, Popular
+from mimlviz.methods.boosted_sections import BoostedSections
 from mimlviz.methods.medoid_bags import MedoidBags
 from mimlviz.methods.own import OwnEstimator
 from mimlviz.methods.page_svm import PageSVM
@@ -16,6 +17,7 @@ _BY_NAME: dict[str, Callable[[Sections, Bools, Sequence[str], Settings], Fitted]
     "section-svm": WeightedSections,
     "mimlsvm": MedoidBags,
     "mimlsvm-paper": MedoidBags,
+    "mimlboost": BoostedSections,
     "page-svm": PageSVM,
     "binary-relevance": BayesPerTag,
     "label-powerset": BayesPerSet,

@@ -1,0 +1,138 @@
+"""Step 3a of MIMLBoost: ways to learn, from weighted instances, a yes or no for each instance and label."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.utils.validation import has_fit_parameter
+
+from mimlviz.arrays import Bag, Bools, Floats, dense, squared_lengths
+from mimlviz.errors import InputError
+from mimlviz.parts import part_name, running
+from mimlviz.work import in_threads
+
+N_LANDMARKS = 150
+RIDGE = 0.5
+
+
+class Voter(Protocol):
+    def __call__(self, features: Bag) -> Bools:
+        """The paper's h: a row per instance and a column per label, true for +1."""
+
+
+class InstanceLearner(Protocol):
+    def features(self, instances: Bag) -> Bag:
+        """What `fit` and its voters take in place of instances. All the rounds share it."""
+
+    def fit(self, features: Bag, labels: Bools, weights: Floats) -> Voter:
+        """Labels and weights have a row per instance and a column per label. The weights average 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class LinearVoter:
+    slopes: Floats
+    intercepts: Floats
+
+    def __call__(self, features: Bag) -> Bools:
+        return np.asarray(features @ self.slopes + self.intercepts > 0)
+
+
+class NystromLeastSquares:
+    """A weighted least-squares SVM per label, on a Gaussian kernel seen through a few landmark instances."""
+
+    def __init__(self, instances: Bag, random: np.random.RandomState) -> None:
+        n = instances.shape[0]
+        self._landmarks = instances[random.permutation(n)[:N_LANDMARKS]]
+        # The authors' γ of 1 suits features from 0 to 1. On wider data no instance would see a landmark.
+        spread = squared_lengths(instances).mean() - np.square(instances.mean(axis=0)).sum()
+        self._gamma = 1 / max(float(spread), 1)
+        values, vectors = np.linalg.eigh(rbf_kernel(self._landmarks, gamma=self._gamma))
+        kept = values > 1e-10 * values[-1]
+        self._whitening = vectors[:, kept] / np.sqrt(values[kept])
+
+    def features(self, instances: Bag) -> Floats:
+        return dense(rbf_kernel(instances, self._landmarks, gamma=self._gamma) @ self._whitening)
+
+    def fit(self, features: Floats, labels: Bools, weights: Floats) -> LinearVoter:
+        with_ones = np.column_stack([features, np.ones(len(features))])
+        ridge = np.diag([RIDGE] * features.shape[1] + [0])
+        targets = with_ones.T @ np.where(labels, weights, -weights)
+
+        def solve(label: int) -> Floats:
+            scaled = with_ones * np.sqrt(weights[:, [label]])
+            return np.linalg.solve(scaled.T @ scaled + ridge, targets[:, label])
+
+        solution = np.column_stack(in_threads("Training an SVM per label", solve, range(labels.shape[1])))
+        return LinearVoter(solution[:-1], solution[-1])
+
+
+class MeanDifference:
+    """A weak learner for terms, which fits every label at once in two sparse products.
+
+    It projects the instances on the line between a label's weighted means, with and without, and fits the
+    labels to that one number by weighted least squares, with a ridge of 1.
+    """
+
+    def features(self, instances: Bag) -> Bag:
+        return instances.astype(np.float32)  # every round keeps a slope for each term and label
+
+    def fit(self, features: Bag, labels: Bools, weights: Floats) -> LinearVoter:
+        shares, signs = weights / weights.sum(axis=0), np.where(labels, 1.0, -1.0)
+        mean_sign = _dots(shares, signs)
+        directions = features.T @ (shares * (signs - mean_sign)).astype(np.float32)
+        along = features @ directions
+        centre, squared_length = _dots(shares, along), _dots(directions, directions)
+        spread = _dots(shares, np.square(along - centre)) + squared_length / len(labels)
+        scale = np.divide(squared_length, spread, out=np.zeros_like(spread), where=spread > 1e-20)
+        return LinearVoter(directions * scale.astype(np.float32), mean_sign - scale * centre)
+
+
+def _dots(first: Floats, second: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->j", first, second))
+
+
+@dataclass(frozen=True, eq=False)
+class ClassifierVoter:
+    classifiers: Sequence[Any]  # per label; a bool where all the training instances agree
+
+    def __call__(self, features: Bag) -> Bools:
+        votes = np.empty((features.shape[0], len(self.classifiers)), dtype=bool)
+        for label, classifier in enumerate(self.classifiers):
+            with running(classifier):
+                votes[:, label] = (
+                    classifier if isinstance(classifier, bool) else classifier.predict(features) > 0
+                )
+        return votes
+
+
+class ClassifierPerLabel:
+    """A copy of a scikit-learn classifier for each label."""
+
+    def __init__(self, classifier: Any, random: np.random.RandomState) -> None:
+        usable = not isinstance(classifier, type) and hasattr(classifier, "get_params")
+        if not (usable and hasattr(classifier, "predict") and has_fit_parameter(classifier, "sample_weight")):
+            raise InputError(
+                "instance_learner must be a scikit-learn classifier whose fit takes sample_weight, "
+                f"such as SVC(); {part_name(classifier)} is not."
+            )
+        unseeded = [
+            name
+            for name, value in classifier.get_params().items()
+            if name.endswith("random_state") and value is None
+        ]
+        self._classifier = clone(classifier).set_params(**dict.fromkeys(unseeded, random.randint(2**31 - 1)))
+
+    def features(self, instances: Bag) -> Bag:
+        return instances
+
+    def fit(self, features: Bag, labels: Bools, weights: Floats) -> ClassifierVoter:
+        def fit_one(has: Bools, weight: Floats) -> Any:
+            if has.all() or not has.any():
+                return bool(has[0])
+            return clone(self._classifier).fit(features, np.where(has, 1, -1), sample_weight=weight.copy())
+
+        with running(self._classifier):
+            return ClassifierVoter(list(map(fit_one, labels.T, weights.T)))

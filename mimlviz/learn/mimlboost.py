@@ -1,0 +1,130 @@
+"""MIMLBoost (Zhou and Zhang, table 1)."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.optimize import brentq
+from sklearn.utils import check_random_state
+
+from mimlviz.arrays import Bag, Bools, Floats, Ints
+from mimlviz.errors import whole_number
+from mimlviz.learn.base import BagLearner
+from mimlviz.learn.instance_learners import ClassifierPerLabel, InstanceLearner, NystromLeastSquares, Voter
+from mimlviz.stack import Stack
+from mimlviz.work import part_of, tracked
+
+# When no error is above a half but some equal it, step 3c does not fire and the loss falls for ever.
+LARGEST_C = 10.0
+# Solvers refuse a class whose weights have all underflowed to 0.
+_LEAST_WEIGHT = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class BoostRound:
+    """One pass of step 3. Step 1 pairs every example with every label, so the bags form a matrix."""
+
+    weights: Floats  # as the round begins; they sum to 1
+    voter: Voter
+    errors: Floats
+    c: float
+
+    @property
+    def next_weights(self) -> Floats:
+        """Step 3f."""
+        weights = self.weights * np.exp((2 * self.errors - 1) * self.c)
+        return np.asarray(weights / weights.sum())
+
+
+def weight_by_error(weights: Floats, errors: Floats) -> tuple[Floats, Floats]:
+    """The distinct errors, and the total weight of the bags with each. The loss depends on nothing else."""
+    distinct, which = np.unique(errors.ravel(), return_inverse=True)
+    return distinct, np.asarray(np.bincount(which, weights.ravel()), dtype=float)
+
+
+def loss(weights: Floats, errors: Floats, c: Floats) -> Floats:
+    """What step 3d minimises, at each of some values of c."""
+    distinct, totals = weight_by_error(weights, errors)
+    return np.asarray(np.exp(np.outer(c, 2 * distinct - 1)) @ totals)
+
+
+def best_c(weights: Floats, errors: Floats) -> float:
+    """Step 3d, or 0 where the minimum is not above 0. The loss is convex, so its slope has one root."""
+    distinct, totals = weight_by_error(weights, errors)
+    margins = 2 * distinct - 1
+
+    def slope(c: float) -> float:
+        return float(totals * margins @ np.exp(margins * c))
+
+    if slope(0) > -1e-10:  # a voter that repeats the last one has slope 0, but for rounding
+        return 0.0
+    return LARGEST_C if slope(LARGEST_C) <= 0 else float(brentq(slope, 0, LARGEST_C))
+
+
+def boost(bags: Stack, labels: Bools, learner: InstanceLearner, n_rounds: int) -> list[BoostRound]:
+    """Steps 1 to 3. If the first round already ends them, it is kept with c = 1, or nothing would vote."""
+    features, sizes = learner.features(bags.instances), bags.sizes
+    inherited = np.repeat(labels, sizes, axis=0)
+    weights: Floats = np.full(labels.shape, 1 / labels.size)  # step 2
+    rounds: list[BoostRound] = []
+    for at in tracked("Boosting", range(n_rounds)):
+        shared = np.maximum(weights / sizes[:, None] * inherited.size, _LEAST_WEIGHT)
+        with part_of("Boosting", at, n_rounds):
+            voter = learner.fit(features, inherited, np.repeat(shared, sizes, axis=0))  # 3a
+        errors = Stack(voter(features) != inherited, bags.offsets).sums() / sizes[:, None]  # 3b
+        if (errors < 0.5).all() or (c := best_c(weights, errors)) <= 0:  # 3c, 3d, 3e
+            return rounds or [BoostRound(weights, voter, errors, 1.0)]
+        rounds.append(BoostRound(weights, voter, errors, c))
+        weights = rounds[-1].next_weights
+    return rounds
+
+
+def votes(rounds: Sequence[BoostRound], features: Bag) -> Iterator[Floats]:
+    """Step 4's terms: each round's c · h, for every instance and label."""
+    return (np.where(each.voter(features), each.c, -each.c) for each in rounds)
+
+
+def bag_scores(instance_votes: Floats, offsets: Ints) -> Floats:
+    """Step 4 sums over a bag's instances. Their mean ranks and signs the same, and compares across bags."""
+    return np.asarray(Stack(instance_votes, offsets).sums() / np.diff(offsets)[:, None])
+
+
+class MIMLBoost(BagLearner):
+    """Boosts a classifier of single instances, each of which inherits its bag's labels.
+
+    `instance_learner` is any scikit-learn classifier whose `fit` takes `sample_weight`; every round fits a
+    copy for each label. The default is a fast stand-in for the paper's Gaussian SVM, for which features
+    should be on one scale, such as 0 to 1. Boosting may stop before `n_rounds`.
+
+    >>> bags = [[[0.0], [1.0]], [[0.5]], [[9.0]], [[8.0], [9.5]]]
+    >>> MIMLBoost().fit(bags, [[1, 0], [1, 0], [0, 1], [0, 1]]).predict([[[8.5]]]).tolist()
+    [[0, 1]]
+    """
+
+    def __init__(self, *, n_rounds: int = 25, instance_learner: Any = None, random_state: Any = 0) -> None:
+        self.n_rounds = n_rounds
+        self.instance_learner = instance_learner
+        self.random_state = random_state
+
+    def predict(self, bags: Iterable[Any]) -> Ints:
+        """Choose every label that scores above 0, which may be none."""
+        return (self.decision_function(bags) > 0).astype(int)
+
+    def _fit(self, bags: Stack, labels: Bools) -> None:
+        n_rounds = whole_number("n_rounds", self.n_rounds, 1)
+        if not isinstance(self.random_state, np.random.RandomState | None):
+            whole_number("random_state", self.random_state, 0)
+        random = check_random_state(self.random_state)
+        self._learner: InstanceLearner = (
+            NystromLeastSquares(bags.instances, random)
+            if self.instance_learner is None
+            else ClassifierPerLabel(self.instance_learner, random)
+        )
+        self._rounds = boost(bags, labels, self._learner, n_rounds)
+
+    def _votes(self, instances: Bag) -> Iterator[Floats]:
+        return votes(self._rounds, self._learner.features(instances))
+
+    def _scores(self, bags: Stack) -> Floats:
+        return bag_scores(np.asarray(sum(self._votes(bags.instances))), bags.offsets)
