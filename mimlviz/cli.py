@@ -14,12 +14,15 @@ from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Table
 
 from mimlviz.data import load
+from mimlviz.data.writing import replacing
 from mimlviz.errors import InputError
 from mimlviz.evaluate.crossval import cross_validate
 from mimlviz.evaluate.protocol import MIN_TAG_PAGES, N_FOLDS
+from mimlviz.experiment.study import Study
 from mimlviz.figures.html import count
+from mimlviz.figures.report import report_page
 from mimlviz.metrics import score
-from mimlviz.records import Corpus
+from mimlviz.records import Corpus, pages_only
 from mimlviz.settings import RECIPES, Settings, read_settings
 from mimlviz.tagger import DEFAULT_METHOD
 from mimlviz.work import listening
@@ -87,10 +90,10 @@ def evaluate(
     ] = None,
     settings: SettingsFile = None,
     min_tag_pages: Annotated[
-        int | None, typer.Option(min=1, help=f"Drop rarer tags. [default: {MIN_TAG_PAGES}]")
+        int | None, typer.Option(min=1, help=f"Drop rarer tags ({MIN_TAG_PAGES}).")
     ] = None,
     hold_out: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Score N random pages, in place of five folds.")
+        int | None, typer.Option(min=1, metavar="N", help="Score N random pages, not five folds.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every measure, as JSON.")] = False,
     text: Field = None,
@@ -104,8 +107,9 @@ def evaluate(
     least = min_tag_pages or base.min_tag_pages or MIN_TAG_PAGES
     with _progress():
         held = cross_validate(corpus.pages, candidates, min_tag_pages=least, hold_out=hold_out)
+    how = "held out at random" if hold_out else f"in {N_FOLDS} folds"
     _say(
-        f"Scored {count(len(held.truth), 'page')} {'held out at random' if hold_out else f'in {N_FOLDS} folds'} "
+        f"Scored {count(len(held.truth), 'page')} {how} "
         f"on {count(len(held.tags), 'tag')}. Dropped {count(held.n_dropped_tags, 'tag')} on fewer than "
         f"{count(least, 'page')}, and {count(held.n_untagged, 'page')} with no tag left."
     )
@@ -126,12 +130,31 @@ def evaluate(
     Console(highlight=False).print(table)
 
 
+@app.command()
+def report(
+    data: Data,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.html", help="Where to write it.")],
+    settings: SettingsFile = None,
+    text: Field = None,
+    title: Field = None,
+    tags: Field = None,
+) -> None:
+    """Write the comparison of methods and a few explained pages as one self-contained HTML file."""
+    chosen = Settings(method=DEFAULT_METHOD) | _settings(settings)
+    study = Study(_load(data, text=text, title=title, tags=tags))
+    if output.exists() and Path(data).exists() and output.samefile(data):
+        raise InputError(f"The report would overwrite its own data, {data}. Name another file.")
+    with replacing(output) as draft, _progress():
+        draft.write_text(report_page(study, chosen), encoding="utf-8")
+    print(output)
+
+
 def _settings(path: Path | None) -> dict[str, Any]:
     return read_settings(path) if path else {}
 
 
 def _load(data: str, **columns: str | None) -> Corpus:
-    corpus = load(data, **columns)
+    corpus = pages_only(load(data, **columns))
     for entry in corpus.skipped[:10]:
         _say(f"Skipped {entry.where}: {entry.reason}")
     if len(corpus.skipped) > 10:

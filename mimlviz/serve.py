@@ -55,6 +55,11 @@ def serve(
     os.environ["MIMLVIZ_DATA"] = source
     os.environ["MIMLVIZ_COLUMNS"] = json.dumps({name: field for name, field in columns.items() if field})
     os.environ["MIMLVIZ_SETTINGS"] = json.dumps(dict(settings))
+    run_voila(notebooks(), port=port, browser=browser)
+
+
+def run_voila(folder: Path, *, port: int, browser: bool) -> None:
+    """Serve a folder of notebooks, opening on its dashboard.ipynb."""
     os.environ["JUPYTER_PATH"] = os.pathsep.join(
         filter(None, [str(_PACKAGE / "share"), os.getenv("JUPYTER_PATH")])
     )
@@ -67,7 +72,7 @@ def serve(
     }
     app.initialize(
         [
-            str(notebooks()),
+            str(folder),
             f"--Voila.ip={LOOPBACK}",
             f"--Voila.port={port or _free_port()}",
             "--Voila.open_browser=True",

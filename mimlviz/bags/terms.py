@@ -71,4 +71,6 @@ def fit_vocabulary(tokens: Tokens, n_terms: int | str, *, log_tf: bool, titles: 
     kept = np.flatnonzero(frequency >= min(2, frequency.max()))
     if isinstance(n_terms, int):
         kept = np.sort(kept[np.argsort(-frequency[kept], kind="stable")[:n_terms]])
-    return Vocabulary([terms[at] for at in kept], smooth_idf(pages.shape[0], frequency[kept]), log_tf)
+    return Vocabulary(
+        [terms[at] for at in kept.tolist()], smooth_idf(pages.shape[0], frequency[kept]), log_tf
+    )

@@ -17,7 +17,7 @@ def el(selector: str, /, *children: object, **attributes: object) -> Markup:
     tag, *classes = selector.split(".")
     given = {"class": " ".join(filter(None, classes)) or None} | attributes
     pairs = "".join(f' {name.replace("_", "-")}="{escape(v)}"' for name, v in given.items() if v is not None)
-    return Markup(f"<{tag}{pairs}>{join(*children)}</{tag}>")
+    return Markup(f"<{tag}{pairs}>" + ("" if tag == "br" else f"{join(*children)}</{tag}>"))
 
 
 def join(*children: object) -> Markup:

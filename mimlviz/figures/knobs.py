@@ -19,6 +19,10 @@ class Knob:
     def ordered(self) -> bool:
         return not isinstance(self.values[0], str)
 
+    def arranged(self, values: Sequence[Any]) -> list[Any]:
+        """In order of size where there is one, with "all" last."""
+        return sorted(values, key=lambda v: (0, v) if self.ordered and not isinstance(v, str) else (1, 0))
+
 
 KNOBS = {
     "method": Knob("method", "How tags are learnt", tuple(RECIPES)),
@@ -54,7 +58,7 @@ KNOBS = {
         (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0),
         (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 16.0),
     ),
-    "min_tag_pages": Knob("least pages a tag", "Rarer tags are not scored", (1, 2, 3, 5, 10, 20, 50, 100)),
+    "min_tag_pages": Knob("tag pages", "Tags on fewer pages are not scored", (1, 2, 3, 5, 10, 20, 50, 100)),
     "random_state": Knob("seed", "First medoids", tuple(range(10)), tuple(range(5))),
 }
 

@@ -6,7 +6,7 @@ from markupsafe import Markup
 from scipy.special import expit
 
 from mimlviz.experiment.page import Reading
-from mimlviz.figures.html import badge, button, clip, el, join, signed, title_of
+from mimlviz.figures.html import badge, button, clip, el, join, key, signed, title_of
 from mimlviz.figures.theme import BAD, CLEAR, FAINT, GOOD, INK, Figure, Trace, axis, figure, plain, scatter
 from mimlviz.methods.base import Evidence
 
@@ -120,6 +120,10 @@ def bars_figure(reading: Reading, selected: int | None) -> Figure:
         barmode="overlay",
         hovermode="closest",
     )
+
+
+def bars_key(reading: Reading) -> Markup:
+    return key(("bar", "chosen"), *([("dot", "true tag")] if reading.page.tags else []))
 
 
 def why_card(reading: Reading, tag: int, evidence: Sequence[Evidence]) -> Markup:

@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from mimlviz.bags.tiling import Gap
 from mimlviz.experiment.page import Cutting
-from mimlviz.figures.html import clip, el, join
+from mimlviz.figures.html import clip, el, join, key
 from mimlviz.figures.theme import (
     BAD,
     CLEAR,
@@ -123,6 +123,13 @@ def curve_figure(cutting: Cutting) -> Figure:
         hoverdistance=-1,
         barmode="overlay",
     )
+
+
+def curve_key(cutting: Cutting) -> Markup:
+    symbols = (
+        [("dot", "cut"), ("ring", "uncut"), ("dash", "threshold")] if cutting.tiled else [("ring", "valley")]
+    )
+    return key(*symbols, *([("wedge", "author's break")] if cutting.known else []))
 
 
 def gap_overlay(cutting: Cutting, gap: Gap | None, section: int | None) -> list[Trace]:

@@ -57,7 +57,7 @@ class BagLearner(BaseEstimator):  # type: ignore[misc]
             raise InputError(f"There are {len(stack)} bags but Y has {len(labels)} rows.")
         self.classes_ = np.arange(labels.shape[1])
         self.n_features_in_ = stack.width
-        self._never, self._always = ~labels.any(axis=0), labels.all(axis=0)
+        self._never, self._always = np.asarray(~labels.any(axis=0)), np.asarray(labels.all(axis=0))
         return stack, labels
 
     def _ranked(self, scores: Floats) -> Floats:

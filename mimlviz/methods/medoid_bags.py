@@ -35,7 +35,8 @@ class MedoidBags(Fitted):
         return [instance_evidence(page, lost[:, tag]) for tag in tags]
 
     def pulls(self, page: Sections, tag: int) -> Floats:
-        return self._learner._kernel(self.to_medoids(page))[0] * self._learner._svms.weights[:, tag]
+        likeness: Floats = self._learner._kernel(self.to_medoids(page))[0]
+        return likeness * self._learner._svms.weights[:, tag]
 
     @property
     def distance_key(self) -> Hashable:

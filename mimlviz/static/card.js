@@ -11,6 +11,7 @@ export default {
       const button = target.closest("[data-act]");
       if (button) model.send({ act: button.dataset.act, value: JSON.parse(button.dataset.value) });
     });
+    el.addEventListener("click", workTable);
     model.on("change:html", draw);
     draw();
     return () => model.off("change:html", draw);

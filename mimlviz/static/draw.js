@@ -36,3 +36,8 @@ function drawFigure(canvas, { data, layout }, { width, height, palette }) {
     plotGlPixelRatio: Math.max(devicePixelRatio, 1),
   });
 }
+
+async function figureAsSvg(canvas) {
+  const url = await Plotly.toImage(canvas, { format: "svg", width: canvas.clientWidth, height: canvas.clientHeight });
+  return decodeURIComponent(url.slice(url.indexOf(",") + 1));
+}

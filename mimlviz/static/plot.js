@@ -40,10 +40,7 @@ export default {
       model.send({ act: "step", value: STEPS[event.key] });
     });
 
-    offerSaving(el, model.get("label"), async () => {
-      const url = await Plotly.toImage(canvas, { format: "svg", ...size });
-      return decodeURIComponent(url.slice(url.indexOf(",") + 1));
-    });
+    offerSaving(el, model.get("label"), () => figureAsSvg(canvas));
 
     let size = { width: 0, height: 0 };
     let palette = null;

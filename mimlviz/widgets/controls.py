@@ -79,9 +79,7 @@ class Control(w.Box):  # type: ignore[misc]
             self._values = [
                 v for v in self._values if isinstance(v, str) or show_value(self._name, v) != label
             ]
-            self._values.append(value)
-            if self._knob.ordered:
-                self._values.sort(key=lambda v: (1, 0) if isinstance(v, str) else (0, v))
+            self._values = self._knob.arranged([*self._values, value])
             self.input.options = self._labels()
         return [part_key(v) for v in self._values].index(part_key(value))
 

@@ -12,14 +12,16 @@ from mimlviz.records import Page
 from mimlviz.settings import Settings
 from mimlviz.widgets.session import Session, State
 from mimlviz.widgets.text import MAX_PASTED
+from mimlviz.widgets.tune import TOOLS
 
-LINKED = ("study", "settings", "tab", "page", "asked_tag", "neighbour", "colouring")
+LINKED = ("study", "settings", "tab", "page", "asked_tag", "neighbour", "colouring", "tool")
 
 
 def capture(state: State) -> dict[str, Any]:
     """Of a user's own part a link can hold only the name, so opening it says that the part is missing."""
     where = {"text": state.page.text[:MAX_PASTED]} if state.row is None else {"page": state.page.id}
     shown = {"tag": state.asked_tag, "neighbour": state.neighbour, "colouring": state.colouring or None}
+    shown["tool"] = state.tool or None
     captured = {"view": state.tab, "data": state.study.corpus.name} | where | shown | dict(state.settings)
     return {
         name: value if isinstance(value, str | int | float) else part_name(value)
@@ -54,6 +56,7 @@ def restore(
     tag = take("tag", study.tags, "there is no tag {}")
     neighbour = take("neighbour", range(N_NEIGHBOURS), "there is no neighbour {}")
     colouring = take("colouring", range(len(study.tags) + 2), "there is no colouring {}")
+    tool = take("tool", range(len(TOOLS)), "there is no tool {}")
     settings = Settings() if given else opening
     for name, value in given.items():
         try:
@@ -65,5 +68,5 @@ def restore(
     else:
         session.switch(study, settings)
     session.open(page, tag)
-    session.update(tab=tab or "Explore", neighbour=neighbour, colouring=colouring or 0)
+    session.update(tab=tab or "Explore", neighbour=neighbour, colouring=colouring or 0, tool=tool or 0)
     return left_out

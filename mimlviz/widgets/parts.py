@@ -34,7 +34,7 @@ class Part(AnyWidget):
 class Card(Part):
     """HTML from `figures.html`, whose buttons send their actions."""
 
-    _esm = asset("card.js")
+    _esm = asset("table.js") + asset("card.js")
     html = Unicode().tag(sync=True)
 
     def show(self, html: object) -> Self:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from mimlviz.figures.html import clip, el, join, key, signed
-from mimlviz.figures.scores import bars_figure, shown_tags, why_card
+from mimlviz.figures.html import clip, el, join, signed
+from mimlviz.figures.scores import bars_figure, bars_key, shown_tags, why_card
 from mimlviz.widgets.controls import controls
 from mimlviz.widgets.frame import Frame
 from mimlviz.widgets.panel import Panel, heading
@@ -77,12 +77,11 @@ class ScoresPanel(Panel):
         if reading is None or state.tag is None:
             return
         tag, role = reading.model.tags.index(state.tag), self._session.study.role_of(state.row)
-        symbols = [("bar", "chosen"), *([("dot", "true tag")] if state.page.tags else [])]
         unlearnt = clip(", ".join(reading.unlearnt), 120)
         self._about.show(
             join(
                 el(f"span.mv-role.mv-role-{role}", ROLES[role]),
-                key(*symbols),
+                bars_key(reading),
                 bool(unlearnt) and el("p.mv-hint", f"Missed, as no training page has it: {unlearnt}"),
             )
         )

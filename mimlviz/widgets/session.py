@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mimlviz.bags.sections import Batch
+from mimlviz.evaluate.outcome import Outcome
 from mimlviz.experiment.atlas import Atlas, Fit, fit_study, map_study
 from mimlviz.experiment.page import Cutting, Reading, cut_page
 from mimlviz.experiment.study import Study
+from mimlviz.experiment.sweep import same_trial
 from mimlviz.methods.base import Evidence
 from mimlviz.records import Page
 from mimlviz.settings import CUTTING, Settings
@@ -39,6 +41,11 @@ class State(Status):
     reading: Reading | None = None
     tag: str | None = None  # the tag being explained: the one asked for, or else the top one
     evidence: list[Evidence] = field(default_factory=list)
+
+    tried: list[Outcome] = field(default_factory=list)
+    pinned: Settings | None = None  # the first settings to be fitted, until the user pins others
+    looks: list[Outcome] = field(default_factory=list)  # at the test pages
+    tool: int = 0  # the one showing in the Tune view
 
 
 def _opened(study: Study, settings: Settings, page: Page) -> dict[str, Any]:
@@ -77,13 +84,17 @@ class Session(Store[State]):
         """Go to another corpus."""
         with self.lock:
             opened = _opened(study, settings, study.opening_page)
-            nothing = dict.fromkeys(["fit", "atlas", "reading", "tag", "asked_tag", "neighbour", "error"])
+            nothing = dict.fromkeys(
+                ["fit", "atlas", "reading", "tag", "asked_tag", "neighbour", "error", "pinned"]
+            )
             self.update(
                 study=study,
                 settings=settings,
                 fresh=False,
                 problem=study.missing,
                 evidence=[],
+                tried=[],
+                looks=[],
                 colouring=0,
                 **opened,
                 **nothing,
@@ -149,7 +160,10 @@ class Session(Store[State]):
             atlas = map_study(study, fit)
             publish(lambda: self.update(atlas=atlas))
 
-        self.update(fit=fit, fresh=True, **_read(fit, state.batch, state.settings.language, state.asked_tag))
+        seen = any(same_trial(outcome.settings, fit.outcome.settings) for outcome in state.tried)
+        tried = state.tried if seen else [*state.tried, fit.outcome]
+        read = _read(fit, state.batch, state.settings.language, state.asked_tag)
+        self.update(fit=fit, fresh=True, tried=tried, pinned=state.pinned or state.settings, **read)
         self._mapper.submit(job, "Laying out the map")
 
     def _fit_failed(self, error: Exception) -> None:

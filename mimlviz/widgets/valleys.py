@@ -1,7 +1,7 @@
 """The valleys panel: where does the topic change?"""
 
-from mimlviz.figures.html import el, join, key
-from mimlviz.figures.valleys import curve_figure, gap_card, gap_overlay
+from mimlviz.figures.html import el, join
+from mimlviz.figures.valleys import curve_figure, curve_key, gap_card, gap_overlay
 from mimlviz.parts import part_name
 from mimlviz.widgets.controls import controls
 from mimlviz.widgets.frame import Frame
@@ -72,13 +72,7 @@ class ValleysPanel(Panel):
             if gap
             else el("p", "One sentence has no gap to cut, so the page is one section.")
         )
-        symbols = (
-            [("dot", "cut"), ("ring", "uncut"), ("dash", "threshold")]
-            if cutting.tiled
-            else [("ring", "valley")]
-        )
-        known = [("wedge", "author's break")] if cutting.known else []
-        self._head.show(join(heading("Where does the topic change?", 1), key(*symbols, *known)))
+        self._head.show(join(heading("Where does the topic change?", 1), curve_key(cutting)))
         segmenter = state.settings.resolved().segmenter
         own = f"{part_name(segmenter)} made the cuts and supplies no working. The curve is TextTiling's."
         self._note.show(

@@ -10,14 +10,16 @@ from typing import Any
 import ipywidgets as w
 import traitlets
 
+from mimlviz.bagset import BagSet
 from mimlviz.data import load
 from mimlviz.data.sample import read_sample
 from mimlviz.errors import InputError
 from mimlviz.experiment.study import Study
 from mimlviz.figures.syllabus import lessons_card
-from mimlviz.records import Corpus, Page
+from mimlviz.records import Corpus, Page, pages_only
 from mimlviz.settings import Settings
 from mimlviz.tagger import Tagger, tagger_of
+from mimlviz.widgets.compare import CompareView
 from mimlviz.widgets.frame import Frame
 from mimlviz.widgets.header import Header
 from mimlviz.widgets.medoids import MedoidsPanel
@@ -25,10 +27,13 @@ from mimlviz.widgets.parts import Card, box, set_class
 from mimlviz.widgets.scores import ScoresPanel
 from mimlviz.widgets.session import Session
 from mimlviz.widgets.text import TextPanel
+from mimlviz.widgets.tune import tune_view
 from mimlviz.widgets.valleys import ValleysPanel
 
 # These views cost nothing until their tab is first opened.
 _LATER: dict[str, Callable[[Session], w.Widget]] = {
+    "Tune": tune_view,
+    "Compare": CompareView,
     "Lessons": lambda session: box("mv-view", Card(session, "mv-lessons").show(lessons_card())),
 }
 
@@ -115,10 +120,10 @@ class View(w.Box):  # type: ignore[misc]
         return f"<mimlviz view of {self._session.study.corpus!r}>"
 
 
-def explore(data: Corpus | str | os.PathLike[str] = "sample", **settings: Any) -> View:
+def explore(data: Corpus | BagSet | str | os.PathLike[str] = "sample", **settings: Any) -> View:
     """The dashboard, as a widget, on a corpus or on anything that `load` reads."""
     checked = Settings() | settings
-    if isinstance(data, Corpus):
-        return View(Study(data), checked)
-    corpus = load(data)
+    if isinstance(data, Corpus | BagSet):
+        return View(Study(pages_only(data)), checked)
+    corpus = pages_only(load(data))
     return View(Study(corpus, str(Path(data).resolve() if Path(data).exists() else data)), checked)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager, suppress
 
+import nbformat
 import psutil
 
 SCREEN = {"width": 1280, "height": 720}
@@ -39,12 +40,27 @@ def running(*arguments, python=sys.executable, **options):
 
 
 @contextmanager
-def serving(*arguments, **options):
-    """`mimlviz serve` on a free port. The process gets the address that it prints as `url`."""
-    with running("-m", "mimlviz", "serve", *arguments, "--port", 0, "--no-browser", **options) as server:
+def _announced(*arguments, **options):
+    with running(*arguments, **options) as server:
         server.url = server.stdout.readline().strip()
         assert server.url.startswith("http://127.0.0.1:")
         yield server
+
+
+def serving(*arguments, **options):
+    """`mimlviz serve` on a free port. The process gets the address that it prints as `url`."""
+    return _announced("-m", "mimlviz", "serve", "--port", 0, "--no-browser", *arguments, **options)
+
+
+def serving_code(folder, code):
+    """The same server, on a notebook of one cell."""
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel}
+    )
+    nbformat.write(notebook, folder / "dashboard.ipynb")
+    start = "import sys, mimlviz.serve as s; s.run_voila(s.Path(sys.argv[1]), port=0, browser=False)"
+    return _announced("-c", start, folder)
 
 
 class Tab:

@@ -1,0 +1,78 @@
+"""How soon the curve follows the window slider, as a multiple of a bare widget's round trip.
+
+    uv run python benchmarks/live.py ../shared/data/text/digitalgov.jsonl.gz
+
+Both are timed in one Chromium, from a key press on a slider to the frame after the page has changed.
+"""
+
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
+from harness import Tab, launch, serving, serving_code
+
+N_MOVES = 120
+BARE = """
+import ipywidgets as w
+slider = w.IntSlider(3, min=1, max=10, _dom_classes=["mv-window"])
+label = w.Label("3", _dom_classes=["bare"])
+slider.observe(lambda change: setattr(label, "value", str(change.new)), "value")
+w.VBox([slider, label])
+"""
+MOVE = """async ([key, watched]) => {
+    const read = () => (e => e.getAttribute("d") ?? e.textContent)(document.querySelector(watched));
+    const [before, busy, start] = [read(), !!document.querySelector(".mv-busy"), performance.now()];
+    await new Promise((changed) => {
+        const observer = new MutationObserver(() => read() !== before && changed(observer.disconnect()));
+        observer.observe(document.body, {subtree: true, childList: true, attributeFilter: ["d"]});
+        document.querySelector(".mv-window .noUi-handle").dispatchEvent(new KeyboardEvent("keydown", {key}));
+    });
+    await new Promise(requestAnimationFrame);
+    return [performance.now() - start, busy];
+}"""
+
+
+def sweep(tab, watched, pauses, after_each=lambda at: None):
+    """Run the slider up and down. For each move: its milliseconds, and whether work was pending."""
+    window, step, pause, results = 3, 1, random.Random(0), []
+    for at in range(N_MOVES):
+        step = step if 1 <= window + step <= 10 else -step
+        window += step
+        results.append(tab.evaluate(MOVE, ["ArrowRight" if step > 0 else "ArrowLeft", watched]))
+        after_each(at)
+        tab.wait_for_timeout(pause.uniform(*pauses))
+    while window != 3:
+        tab.evaluate(MOVE, ["ArrowRight" if window < 3 else "ArrowLeft", watched])
+        window += 1 if window < 3 else -1
+    return np.array(results).T
+
+
+def main(data):
+    curve = ".mv-curve .scatterlayer .js-line"
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser = launch(playwright)
+        with serving_code(Path(folder), BARE) as server, Tab(browser, server.url, ready=".bare") as tab:
+            runs = {"bare slider and label": sweep(tab, ".bare", (150, 500))}
+        with serving(data) as server, Tab(browser, server.url, ready=curve) as tab:
+            tab.settle()
+            runs["curve, dragged"] = sweep(tab, curve, (10, 50))
+
+            def new_cutoff(at):  # so that no refit comes from the cache
+                if at % 6 == 5:
+                    tab.slide(".mv-cutoff", 1)
+
+            runs["curve, each move cutting into a refit"] = sweep(tab, curve, (150, 500), new_cutoff)
+    bare = np.percentile(runs["bare slider and label"][0], 95)
+    print("| | median, ms | 95th percentile, ms | times bare | moves during a refit |\n|---|---|---|---|---|")
+    for name, (times, busy) in runs.items():
+        median, high = np.percentile(times, [50, 95])
+        print(f"| {name} | {median:.0f} | {high:.0f} | {high / bare:.1f} | {busy.mean():.0%} |")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

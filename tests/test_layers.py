@@ -1,0 +1,36 @@
+"""The package's shape."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import mimlviz
+
+PACKAGE = Path(mimlviz.__file__).parent
+LAYERS = [
+    *("errors", "arrays", "stack", "metrics", "bagset", "records", "work", "cache", "parts", "settings"),
+    *("bags", "learn", "data", "methods", "pipeline", "tagger", "evaluate", "experiment"),
+    *("figures", "widgets", "lessons", "serve", "cli", "__main__", "__init__"),
+]
+
+
+def test_a_module_imports_only_from_the_layers_before_it():
+    for path in PACKAGE.rglob("*.py"):
+        own = LAYERS.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.partition(".")[0] == "mimlviz":
+                used = node.module.split(".")[1:2] or [alias.name for alias in node.names]
+                assert all(LAYERS.index(name) <= own for name in used), f"{path.name} imports {used}"
+
+
+def test_importing_the_package_loads_no_widget_code():
+    code = "import sys, mimlviz; print({'ipywidgets', 'anywidget', 'plotly', 'voila'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("name", mimlviz.__all__)
+def test_every_public_name_exists_and_is_documented(name):
+    assert getattr(mimlviz, name).__doc__
