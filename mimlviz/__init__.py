@@ -3,17 +3,22 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mimlviz.bags.sbn import sbn
 from mimlviz.bags.tiling import TextTiling
 from mimlviz.bags.vectorizer import BagVectorizer
 from mimlviz.bagset import BagSet
 from mimlviz.data import load
 from mimlviz.errors import InputError
+from mimlviz.learn.adaboost_mh import AdaBoostMH
 from mimlviz.learn.binary_relevance import BinaryRelevance
+from mimlviz.learn.diverse_density import DiverseDensity
+from mimlviz.learn.emdd import EMDD
 from mimlviz.learn.hausdorff import hausdorff_distances
 from mimlviz.learn.label_powerset import LabelPowerset
 from mimlviz.learn.mimlboost import MIMLBoost
 from mimlviz.learn.mimlsvm import MIMLSVM
 from mimlviz.learn.mlknn import MLkNN
+from mimlviz.learn.mlsvm import MLSVM
 from mimlviz.learn.section_svm import SectionSVM
 from mimlviz.metrics import score
 from mimlviz.records import Corpus, Page
@@ -24,11 +29,15 @@ if TYPE_CHECKING:
     from mimlviz.widgets.view import explore
 
 __all__ = [
+    "EMDD",
     "MIMLSVM",
+    "MLSVM",
+    "AdaBoostMH",
     "BagSet",
     "BagVectorizer",
     "BinaryRelevance",
     "Corpus",
+    "DiverseDensity",
     "InputError",
     "LabelPowerset",
     "MIMLBoost",
@@ -41,6 +50,7 @@ __all__ = [
     "hausdorff_distances",
     "lessons",
     "load",
+    "sbn",
     "score",
 ]
 

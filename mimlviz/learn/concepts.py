@@ -1,0 +1,120 @@
+"""What Diverse Density and EM-DD share: one concept per label, sought from several starts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from sklearn.utils import check_random_state
+
+from mimlviz.arrays import Bools, Floats, Ints, dense
+from mimlviz.errors import whole_number
+from mimlviz.learn.base import BagLearner
+from mimlviz.stack import Stack
+from mimlviz.work import single_blas_thread, tracked
+
+MAX_STEPS = 100
+# Keeps a probability below 1, so that a negative bag's instance on the concept costs much, not infinitely.
+_LEAST_DISTANCE = 1e-10
+
+# From the instances' distances to a concept: the negative log-likelihood, and its slope along each distance.
+Loss = Callable[[Floats], tuple[float, Floats]]
+
+
+@dataclass(frozen=True, eq=False)
+class Concept:
+    """An instance x is an example of the concept with probability exp(−Σ scales² (x − point)²)."""
+
+    point: Floats
+    scales: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Instances:
+    """Instances laid out so that their distances to a concept, and the gradient, take a product each."""
+
+    values: Floats
+
+    @cached_property
+    def _centre(self) -> Floats:
+        return np.asarray(self.values.mean(axis=0))  # the expanded square loses digits far from the origin
+
+    @cached_property
+    def _powers(self) -> Floats:
+        centred = (self.values - self._centre).T
+        return np.ascontiguousarray(np.vstack([centred**2, centred]))
+
+    def distances(self, concept: Concept) -> Floats:
+        """Σ scales² (x − point)² for each instance."""
+        point, weights = concept.point - self._centre, concept.scales**2
+        expanded = np.concatenate([weights, -2 * weights * point]) @ self._powers + weights @ point**2
+        return np.asarray(np.maximum(expanded, _LEAST_DISTANCE))
+
+    def gradient(self, concept: Concept, slopes: Floats) -> Floats:
+        """Carry a loss's slopes along the distances back to the point and then the scales."""
+        point, total = concept.point - self._centre, slopes.sum()
+        squares, firsts = (self._powers @ slopes).reshape(2, -1)
+        by_point = concept.scales**2 * (total * point - firsts)
+        by_scales = concept.scales * (squares - 2 * point * firsts + total * point**2)
+        return 2 * np.concatenate([by_point, by_scales])
+
+    def descend(self, loss: Loss, start: Concept) -> Concept:
+        def objective(both: Floats) -> tuple[float, Floats]:
+            concept = Concept(*both.reshape(2, -1))
+            value, slopes = loss(self.distances(concept))
+            return value, self.gradient(concept, slopes)
+
+        first = np.concatenate([start.point, start.scales])
+        found = minimize(objective, first, jac=True, method="L-BFGS-B", options={"maxiter": MAX_STEPS})
+        return Concept(*found.x.reshape(2, -1))
+
+
+def surprise_if_absent(distances: Floats) -> Floats:
+    """−ln(1 − p), where p = exp(−distance)."""
+    return np.asarray(-np.log(-np.expm1(-distances)))
+
+
+class ConceptLearner(BagLearner):
+    """A subclass supplies `_search`, and `_log_odds` for bags given their instances' distances."""
+
+    def __init__(self, *, n_starts: int = 3, random_state: Any = 0) -> None:
+        self.n_starts = n_starts
+        self.random_state = random_state
+
+    def _fit(self, bags: Stack, labels: Bools) -> None:
+        n_starts = whole_number("n_starts", self.n_starts, 1)
+        if not isinstance(self.random_state, np.random.RandomState | None):
+            whole_number("random_state", self.random_state, 0)
+        random = check_random_state(self.random_state)
+        instances, ones = Instances(dense(bags.instances)), np.ones(bags.width)
+
+        def best(has: Bools) -> Concept:
+            if has.all() or not has.any():
+                return Concept(instances.values[0], ones)
+            starts = random.permutation(np.flatnonzero(np.repeat(has, bags.sizes)))[:n_starts]
+            found = [
+                self._search(instances, bags.offsets, has, Concept(instances.values[at], ones))
+                for at in starts
+            ]
+            return min(found, key=lambda pair: pair[1])[0]
+
+        with single_blas_thread:  # thousands of small products, which threads only slow down
+            concepts = [best(has) for has in tracked("Seeking a concept per label", list(labels.T))]
+        self.concepts_ = np.array([concept.point for concept in concepts])
+        self.scales_ = np.abs([concept.scales for concept in concepts])
+
+    def _scores(self, bags: Stack) -> Floats:
+        instances = Instances(dense(bags.instances))
+        concepts = map(Concept, self.concepts_, self.scales_)
+        return np.column_stack([self._log_odds(instances.distances(each), bags.offsets) for each in concepts])
+
+    def _search(
+        self, instances: Instances, offsets: Ints, has: Bools, start: Concept
+    ) -> tuple[Concept, float]:
+        """The concept reached from one start, and its loss."""
+        raise NotImplementedError
+
+    def _log_odds(self, distances: Floats, offsets: Ints) -> Floats:
+        raise NotImplementedError

@@ -1,0 +1,35 @@
+"""MLSVM (Boutell et al.), Zhou and Zhang's multi-label baseline."""
+
+from sklearn.metrics.pairwise import rbf_kernel
+
+from mimlviz.arrays import Bools, Floats
+from mimlviz.errors import positive_number
+from mimlviz.learn.base import BagLearner
+from mimlviz.learn.joined import joined
+from mimlviz.learn.svm import fit_svms
+from mimlviz.stack import Stack
+
+
+class MLSVM(BagLearner):
+    """Joins a bag's instances into one vector, and trains a Gaussian SVM per label on those.
+
+    All bags must have as many instances, in an order that means the same in each. The default `gamma` is the
+    paper's best, and suits features from 0 to 1.
+
+    >>> bags = [[[0.0], [0.1]], [[0.1], [0.0]], [[0.9], [1.0]], [[1.0], [0.8]]]
+    >>> MLSVM().fit(bags, [[1, 0], [1, 0], [0, 1], [0, 1]]).predict([[[0.9], [0.9]]]).tolist()
+    [[0, 1]]
+    """
+
+    def __init__(self, *, gamma: float = 2.0, C: float = 1.0) -> None:
+        self.gamma = gamma
+        self.C = C
+
+    def _fit(self, bags: Stack, labels: Bools) -> None:
+        self._gamma, C = positive_number("gamma", self.gamma), positive_number("C", self.C)
+        self._size = int(bags.sizes[0])
+        self._vectors = joined(bags, self._size)
+        self._svms = fit_svms(rbf_kernel(self._vectors, gamma=self._gamma), labels, C)
+
+    def _scores(self, bags: Stack) -> Floats:
+        return self._svms.scores(rbf_kernel(joined(bags, self._size), self._vectors, gamma=self._gamma))
