@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,9 +16,11 @@ from rich.table import Table
 
 from mimlviz.data import load
 from mimlviz.data.writing import replacing
-from mimlviz.errors import InputError
+from mimlviz.errors import InputError, one_of
 from mimlviz.evaluate.crossval import cross_validate
 from mimlviz.evaluate.protocol import MIN_TAG_PAGES, N_FOLDS
+from mimlviz.evaluate.reproduce import reproduce_scene
+from mimlviz.evaluate.scene_text import as_text
 from mimlviz.experiment.study import Study
 from mimlviz.figures.html import count
 from mimlviz.figures.report import report_page
@@ -147,6 +150,24 @@ def report(
     with replacing(output) as draft, _progress():
         draft.write_text(report_page(study, chosen), encoding="utf-8")
     print(output)
+
+
+@app.command()
+def reproduce(
+    experiment: Annotated[str, typer.Argument(metavar="scene", show_default=False)],
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="The set's files, if not where fetch puts them.")
+    ] = None,
+    labels: Annotated[
+        str, typer.Option(metavar="published|corrected", help="217 published bags have another's labels.")
+    ] = "published",
+    as_json: Annotated[bool, typer.Option("--json", help="Print every fold's figures, as JSON.")] = False,
+) -> None:
+    """Rerun Zhou and Zhang's Tables 3 to 8, and print them beside the paper's. Takes a few minutes."""
+    one_of("The experiment", experiment, ["scene"])
+    with _progress():
+        result = reproduce_scene(folder, labels)
+    print(json.dumps(asdict(result), indent=2) if as_json else as_text(result))
 
 
 def _settings(path: Path | None) -> dict[str, Any]:

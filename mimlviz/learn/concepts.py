@@ -58,7 +58,7 @@ class Instances:
         squares, firsts = (self._powers @ slopes).reshape(2, -1)
         by_point = concept.scales**2 * (total * point - firsts)
         by_scales = concept.scales * (squares - 2 * point * firsts + total * point**2)
-        return 2 * np.concatenate([by_point, by_scales])
+        return np.asarray(2 * np.concatenate([by_point, by_scales]))
 
     def descend(self, loss: Loss, start: Concept) -> Concept:
         def objective(both: Floats) -> tuple[float, Floats]:
