@@ -2,11 +2,20 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import dataclass
 from numbers import Integral, Real
 
 
 class InputError(ValueError):
     """Data or a setting that the user can mend. The message says how."""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Something in a file that did not become a page or a bag."""
+
+    where: str
+    reason: str
 
 
 def whole_number(name: str, value: object, least: int, most: int = 2**32 - 1) -> int:

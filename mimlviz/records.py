@@ -12,7 +12,7 @@ import numpy as np
 
 from mimlviz.arrays import Bools
 from mimlviz.bagset import BagSet
-from mimlviz.errors import InputError
+from mimlviz.errors import InputError, Skipped
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
@@ -74,14 +74,6 @@ class Page:
 
     def __repr__(self) -> str:
         return f"<Page {self.id!r}: {self.title!r}, {len(self.text):,} characters, tags {list(self.tags)}>"
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """Something in a file that did not become a page."""
-
-    where: str
-    reason: str
 
 
 @dataclass(frozen=True)

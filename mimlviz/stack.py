@@ -1,6 +1,6 @@
 """Many bags as one matrix, the form in which they are computed on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -48,8 +48,12 @@ class Stack:
         return self.sums(np.repeat(1 / self.sizes, self.sizes))
 
 
-def stacked(bags: Stack | Iterable[Any], width: int | None = None) -> Stack:
-    """Check bags and stack them. An error names the bag at fault."""
+def stacked(bags: Stack | Iterable[Any], width: int | None = None, ids: Sequence[str] = ()) -> Stack:
+    """Check bags and stack them. An error names the bag at fault, by its id or else its index."""
+
+    def name(at: int) -> str:
+        return f"Bag {ids[at]!r}" if at < len(ids) else f"Bag {at}"
+
     if isinstance(bags, Stack):
         return bags
     if not isinstance(bags, Iterable) or isinstance(bags, str) or sparse.issparse(bags):
@@ -60,15 +64,15 @@ def stacked(bags: Stack | Iterable[Any], width: int | None = None) -> Stack:
             bag = sparse.csr_array(given, dtype=float) if sparse.issparse(given) else np.asarray(given, float)
         except (TypeError, ValueError) as error:
             raise InputError(
-                f"Bag {at} is not an array of numbers. BagVectorizer makes bags of texts."
+                f"{name(at)} is not an array of numbers. BagVectorizer makes bags of texts."
             ) from error
         if 0 in bag.shape:
-            raise InputError(f"Bag {at} is empty.")
+            raise InputError(f"{name(at)} is empty.")
         if bag.ndim != 2:
-            raise InputError(f"Bag {at} must be 2-D, one instance a row, but has shape {bag.shape}.")
+            raise InputError(f"{name(at)} must be 2-D, one instance a row, but has shape {bag.shape}.")
         width = width or bag.shape[1]
         if bag.shape[1] != width:
-            raise InputError(f"Bag {at} has {bag.shape[1]} features where {width} are expected.")
+            raise InputError(f"{name(at)} has {bag.shape[1]} features where {width} are expected.")
         checked.append(bag)
     if not checked:
         raise InputError("There are no bags.")
@@ -83,5 +87,6 @@ def stacked(bags: Stack | Iterable[Any], width: int | None = None) -> Stack:
         instances = np.concatenate(checked)
         bad_rows = np.flatnonzero(~np.isfinite(instances).all(axis=1))
     if len(bad_rows):
-        raise InputError(f"Bag {np.searchsorted(offsets, bad_rows[0], 'right') - 1} holds NaN or infinity.")
+        at = int(np.searchsorted(offsets, bad_rows[0], "right")) - 1
+        raise InputError(f"{name(at)} holds NaN or infinity.")
     return Stack(instances, offsets)

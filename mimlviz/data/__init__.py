@@ -4,9 +4,11 @@ import os
 from pathlib import Path
 
 from mimlviz.bagset import BagSet
+from mimlviz.data.catalogue import PUBLIC_SETS, checked_folder
 from mimlviz.data.digits import read_digits
 from mimlviz.data.jsonl import read_jsonl
 from mimlviz.data.sample import read_sample
+from mimlviz.data.scene import BAGS_FILE, read_scene
 from mimlviz.errors import InputError
 from mimlviz.records import Corpus
 
@@ -35,4 +37,8 @@ def load(
     if not str(data) or "\0" in str(data):
         raise InputError(f"{data!r} is not a path.")
     path = Path(os.path.expanduser(data))  # noqa: PTH111 - Path's own raises on a name such as ~$pages.jsonl
+    if data in PUBLIC_SETS and not path.exists():
+        path = checked_folder(str(data))
+    if (path / BAGS_FILE).is_file():
+        return read_scene(path)
     return read_jsonl(path, {"text": text, "title": title, "tags": tags})

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 
-from mimlviz.errors import InputError
-from mimlviz.records import Corpus, Page, Skipped, encodable
+from mimlviz.data.files import name_of
+from mimlviz.errors import InputError, Skipped
+from mimlviz.records import Corpus, Page
 
 # For each of a page's parts, the names that its field usually has, the likeliest first.
 USUAL_NAMES = {
@@ -49,7 +50,7 @@ def corpus_of(entries: Sequence[Record | Skipped], named: Mapping[str, str | Non
     if not pages:
         why = f" ({skipped[0].where}: {skipped[0].reason})" if skipped else ""
         raise InputError(f"{path} holds no pages{why}.")
-    return Corpus(pages, skipped=skipped, name=encodable(Path(path.name.removesuffix(".gz")).stem))
+    return Corpus(pages, skipped=skipped, name=name_of(path))
 
 
 def _plain(name: str) -> str:

@@ -6,10 +6,12 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from mimlviz.errors import InputError
+from mimlviz.records import encodable
 
 MAX_BYTES = 256 * 2**20
 _GZIP = b"\x1f\x8b"
@@ -42,12 +44,26 @@ class Contents:
             yield line.encode("latin-1").removeprefix(codecs.BOM_UTF8)  # joined files have one each
 
 
+def name_of(path: Path) -> str:
+    """What the data in a file is called."""
+    return encodable(Path(path.name.removesuffix(".gz")).stem)
+
+
+@contextmanager
+def naming(path: Path | str) -> Iterator[None]:
+    """Put the file's name before any error in this block."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
 def read_contents(path: Path) -> Contents:
     """Read a file, unpacking it if it is gzip, whatever its name."""
     try:
         if path.is_dir():
-            raise InputError(f"{path} is a folder. Give the path of a JSON Lines file.")
-        _check_size(path, path.stat().st_size)
+            raise InputError(f"{path} is a folder, where a file is expected.")
+        check_size(path, path.stat().st_size)
         with path.open("rb") as file:
             packed = file.peek(2).startswith(_GZIP)
             return _read_all(path, gzip.GzipFile(fileobj=file) if packed else file)
@@ -64,17 +80,17 @@ def _read_all(path: Path, stream: io.BufferedIOBase) -> Contents:
     try:
         while chunk := stream.read1(2**20):
             data.write(chunk)
-            _check_size(path, data.tell())
+            check_size(path, data.tell())
     except EOFError:
         return Contents(data.getvalue(), cut_off=True)
     return Contents(data.getvalue())
 
 
-def _check_size(path: Path, size: int) -> None:
+def check_size(path: Path, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(
             f"{path} holds more than {MAX_BYTES // 2**20} MiB, the limit for a file, packed or unpacked. "
-            "Use a part of its pages."
+            "Use a part of it."
         )
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from mimlviz.data.fields import Record, corpus_of
 from mimlviz.data.files import Contents, decode, read_contents
-from mimlviz.errors import InputError
-from mimlviz.records import Corpus, Skipped
+from mimlviz.errors import InputError, Skipped
+from mimlviz.records import Corpus
 
 # Decimal keeps the tag 3.10 apart from 3.1. Python writes a missing value as NaN. People type tabs.
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
