@@ -1,6 +1,7 @@
 """A picture as a bag: single blobs with neighbours (Maron and Ratan), as in Zhou and Zhang's data."""
 
 import io
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -59,12 +60,15 @@ def blob_boxes() -> Floats:
 def open_picture(content: bytes) -> Image.Image:
     """Decode a picture file, upright and in RGB."""
     with _decoding():
-        return _upright_rgb(Image.open(io.BytesIO(content), formats=FORMATS))
+        # Our own limit is lower than the one that Pillow warns of.
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(io.BytesIO(content), formats=FORMATS)
+        return _upright_rgb(image)
 
 
 def _sampling(n: int) -> tuple[Ints, Floats]:
     """The pixels that the grid draws on along an axis of length n, and each grid line's weights for them."""
-    # MATLAB's old imresize, which made the published bags: 11 taps whatever the size, then bilinear.
+    # As in the published bags, the filter has 11 taps whatever the size, and sampling is bilinear.
     taps = np.sinc(min(GRID / n, 1) * _TAPS) * np.hamming(len(_TAPS))
     taps /= taps.sum()
     below, beyond = np.divmod(np.linspace(0, n - 1, GRID), 1)
@@ -99,7 +103,7 @@ def _decoding() -> Iterator[None]:
         raise
     except UnidentifiedImageError as error:
         raise InputError(f"The picture is damaged, or is not one of {', '.join(FORMATS)}.") from error
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+    except Image.DecompressionBombError as error:
         raise InputError(f"The picture has more than {MAX_PIXELS:,} pixels.") from error
     except Exception as error:  # Pillow's decoders raise errors of many kinds
         raise InputError(f"The picture is damaged: {error}.") from error

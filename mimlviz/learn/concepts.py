@@ -15,6 +15,7 @@ from mimlviz.learn.base import BagLearner
 from mimlviz.stack import Stack
 from mimlviz.work import single_blas_thread, tracked
 
+N_CANDIDATES = 200
 MAX_STEPS = 100
 # Keeps a probability below 1, so that a negative bag's instance on the concept costs much, not infinitely.
 _LEAST_DISTANCE = 1e-10
@@ -76,6 +77,30 @@ def surprise_if_absent(distances: Floats) -> Floats:
     return np.asarray(-np.log(-np.expm1(-distances)))
 
 
+def single_instance_loss(distances: Floats, has: Bools) -> tuple[float, Floats]:
+    """The loss when one instance stands for each bag."""
+    value = np.where(has, distances, surprise_if_absent(distances)).sum()
+    return float(value), np.where(has, 1, np.exp(-distances) / np.expm1(-distances))
+
+
+def ranked_starts(
+    instances: Instances, offsets: Ints, has: Bools, n: int, random: np.random.RandomState
+) -> list[Concept]:
+    """Concepts at `n` instances of positive bags, the most promising first.
+
+    The papers climb from every instance of some positive bags. Trying many and climbing from few costs less.
+    """
+    ones, tried = np.ones(instances.values.shape[1]), []
+    for point in instances.values[random.permutation(np.flatnonzero(np.repeat(has, np.diff(offsets))))[:n]]:
+        nearest = np.minimum.reduceat(instances.distances(Concept(point, ones)), offsets[:-1])
+        # A bag at the mean distance gets probability 1 / e, so neither kind of bag starts out saturated.
+        typical = nearest.mean()
+        tried.append(
+            (single_instance_loss(nearest / typical, has)[0], Concept(point, ones / np.sqrt(typical)))
+        )
+    return [concept for _, concept in sorted(tried, key=lambda pair: pair[0])]
+
+
 class ConceptLearner(BagLearner):
     """A subclass supplies `_search`, and `_log_odds` for bags given their instances' distances."""
 
@@ -88,22 +113,22 @@ class ConceptLearner(BagLearner):
         if not isinstance(self.random_state, np.random.RandomState | None):
             whole_number("random_state", self.random_state, 0)
         random = check_random_state(self.random_state)
-        instances, ones = Instances(dense(bags.instances)), np.ones(bags.width)
+        # The model has a scale per feature, so units change only where the optimiser starts and how it steps.
+        values = dense(bags.instances)
+        units = np.where((spans := np.ptp(values, axis=0)) > 0, spans, 1)
+        instances = Instances(values / units)
 
         def best(has: Bools) -> Concept:
             if has.all() or not has.any():
-                return Concept(instances.values[0], ones)
-            starts = random.permutation(np.flatnonzero(np.repeat(has, bags.sizes)))[:n_starts]
-            found = [
-                self._search(instances, bags.offsets, has, Concept(instances.values[at], ones))
-                for at in starts
-            ]
+                return Concept(instances.values[0], np.ones(bags.width))
+            starts = ranked_starts(instances, bags.offsets, has, max(N_CANDIDATES, n_starts), random)
+            found = [self._search(instances, bags.offsets, has, start) for start in starts[:n_starts]]
             return min(found, key=lambda pair: pair[1])[0]
 
         with single_blas_thread:  # thousands of small products, which threads only slow down
             concepts = [best(has) for has in tracked("Seeking a concept per label", list(labels.T))]
-        self.concepts_ = np.array([concept.point for concept in concepts])
-        self.scales_ = np.abs([concept.scales for concept in concepts])
+        self.concepts_ = np.array([concept.point for concept in concepts]) * units
+        self.scales_ = np.abs([concept.scales for concept in concepts]) / units
 
     def _scores(self, bags: Stack) -> Floats:
         instances = Instances(dense(bags.instances))

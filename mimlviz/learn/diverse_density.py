@@ -36,8 +36,8 @@ class DiverseDensity(ConceptLearner):
     """Seeks, for each label, a point near some instance of every bag with it and far from all the others.
 
     An instance is an example with probability exp(−Σ s² (x − t)²), and a bag has the label if any instance
-    is. The search starts at `n_starts` instances of positive bags with every s at 1, which suits features
-    from 0 to 1. After fitting, `concepts_` holds t and `scales_` holds s, a row per label.
+    is. The search starts at `n_starts` promising instances of positive bags, and features need no scaling.
+    After fitting, `concepts_` holds t and `scales_` holds s, a row per label.
 
     >>> bags = [[[0.0], [0.5]], [[0.1], [0.5]], [[0.5], [1.0]], [[0.9], [0.5]]]
     >>> DiverseDensity().fit(bags, [[1, 0], [1, 0], [0, 1], [0, 1]]).predict([[[0.95]]]).tolist()

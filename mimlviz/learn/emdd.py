@@ -5,7 +5,13 @@ from functools import partial
 import numpy as np
 
 from mimlviz.arrays import Bools, Floats, Ints
-from mimlviz.learn.concepts import Concept, ConceptLearner, Instances, surprise_if_absent
+from mimlviz.learn.concepts import (
+    Concept,
+    ConceptLearner,
+    Instances,
+    single_instance_loss,
+    surprise_if_absent,
+)
 
 MAX_ROUNDS = 20
 LEAST_GAIN = 0.001  # a round that lowers the loss by a smaller share is the last
@@ -18,17 +24,12 @@ def nearest_of_each(distances: Floats, offsets: Ints) -> Ints:
     return rows[np.searchsorted(rows, offsets[:-1])]
 
 
-def single_instance_loss(distances: Floats, has: Bools) -> tuple[float, Floats]:
-    value = np.where(has, distances, surprise_if_absent(distances)).sum()
-    return float(value), np.where(has, 1, np.exp(-distances) / np.expm1(-distances))
-
-
 class EMDD(ConceptLearner):
     """Alternates between picking each bag's instance nearest a concept, and fitting the concept to those.
 
     A bag has a label with its likeliest instance's probability, exp(−Σ s² (x − t)²). The search starts at
-    `n_starts` instances of positive bags with every s at 1, which suits features from 0 to 1. After fitting,
-    `concepts_` holds t and `scales_` holds s, a row per label.
+    `n_starts` promising instances of positive bags, and features need no scaling. After fitting, `concepts_`
+    holds t and `scales_` holds s, a row per label.
 
     >>> bags = [[[0.0], [0.5]], [[0.1], [0.5]], [[0.5], [1.0]], [[0.9], [0.5]]]
     >>> EMDD().fit(bags, [[1, 0], [1, 0], [0, 1], [0, 1]]).predict([[[0.95]]]).tolist()
