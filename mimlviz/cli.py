@@ -14,7 +14,10 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Table
 
+from mimlviz.bagset import BagSet
 from mimlviz.data import load
+from mimlviz.data.bag_pages import as_corpus, kind_of
+from mimlviz.data.catalogue import PUBLIC_SETS, public_set
 from mimlviz.data.writing import replacing
 from mimlviz.errors import InputError, one_of
 from mimlviz.evaluate.crossval import cross_validate
@@ -25,8 +28,8 @@ from mimlviz.experiment.study import Study
 from mimlviz.figures.html import count
 from mimlviz.figures.report import report_page
 from mimlviz.metrics import score
-from mimlviz.records import Corpus, pages_only
-from mimlviz.settings import RECIPES, Settings, read_settings
+from mimlviz.records import Corpus
+from mimlviz.settings import BAG_RECIPES, RECIPES, TEXT, Kind, Settings, read_settings
 from mimlviz.tagger import DEFAULT_METHOD
 from mimlviz.work import listening
 
@@ -68,7 +71,8 @@ def serve(
     from mimlviz import serve as server
 
     given, columns = _settings(settings), {"text": text, "title": title, "tags": tags}
-    _load(data, **columns)  # so that bad data is refused here, not in a browser tab
+    # So that bad data or settings are refused here, not in a browser tab.
+    Settings(kind=kind_of(_load(data, **columns)), **given)
     _say("Starting the dashboard. Ctrl+C stops it.")
     server.serve(data, columns, given, port=port, browser=not no_browser)
 
@@ -89,7 +93,10 @@ def lab(
 def evaluate(
     data: Data,
     method: Annotated[
-        list[str] | None, typer.Option(help=f"One of {', '.join(RECIPES)}. May be repeated.")
+        list[str] | None,
+        typer.Option(
+            help=f"For text: {', '.join(RECIPES)}. For bags: {', '.join(BAG_RECIPES)}. May be repeated."
+        ),
     ] = None,
     settings: SettingsFile = None,
     min_tag_pages: Annotated[
@@ -104,18 +111,19 @@ def evaluate(
     tags: Field = None,
 ) -> None:
     """Score methods by cross-validation, all on the same folds."""
-    base = Settings(method=DEFAULT_METHOD) | _settings(settings)
+    given, loaded = _settings(settings), _load(data, text=text, title=title, tags=tags)
+    base = Settings(kind=kind_of(loaded), method=DEFAULT_METHOD) | given
     candidates = [base | {"method": name} for name in dict.fromkeys(method or [base.method])]
-    corpus = _load(data, text=text, title=title, tags=tags)
     least = min_tag_pages or base.min_tag_pages or MIN_TAG_PAGES
-    with _progress():
-        held = cross_validate(corpus.pages, candidates, min_tag_pages=least, hold_out=hold_out)
+    with _progress(base.kind):
+        held = cross_validate(as_corpus(loaded).pages, candidates, min_tag_pages=least, hold_out=hold_out)
     how = "held out at random" if hold_out else f"in {N_FOLDS} folds"
-    _say(
+    summary = (
         f"Scored {count(len(held.truth), 'page')} {how} "
         f"on {count(len(held.tags), 'tag')}. Dropped {count(held.n_dropped_tags, 'tag')} on fewer than "
         f"{count(least, 'page')}, and {count(held.n_untagged, 'page')} with no tag left."
     )
+    _say(base.kind.say(summary))
     results: dict[str, dict[str, Any]] = {
         candidate.method: score(held.truth, scores) | {"n_unlabelled": held.n_untagged}
         for candidate, scores in zip(candidates, held.scores, strict=True)
@@ -143,11 +151,11 @@ def report(
     tags: Field = None,
 ) -> None:
     """Write the comparison of methods and a few explained pages as one self-contained HTML file."""
-    chosen = Settings(method=DEFAULT_METHOD) | _settings(settings)
-    study = Study(_load(data, text=text, title=title, tags=tags))
+    given, study = _settings(settings), Study(_load(data, text=text, title=title, tags=tags))
+    chosen = Settings(kind=study.kind, method=DEFAULT_METHOD) | given
     if output.exists() and Path(data).exists() and output.samefile(data):
         raise InputError(f"The report would overwrite its own data, {data}. Name another file.")
-    with replacing(output) as draft, _progress():
+    with replacing(output) as draft, _progress(study.kind):
         draft.write_text(report_page(study, chosen), encoding="utf-8")
     print(output)
 
@@ -170,17 +178,34 @@ def reproduce(
     print(json.dumps(asdict(result), indent=2) if as_json else as_text(result))
 
 
+@app.command()
+def fetch(
+    name: Annotated[str, typer.Argument(metavar="NAME", help=f"One of {', '.join(PUBLIC_SETS)}.")],
+) -> None:
+    """Show a public set's terms, download what is missing of it, and print its folder."""
+    from mimlviz.data import fetching
+
+    entry = public_set(name)
+    _say(f"{entry.name}: {entry.summary}")
+    _say(f"Terms: {entry.terms}")
+    with _progress():
+        place = fetching.fetch(name)
+    print(place)
+
+
 def _settings(path: Path | None) -> dict[str, Any]:
     return read_settings(path) if path else {}
 
 
-def _load(data: str, **columns: str | None) -> Corpus:
-    corpus = pages_only(load(data, **columns))
+def _load(data: str, **columns: str | None) -> Corpus | BagSet:
+    corpus = load(data, **columns)
     for entry in corpus.skipped[:10]:
         _say(f"Skipped {entry.where}: {entry.reason}")
     if len(corpus.skipped) > 10:
         _say(f"Skipped {len(corpus.skipped) - 10:,} more.")
-    if corpus.note:
+    if corpus.note and isinstance(corpus, BagSet):
+        _say(f"{corpus.name}: {corpus.note}")
+    elif corpus.note:
         _say(f"These pages are {corpus.note}; scores on them say nothing about real pages.")
     return corpus
 
@@ -191,7 +216,7 @@ def _say(message: str) -> None:
 
 
 @contextmanager
-def _progress() -> Iterator[None]:
+def _progress(kind: Kind = TEXT) -> Iterator[None]:
     """A bar on a terminal; elsewhere, a line for each main step."""
     console = Console(stderr=True)
     said = set()
@@ -200,7 +225,7 @@ def _progress() -> Iterator[None]:
         task = bar.add_task("", total=1)
 
         def listen(step: str, done: float) -> None:
-            bar.update(task, description=step, completed=done)
+            bar.update(task, description=kind.say(step), completed=done)
             if not console.is_terminal and (main := step.partition(":")[0]) not in said:
                 said.add(main)
                 _say(main)

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from mimlviz.arrays import Floats, Ints
+from mimlviz.bags.instances import Scaler
 from mimlviz.bags.sections import Batch, Reader, Sections
 from mimlviz.cache import Cache, Stages
 from mimlviz.errors import InputError
 from mimlviz.learn.base import rank_constant_tags
 from mimlviz.methods import fit_method
 from mimlviz.methods.base import Fitted
+from mimlviz.methods.on_bags import fit_on_bags
 from mimlviz.parts import part_key, part_name
 from mimlviz.records import Page, tag_matrix, tags_of
 from mimlviz.settings import Settings
@@ -41,6 +43,10 @@ def fit_model(training: Batch, tags: Sequence[str], settings: Settings) -> Model
     settings = settings.resolved()
     if not tags:
         raise InputError("No page has a tag, so there is nothing to learn from.")
+    if not settings.kind.text:
+        scaler = Scaler.of(training, settings)
+        fitted = fit_on_bags(scaler.read(training), tag_matrix(training.pages, tags), tags, settings)
+        return Model(settings, scaler, fitted, tags)
     reader = Reader.fit(training, settings, log_tf=settings.recipe.log_tf, titles=settings.recipe.titles)
     fitted = fit_method(reader.read(training), tag_matrix(training.pages, tags), tags, settings)
     return Model(settings, reader, fitted, tags)

@@ -29,6 +29,8 @@ class Recipe:
     log_tf: bool = True
     titles: bool = False  # whether titles count towards the vocabulary
     seeded: bool = False
+    conditioned: bool = False  # whether MIMLSVM centres and scales its distances
+    standardised: bool = False  # whether the features of bags get equal variances, not a range of 0 to 1
 
 
 RECIPES = {
@@ -41,6 +43,7 @@ RECIPES = {
         "MIMLSVM with every term, the average distance and conditioned inputs",
         {"n_terms": "all", "n_medoids": 0.2, "distance": "average", "gamma": 0.5, "C": 2.0},
         seeded=True,
+        conditioned=True,
     ),
     "mimlsvm-paper": Recipe(
         "MIMLSVM as Shen et al. describe it",
@@ -63,6 +66,73 @@ RECIPES = {
 }
 OWN_ESTIMATOR = Recipe("your own estimator", {"n_terms": "all"})
 
+BAG_RECIPES = {
+    "section-svm": Recipe(
+        "an SVM on the mean Gaussian kernel of two bags' instances",
+        {"gamma": 1.0, "C": 4.0},
+        standardised=True,
+    ),
+    "mimlsvm": Recipe(
+        "MIMLSVM as Zhou and Zhang describe it",
+        {"n_medoids": 0.2, "distance": "max", "gamma": 0.2, "C": 1.0},
+        seeded=True,
+    ),
+    "mimlboost": Recipe("MIMLBoost: every instance votes on every class", seeded=True),
+    "mlsvm": Recipe(
+        "an SVM per class on the instances joined end to end", {"gamma": 2.0, "C": 1.0}, cuts=False
+    ),
+    "adaboost-mh": Recipe("boosted stumps on the instances joined end to end", cuts=False),
+    "binary-relevance": Recipe("naive Bayes per class on the pooled instances", cuts=False),
+    "label-powerset": Recipe("naive Bayes on the pooled instances, for each set of classes", cuts=False),
+    "ml-knn": Recipe("the classes of the ten bags with the nearest mean", cuts=False),
+    "popular": Recipe("the commonest classes, whatever the bag holds", cuts=False),
+}
+JOINING = ("mlsvm", "adaboost-mh")  # these need bags of one size
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of data: the methods that suit it, and what its pages, sections and tags are called."""
+
+    recipes: Mapping[str, Recipe] = field(repr=False)
+    page: str = "page"
+    section: str = "section"
+    tag: str = "tag"
+
+    @property
+    def text(self) -> bool:
+        return self.page == "page"
+
+    @property
+    def pictured(self) -> bool:
+        return self.page == "picture"
+
+    @property
+    def view(self) -> str:
+        """The view that shows one page."""
+        return "Explore" if self.text else "Scenes"
+
+    def say(self, words: str) -> str:
+        """Put our own words, never a user's, from the terms of text into those of this data.
+
+        >>> Kind({}, "bag", "instance", "class").say("Tags of 3 tagged pages; a section; section-svm")
+        'Classes of 3 labelled bags; an instance; section-svm'
+        """
+
+        def swap(found: re.Match[str]) -> str:
+            noun: str = getattr(self, found[1].lower())
+            plural = noun + ("es" if noun.endswith(("ch", "s")) else "s")
+            word = {"": noun, "s": plural, "ged": "labelled"}[found[2]]
+            return word.capitalize() if found[1].istitle() else word
+
+        if self.text:
+            return words
+        swapped = re.sub(r"(?<![\w-])([Pp]age|[Ss]ection|[Tt]ag)(s|ged|)(?![\w-])", swap, words)
+        return swapped.replace(" a instance", " an instance")
+
+
+TEXT = Kind(RECIPES)
+
 
 def check_language(value: object) -> str:
     if not isinstance(value, str) or not re.fullmatch("[a-z]{2,3}", value):
@@ -70,9 +140,9 @@ def check_language(value: object) -> str:
     return value
 
 
-def _check_method(value: object) -> object:
+def _check_method(value: object, recipes: Mapping[str, Recipe] = RECIPES) -> object:
     if isinstance(value, type) or not hasattr(value, "fit"):
-        return one_of("method", value, RECIPES)
+        return one_of("method", value, recipes)
     if not hasattr(value, "decision_function") and not hasattr(value, "predict_proba"):
         raise InputError("An estimator given as method needs decision_function or predict_proba.")
     return value
@@ -112,11 +182,14 @@ class Settings(Mapping[str, Any]):
     C: Any = None
     min_tag_pages: int | None = None
     random_state: int = 0
+    kind: Kind = field(default=TEXT, repr=False)  # the data decides it, so it is no setting
 
     def __post_init__(self) -> None:
+        checks = _CHECKS | {"method": lambda value: _check_method(value, self.kind.recipes)}
         for spec in fields(self):
-            value = getattr(self, spec.name)
-            object.__setattr__(self, spec.name, spec.default if value is None else _CHECKS[spec.name](value))
+            if check := checks.get(spec.name):
+                value = getattr(self, spec.name)
+                object.__setattr__(self, spec.name, spec.default if value is None else check(value))
 
     def __getitem__(self, name: str) -> Any:
         if name not in _CHECKS:
@@ -133,7 +206,7 @@ class Settings(Mapping[str, Any]):
         if not isinstance(other, Mapping) or set(other) != set(self):
             return False
         try:
-            return self.key(*self) == Settings(**other).key(*self)
+            return self.key(*self) == Settings(kind=self.kind, **other).key(*self)
         except InputError:
             return False
 
@@ -147,10 +220,12 @@ class Settings(Mapping[str, Any]):
 
     @property
     def recipe(self) -> Recipe:
-        return RECIPES[self.method] if isinstance(self.method, str) else OWN_ESTIMATOR
+        return self.kind.recipes[self.method] if isinstance(self.method, str) else OWN_ESTIMATOR
 
     def uses(self, name: str) -> bool:
         """Whether a setting has any effect under this method and segmenter."""
+        if not self.kind.text and name in (*CUTTING, "n_terms"):
+            return False
         if name in BY_METHOD:
             return name in self.recipe.defaults
         tiling = self.recipe.cuts and self.segmenter == "texttiling"
@@ -166,11 +241,15 @@ class Settings(Mapping[str, Any]):
         """What a fit runs on: the method's defaults filled in, and ignored settings reset."""
         ignored = {name: None for name in self if not self.uses(name)}
         defaults = {name: value for name, value in self.recipe.defaults.items() if self[name] is None}
-        return self | (ignored | defaults | ({} if self.recipe.cuts else {"segmenter": "whole"}))
+        return self | (defaults | ignored | ({} if self.recipe.cuts else {"segmenter": "whole"}))
 
     def with_method(self, method: object) -> "Settings":
         """Another method with its own defaults, on the same cuts."""
         return self | (dict.fromkeys(BY_METHOD) | {"method": method})
+
+    def reset(self) -> "Settings":
+        """The same method, with every other setting at its default."""
+        return Settings(kind=self.kind, method=self.method)
 
     def key(self, *names: str) -> Hashable:
         return part_key([self[name] for name in names])
@@ -186,5 +265,5 @@ def read_settings(path: Path) -> dict[str, Any]:
         raise InputError(f"The settings file {path} is not JSON: {error}.") from error
     if not isinstance(given, dict):
         raise InputError(f'The settings file {path} must hold one object, such as {{"window": 4}}.')
-    checked = Settings() | given
+    checked = Settings(kind=Kind({**BAG_RECIPES, **RECIPES})) | given  # the data is not known yet
     return {name: checked[name] for name, value in given.items() if value is not None}

@@ -62,7 +62,6 @@ def test_evaluate_reports_the_papers_protocol(run, sample, tmp_path):
     ("arguments", "words"),
     [
         (["serve", "absent.jsonl"], "absent.jsonl"),
-        (["serve", "digits"], "bags"),
         (["serve", "--settings", "absent.json"], "settings file"),
         (["evaluate", "one.jsonl"], "No page has a tag"),
         (["evaluate", "one.jsonl", "--method", "svm"], "method must be one of"),

@@ -35,16 +35,19 @@ def cross_validate(
     hold_out: int | None = None,
 ) -> HeldOut:
     """Drop the rare tags, then score every page out of fold, or only a held-out part."""
-    least = min_tag_pages or MIN_TAG_PAGES
+    least, say = min_tag_pages or MIN_TAG_PAGES, candidates[0].kind.say
     n_tags, tags = len(tags_of(pages)), tags_of(pages, least)
     if not n_tags:
-        raise InputError("No page has a tag, so there is nothing to evaluate.")
+        raise InputError(say("No page has a tag, so there is nothing to evaluate."))
     if not tags:
-        raise InputError(f"No tag is on {least} pages or more. Lower the limit with --min-tag-pages.")
+        raise InputError(say(f"No tag is on {least} pages or more. Lower the limit with --min-tag-pages."))
     kept = set(tags)
     pages = [replace(page, tags=[tag for tag in page.tags if tag in kept]) for page in pages]
     rows = tagged_rows(pages)
-    parts = folds(rows, hold_out)
+    try:
+        parts = folds(rows, hold_out)
+    except InputError as error:
+        raise InputError(say(str(error))) from error
     pipeline = Pipeline(pages)
     scores: list[list[Floats]] = [[] for _ in candidates]
     for fold, (training, held) in enumerate(parts):

@@ -45,6 +45,8 @@ def _medoid_names(model: Model) -> dict[int, Sequence[str]]:
     if not isinstance(model.fitted, MedoidBags):
         return {}
     training, final = model.fitted.training, model.fitted.embedding.rounds[-1]
+    if not model.settings.kind.text:  # a bag has no terms, so it goes by its tags
+        return {medoid: training.pages[medoid].tags for medoid in final.medoids.tolist()}
     pages = unit_rows(training.bags.sums())
     n = len(final.clusters)
     members = sparse.csr_array((np.ones(n), (final.clusters, np.arange(n))), shape=(len(final.medoids), n))

@@ -6,6 +6,7 @@ from typing import Any
 from mimlviz.errors import InputError
 from mimlviz.evaluate.protocol import SPLIT_SEED
 from mimlviz.experiment.study import Study
+from mimlviz.methods.on_bags import learner_for
 from mimlviz.parts import part_name
 from mimlviz.settings import Settings
 
@@ -38,6 +39,38 @@ result = mimlviz.score([[tag in page.tags for tag in tags] for page in validatio
 print(f"average precision {{result['average_precision']:.3f}}, precision at 1 {{result['precision'][0]:.3f}}")
 """
 
+_BAG_PROGRAM = """\
+import numpy as np
+from scipy import sparse
+
+import mimlviz
+
+{data}
+
+# The views' split of the labelled bags: a fifth to tune by, a fifth for the test, the rest to train on.
+labelled = np.random.RandomState({seed}).permutation(np.flatnonzero(data.labels.any(axis=1)))
+fifth = round(len(labelled) / 5)
+validation, test, training = map(np.sort, np.split(labelled, [fifth, 2 * fifth]))
+
+# Features are scaled by the training bags alone.
+bags = [bag.toarray() if sparse.issparse(bag) else bag for bag in data.bags]
+seen = np.vstack([bags[at] for at in training])
+low, span = seen.min(axis=0), np.ptp(seen, axis=0)
+spread = np.where(span > 0, {spread}, 1)
+bags = [(bag - low) / spread for bag in bags]
+
+# Classes on {least} or more bags are scored. One that training never saw ranks last.
+learnt, scored = data.labels[training].any(axis=0), data.labels.sum(axis=0) >= {least}
+scores = np.full((len(validation), len(learnt)), -np.inf)
+{scoring}
+result = mimlviz.score(data.labels[validation][:, scored], scores[:, scored])
+print(f"average precision {{result['average_precision']:.3f}}, precision at 1 {{result['precision'][0]:.3f}}")
+"""
+_BAG_SCORING = """\
+model = {learner}
+model.fit([bags[at] for at in training], data.labels[training][:, learnt])
+scores[:, learnt] = model.{scores}([bags[at] for at in validation])"""
+
 
 def _is_own(value: Any) -> bool:
     return not isinstance(value, str | int | float | None)
@@ -52,6 +85,8 @@ def as_json(settings: Settings) -> str:
 
 def as_python(study: Study, settings: Settings) -> str:
     used = settings.resolved()
+    if not study.kind.text:
+        return _bags_as_python(study, used)
     lines = [
         f"    {name}={_source(value)}," + ("  # your own; define it first" if _is_own(value) else "")
         for name, value in used.items()
@@ -64,6 +99,22 @@ def as_python(study: Study, settings: Settings) -> str:
     )
     return _PROGRAM.format(
         corpus=corpus, settings="\n".join(lines), seed=SPLIT_SEED, least=study.scored_tags(settings)[1]
+    )
+
+
+def _bags_as_python(study: Study, used: Settings) -> str:
+    scoring = "scores[:, learnt] = data.labels[training][:, learnt].mean(axis=0)"
+    if (learner := learner_for(used)) is not None:
+        scores = "decision_function" if hasattr(learner, "decision_function") else "predict_proba"
+        scoring = _BAG_SCORING.format(learner=_source(learner), scores=scores)
+    return _BAG_PROGRAM.format(
+        data=f"data = mimlviz.load({study.source!r})"
+        if study.source
+        else "# `data` is the BagSet that the view was given.",
+        seed=SPLIT_SEED,
+        spread="seen.std(axis=0) * np.sqrt(len(span))" if used.recipe.standardised else "span",
+        least=study.scored_tags(used)[1],
+        scoring=scoring,
     )
 
 

@@ -7,7 +7,7 @@ from mimlviz.evaluate.comparison import Estimate, estimate
 from mimlviz.evaluate.outcome import MEASURES, Outcome
 from mimlviz.experiment.study import Study
 from mimlviz.parts import part_name
-from mimlviz.settings import RECIPES, Settings
+from mimlviz.settings import Settings
 from mimlviz.work import part_of
 
 
@@ -43,7 +43,7 @@ class Leaderboard:
 
 def rank_methods(study: Study, settings: Settings) -> Iterator[Leaderboard]:
     """Yield the board again each time a method joins it. The baselines, being quick, come early."""
-    others = [settings.with_method(name) for name in RECIPES if name != settings.method]
+    others = [settings.with_method(name) for name in settings.kind.recipes if name != settings.method]
     field = [settings, *sorted(others, key=lambda other: other.recipe.cuts)]
     entries: list[Entry] = []
     for at, candidate in enumerate(field):

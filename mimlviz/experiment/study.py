@@ -11,7 +11,9 @@ import numpy as np
 from mimlviz.arrays import Ints
 from mimlviz.bags.sections import Batch, Sections
 from mimlviz.bags.terms import Idf
+from mimlviz.bagset import BagSet
 from mimlviz.cache import Stages
+from mimlviz.data.bag_pages import as_corpus, kind_of
 from mimlviz.errors import InputError
 from mimlviz.evaluate.outcome import Outcome
 from mimlviz.evaluate.protocol import MIN_TAG_PAGES, Split
@@ -26,7 +28,8 @@ MIN_TAGGED_PAGES = 5
 class Study:
     """Models see the training pages alone. `source` is what `load` was given, where that is known."""
 
-    def __init__(self, corpus: Corpus, source: str | None = None) -> None:
+    def __init__(self, data: Corpus | BagSet, source: str | None = None) -> None:
+        corpus, self.kind = as_corpus(data), kind_of(data)
         if not corpus.pages:
             raise InputError("The corpus holds no pages.")
         self.corpus = corpus
@@ -44,18 +47,22 @@ class Study:
     @cached_property
     def missing(self) -> str | None:
         """What the corpus lacks for learning, if anything."""
-        n_tagged = sum(bool(page.tags) for page in self.pages)
+        n_tagged, say = sum(bool(page.tags) for page in self.pages), self.kind.say
         if not n_tagged:
-            return (
+            return say(
                 f"No page has a tag. Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
             )
         if n_tagged < MIN_TAGGED_PAGES:
             have = "1 page has" if n_tagged == 1 else f"{n_tagged} pages have"
-            return f"Only {have} tags. Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
+            return say(
+                f"Only {have} tags. Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
+            )
         if len(self.tags) == 1:
-            return f"The only tag is “{self.tags[0]}”. Learning needs a second tag to tell it from."
+            return say("The only tag is “{}”. Learning needs a second tag to tell it from.").format(
+                *self.tags
+            )
         if len({frozenset(self.pages[row].tags) for row in self.split.training}) == 1:
-            return "Every training page has the same tags. Learning needs more pages whose tags differ."
+            return say("Every training page has the same tags. Learning needs more pages whose tags differ.")
         return None
 
     def row_of(self, page: Page) -> int | None:
@@ -164,7 +171,9 @@ class Study:
         kept = truth.any(axis=1)
         if not kept.any():
             raise InputError(
-                f"No held-out page has a tag that is on {least} pages or more. Lower min_tag_pages."
+                self.kind.say(
+                    f"No held-out page has a tag that is on {least} pages or more. Lower min_tag_pages."
+                )
             )
         batch = self.batch(rows, settings.language)
         scores = model.scores(model.reader.read(batch if cached else replace(batch, stages=Stages())), tags)

@@ -9,6 +9,7 @@ from mimlviz.arrays import Floats, Ints
 from mimlviz.experiment.atlas import Atlas, Fit
 from mimlviz.experiment.page import Reading
 from mimlviz.figures.html import button, clip, count, el, flag, join, title_of
+from mimlviz.figures.pictures import thumb, thumbnail
 from mimlviz.figures.theme import (
     FAINT,
     GOOD,
@@ -35,6 +36,9 @@ LETTERS = "ABCDE"
 _WEBGL_FROM = 500
 _SIZE = (310, 200)  # the map's pixels on a 1280×720 screen, for keeping labels apart
 _MOST_LABELS = 7
+_SCENES_SIZE = (310, 340)  # the same in the Scenes view
+_THUMBNAIL = 38  # pixels along the longer side
+_MOST_THUMBNAILS = 22
 
 
 def map_figure(atlas: Atlas, pages: Sequence[Page], tag: str | None) -> Figure:
@@ -50,7 +54,7 @@ def map_figure(atlas: Atlas, pages: Sequence[Page], tag: str | None) -> Figure:
         palette, sizes = [colour(at) for at in range(N_COLOURS)], [size] * N_COLOURS
     for at, row in enumerate(atlas.medoid_rows):
         assert atlas.clusters is not None
-        members = count(int((atlas.clusters == at).sum()), "page")
+        members = atlas.fit.model.settings.kind.say(count(int((atlas.clusters == at).sum()), "page"))
         hover[row] = (
             f"<b>{plain(' · '.join(atlas.medoid_names[at]))}</b><br>medoid of {members}<br>{hover[row]}"
         )
@@ -93,11 +97,13 @@ def map_figure(atlas: Atlas, pages: Sequence[Page], tag: str | None) -> Figure:
 
 def map_view(atlas: Atlas, view: Box, here: Floats) -> dict[str, object]:
     """The layout for looking at one part of the map, with the page and its neighbours marked `here`."""
+    pictured = atlas.fit.model.settings.kind.pictured
     return {
+        "images": _thumbnails(atlas, view, here) if pictured else [],
         "xaxis": axis(range=list(view[:2]), visible=False, fixedrange=False),
         "yaxis": axis(range=list(view[2:]), visible=False, fixedrange=False),
         "shapes": _spokes(here),
-        "annotations": [*_labels(atlas, view, here), _star(here[0])],
+        "annotations": [*([] if pictured else _labels(atlas, view, here)), _star(here[0])],
     }
 
 
@@ -127,6 +133,27 @@ def _labels(atlas: Atlas, view: Box, here: Floats) -> list[dict[str, object]]:
         if len(labels) == _MOST_LABELS:
             break
     return labels
+
+
+def _thumbnails(atlas: Atlas, view: Box, here: Floats) -> list[dict[str, object]]:
+    """Show the medoids of the largest clusters in view as their pictures, as many as fit."""
+    if atlas.clusters is None:
+        return []
+    corner, span = np.array(view[::2]), np.array(view[1::2]) - view[::2]
+    size = _THUMBNAIL * span / _SCENES_SIZE
+    training, medoids = atlas.fit.model.fitted.training.pages, list(atlas.fit.names)
+    taken, images = list(here), []
+    for at in np.argsort(-np.bincount(atlas.clusters), kind="stable"):
+        point = atlas.points[atlas.medoid_rows[at]]
+        inside = (np.abs(point - corner - span / 2) < (span - size) / 2).all()
+        if inside and (np.abs(taken - point) > 1.05 * size).any(axis=1).all():
+            taken.append(point)
+            place = dict(zip(("x", "y", "sizex", "sizey"), numbers(np.append(point, size)), strict=True))
+            anchors = {"xref": "x", "yref": "y", "xanchor": "center", "yanchor": "middle"}
+            images.append(place | anchors | {"source": thumbnail(training[medoids[at]], 2 * _THUMBNAIL)[0]})
+        if len(images) == _MOST_THUMBNAILS:
+            break
+    return images
 
 
 def _spokes(here: Floats) -> list[dict[str, object]]:
@@ -169,24 +196,34 @@ def _star(point: Floats) -> dict[str, object]:
 
 def neighbours_card(fit: Fit, reading: Reading, selected: int | None) -> Markup:
     """`selected` is a place in the list."""
-    training = fit.model.fitted.training.pages
+    training, kind = fit.model.fitted.training.pages, fit.model.settings.kind
     rows = []
     for place, at in enumerate(reading.neighbours.tolist()):
         title = title_of(training[at])
         name, detail = (
             (" · ".join(fit.names[at]), title) if fit.names else (title, ", ".join(training[at].tags))
         )
+        if not kind.text and fit.model.settings.distance in ("max", "min"):
+            [(own, other)] = reading.match(at).witness.pairs
+            detail = f"{kind.section} {own + 1} ↔ {other + 1}"
         rows.append(
             button(
                 "mv-neighbour",
                 "match",
                 place,
                 el("span.mv-letter", LETTERS[place]),
+                thumb(training[at], kind),
                 el("span.mv-lines", el("b", name), el("small", detail)),
                 el("span.mv-number", f"{reading.distances[at]:.2f}"),
-                title=f"Compare with “{title}”, section by section",
+                title=f"Compare with “{title}”, {kind.section} by {kind.section}",
                 aria_pressed=flag(place == selected),
             )
         )
-    heading = "Nearest medoids" if fit.names else "Nearest training pages"
+    heading = (
+        "Nearest medoids"
+        if fit.names
+        else "Nearest training pages"
+        if kind.text
+        else kind.say("Nearest pages")
+    )
     return join(el("h3", heading, el("small", "distance")), rows)

@@ -8,6 +8,7 @@ from mimlviz.evaluate.diagnosis import Mistakes, Reliability, TagRecord
 from mimlviz.figures.html import button, clip, count, el, flag, join, signed, title_of
 from mimlviz.figures.theme import FAINT, GOOD, Figure, axis, figure, numbers, scatter
 from mimlviz.records import Page
+from mimlviz.settings import TEXT, Kind
 
 RELIABILITY = ("Can its probabilities be trusted?", "On the dashed line, 70% means right 70% of the time")
 _N_MISTAKES = 30
@@ -18,7 +19,7 @@ def by_size(records: Sequence[TagRecord]) -> list[TagRecord]:
     return sorted(records, key=lambda record: -record.n_pages)
 
 
-def tag_table(records: Sequence[TagRecord], selected: str) -> Markup:
+def tag_table(records: Sequence[TagRecord], selected: str, kind: Kind = TEXT) -> Markup:
     """The browser sorts it by a column's `data-key`."""
 
     def share(value: float | None) -> Markup:
@@ -33,8 +34,8 @@ def tag_table(records: Sequence[TagRecord], selected: str) -> Markup:
     head = [
         el(
             "th",
-            el("button", name, type="button", data_sort=""),
-            title=why or None,
+            el("button", kind.say(name), type="button", data_sort=""),
+            title=kind.say(why) or None,
             aria_sort="descending" if name == "pages" else None,
         )
         for name, why in columns.items()
@@ -53,20 +54,22 @@ def tag_table(records: Sequence[TagRecord], selected: str) -> Markup:
     return el("table.mv-table.mv-tags", el("thead", el("tr", head)), el("tbody", rows))
 
 
-def mistakes_card(found: Mistakes, pages: Sequence[Page], *, linked: bool = True) -> Markup:
+def mistakes_card(
+    found: Mistakes, pages: Sequence[Page], *, linked: bool = True, kind: Kind = TEXT
+) -> Markup:
     def column(what: str, listed: Sequence[tuple[int, float]]) -> Markup:
         rows = []
         for row, score in listed[:_N_MISTAKES]:
             title = title_of(pages[row])
             cells = [el("span.mv-clip.mv-link", title), el("span.mv-number", signed(score))]
             rows.append(
-                button("mv-row", "visit", row, cells, title=f"{title}: open in Explore")
+                button("mv-row", "visit", row, cells, title=f"{title}: open in {kind.view}")
                 if linked
                 else el("div.mv-row", cells, title=title)
             )
         return el(
             "div.mv-list",
-            el("h3", f"{what} {count(len(listed), 'page')}", bool(rows) and el("small", "score")),
+            el("h3", f"{what} {kind.say(count(len(listed), 'page'))}", bool(rows) and el("small", "score")),
             el("div.mv-scroll", rows),
         )
 
@@ -80,7 +83,7 @@ def mistakes_card(found: Mistakes, pages: Sequence[Page], *, linked: bool = True
         el(
             "p.mv-confused",
             el("span.mv-hint", "Confused with", title="One was missed where the other was wrongly chosen"),
-            confused or "no tag",
+            confused or kind.say("no tag"),
         ),
     )
 

@@ -75,13 +75,13 @@ def differences(settings: Settings, base: Settings) -> str:
     new, old = settings.resolved(), (base if same_method else base.with_method(settings.method)).resolved()
     names = [name for name in new if new.uses(name) and new.key(name) != old.key(name)]
     changed = [
-        f"{KNOBS[name].label} {show_value(name, new[name])}" for name in names if new[name] is not None
+        f"{new.kind.say(KNOBS[name].label)} {show_value(name, new[name])}"
+        for name in names
+        if new[name] is not None
     ]
     return ", ".join(changed if same_method else [part_name(settings.method), *changed])
 
 
 def describe_settings(settings: Settings) -> str:
     """The method, and whatever is not at its default."""
-    return ", ".join(
-        filter(None, [part_name(settings.method), differences(settings, Settings(method=settings.method))])
-    )
+    return ", ".join(filter(None, [part_name(settings.method), differences(settings, settings.reset())]))

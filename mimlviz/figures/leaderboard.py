@@ -12,7 +12,6 @@ from mimlviz.figures.html import button, count, el, flag, join
 from mimlviz.figures.knobs import describe_settings
 from mimlviz.figures.theme import INK, SOFT, Figure, axis, colour, figure, plain, scatter
 from mimlviz.figures.tuning import EXPLANATIONS, in_words, interval_bar
-from mimlviz.settings import RECIPES
 
 _SYMBOLS = {
     "circle": "●",
@@ -55,7 +54,7 @@ PAPER_FIGURES = (
 def _look(entry: Entry) -> tuple[str, str]:
     """A method keeps its colour and symbol wherever it ranks."""
     at = (
-        list(RECIPES).index(entry.name)
+        list(entry.outcome.settings.kind.recipes).index(entry.name)
         if isinstance(entry.outcome.settings.method, str)
         else len(_SYMBOLS) - 1
     )
@@ -67,7 +66,7 @@ def _look(entry: Entry) -> tuple[str, str]:
 def leaderboard_card(board: Leaderboard, selected: Entry) -> Markup:
     spans = [entry.estimates["average_precision"] for entry in board.entries]
     low, high = min(span.low for span in spans) - 0.02, max(span.high for span in spans) + 0.02
-    rows = []
+    rows, say = [], board.settings.kind.say
     for entry, span in zip(board.entries, spans, strict=True):
         shade, symbol = _look(entry)
         settings = entry.outcome.settings
@@ -106,10 +105,12 @@ def leaderboard_card(board: Leaderboard, selected: Entry) -> Markup:
             )
         )
     average, top = (
-        el("th", MEASURES[m], title=EXPLANATIONS[m], colspan=n) for m, n in zip(MEASURES, (2, 1), strict=True)
+        el("th", MEASURES[m], title=say(EXPLANATIONS[m]), colspan=n)
+        for m, n in zip(MEASURES, (2, 1), strict=True)
     )
+    start = "counted words" if board.settings.kind.text else "bags"
     head = el(
-        "tr", el("th", "method"), average, top, el("th", "fit", title="From counted words to a fitted model")
+        "tr", el("th", "method"), average, top, el("th", "fit", title=f"From {start} to a fitted model")
     )
     return el("table.mv-table.mv-board", el("thead", head), el("tbody", rows))
 
@@ -154,7 +155,7 @@ def protocol_note(entry: Entry, n_tags: int, least: int) -> str:
     outcome = entry.outcome
     dropped = n_tags - len(outcome.tags)
     scored = f"{count(len(outcome.rows), 'validation page')}, {count(len(outcome.tags), 'tag')}"
-    return (
+    return outcome.settings.kind.say(
         scored
         + (f" ({dropped:,} on fewer than {least} pages dropped)" if least > 1 else "")
         + "; 95% intervals"
@@ -190,7 +191,10 @@ def paper_figure(board: Leaderboard, which: PaperFigure, selected: Entry) -> Fig
         )
     xaxis = axis("recall", range=[0, 1.02], dtick=0.5) if which.x else axis("k", tickvals=[1, 2, 4, 6, 8, 10])
     return figure(
-        data, (8, 8, 34, 44), xaxis=xaxis, yaxis=axis(which.y_label, range=[0, 1.02], showgrid=True)
+        data,
+        (8, 8, 34, 44),
+        xaxis=xaxis,
+        yaxis=axis(board.settings.kind.say(which.y_label), range=[0, 1.02], showgrid=True),
     )
 
 

@@ -1,12 +1,16 @@
 """Two pages, section by section: the grid of distances and the passages behind one cell."""
 
+from collections.abc import Sequence
 from math import isnan
 
 from markupsafe import Markup
 
 from mimlviz.experiment.page import Match
 from mimlviz.figures.html import badge, button, clip, el, join, title_of
+from mimlviz.figures.scenes import instance_card
 from mimlviz.figures.theme import BAD, INK, PAPER, RAMP, Figure, axis, figure, numbers, scatter
+from mimlviz.records import Page
+from mimlviz.settings import Kind
 
 _RULES = {
     "max": "the farthest that any section lies from its nearest on the other page (dot).",
@@ -16,7 +20,7 @@ _RULES = {
 }
 
 
-def grid_figure(match: Match, pair: tuple[int, int], letter: str) -> Figure:
+def grid_figure(match: Match, pair: tuple[int, int], letter: str, kind: Kind) -> Figure:
     grid = match.witness.grid
     n_rows, n_columns = grid.shape
     size = max(min(110 / n_rows, 220 / n_columns, 18), 5)
@@ -41,7 +45,7 @@ def grid_figure(match: Match, pair: tuple[int, int], letter: str) -> Figure:
                 "nticks": 4,
                 "tickfont": {"size": 11},
             },
-            "hovertemplate": f"section %{{y}} to {letter}'s %{{x}}: %{{z:.3f}}<extra></extra>",
+            "hovertemplate": f"{kind.section} %{{y}} to {letter}'s %{{x}}: %{{z:.3f}}<extra></extra>",
         },
         scatter(
             columns,
@@ -62,23 +66,32 @@ def grid_figure(match: Match, pair: tuple[int, int], letter: str) -> Figure:
         data,
         (2, 40, 34, 38),
         xaxis=axis(
-            f"{letter}'s sections",
+            kind.say(f"{letter}'s sections"),
             range=[0.5, n_columns + 0.5],
             dtick=1 + n_columns // 12,
             tick0=1,
             tickangle=0,
         ),
-        yaxis=axis("this page's sections", range=[n_rows + 0.5, 0.5], dtick=1 + n_rows // 9, tick0=1),
+        yaxis=axis(
+            kind.say("this page's sections" if kind.text else "own sections"),
+            range=[n_rows + 0.5, 0.5],
+            dtick=1 + n_rows // 9,
+            tick0=1,
+        ),
     )
 
 
-def passages_card(match: Match, pair: tuple[int, int], letter: str) -> Markup:
+def passages_card(match: Match, pair: tuple[int, int], letter: str, page: Page, kind: Kind) -> Markup:
     (own, other), apart = pair, match.witness.grid[pair]
     title = title_of(match.neighbour)
+
+    def passage(of: Page, at: int, texts: Sequence[str]) -> Markup:
+        return el("p", clip(texts[at], 3000), tabindex=0) if kind.text else instance_card(of, at, kind)
+
     return join(
         el(
             "div.mv-rule",
-            el("span", el("b", f"Distance {match.distance:.3f}"), ": ", _RULES[match.kind]),
+            el("span", el("b", f"Distance {match.distance:.3f}"), ": ", kind.say(_RULES[match.kind])),
             button("mv-button", "close", None, "Back to map"),
         ),
         el(
@@ -86,10 +99,10 @@ def passages_card(match: Match, pair: tuple[int, int], letter: str) -> Markup:
             el(
                 "h3",
                 badge(own),
-                " This page",
+                f" This {kind.page}",
                 el("small", "no terms, so not compared" if isnan(apart) else f"{apart:.3f} apart ↔"),
             ),
-            el("p", clip(match.own_texts[own], 3000), tabindex=0),
+            passage(page, own, match.own_texts),
         ),
         el(
             "div.mv-passage",
@@ -98,6 +111,6 @@ def passages_card(match: Match, pair: tuple[int, int], letter: str) -> Markup:
                 el("span.mv-badge", f"{letter}{other + 1}"),
                 button("mv-link", "open", None, title, title=f"Open “{title}”"),
             ),
-            el("p", clip(match.other_texts[other], 3000), tabindex=0),
+            passage(match.neighbour, other, match.other_texts),
         ),
     )

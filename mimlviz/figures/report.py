@@ -36,19 +36,20 @@ def report_page(study: Study, settings: Settings) -> str:
     *_, board = rank_methods(study, settings)
     corpus, split = study.corpus, study.split
     about = (
-        f"{count(len(study.pages), 'page')}: {len(split.training):,} to train on and "
-        f"{len(split.validation):,} to score by. The {count(len(split.test), 'test page')} play no part. "
-        f"Settings: {describe_settings(settings)}."
+        study.kind.say(
+            f"{count(len(study.pages), 'page')}: {len(split.training):,} to train on and "
+            f"{len(split.validation):,} to score by. The {count(len(split.test), 'test page')} play no part. "
+        )
+        + f"Settings: {describe_settings(settings)}."
     )
     head = el(
         "header",
         el("span.mv-brand", "miml", el("b", "viz")),
-        el("h1", f"Tagging {corpus.name}"),
+        el("h1", f"{'Tagging' if study.kind.text else 'Classifying'} {corpus.name}"),
         bool(corpus.note) and el("span.mv-role.mv-role-training", corpus.note),
     )
-    pages = [
-        _explained(study, settings, row) for row in tracked("Explaining pages", study.showcases(N_PAGES))
-    ]
+    shown = study.showcases(N_PAGES) if study.kind.text else []  # pictures may not be ours to hand round
+    pages = [_explained(study, settings, row) for row in tracked("Explaining pages", shown)]
     intro = el(
         "p",
         "Held-out pages, chosen by their length and shape rather than by how well they are tagged. "
@@ -59,9 +60,7 @@ def report_page(study: Study, settings: Settings) -> str:
         head,
         el("p", about),
         _comparison(study, board),
-        el("h1", "A few pages, explained"),
-        intro,
-        pages,
+        pages and [el("h1", "A few pages, explained"), intro, pages],
     )
     scripts = "".join(map(asset, ("dom.js", "theme.js", "draw.js", "save.js", "table.js", "report.js")))
     return (
@@ -104,7 +103,7 @@ def _comparison(study: Study, board: Leaderboard) -> Markup:
         figures = [
             el(
                 "div.mv-figure",
-                figure_heading(f.title, f.hint),
+                figure_heading(f.title, study.kind.say(f.hint)),
                 _plot("", paper_figure(board, f, entry), f.title, click="method"),
             )
             for f in PAPER_FIGURES
@@ -114,7 +113,7 @@ def _comparison(study: Study, board: Leaderboard) -> Markup:
                 "tag",
                 r.tag,
                 r.tag == first,
-                mistakes_card(mistakes(entry.outcome, r.tag), study.pages, linked=False),
+                mistakes_card(mistakes(entry.outcome, r.tag), study.pages, linked=False, kind=study.kind),
                 classes="mv-mistakes",
             )
             for r in records
@@ -135,8 +134,8 @@ def _comparison(study: Study, board: Leaderboard) -> Markup:
             el("div.mv.mv-panel.mv-figures", figures),
             el(
                 "div.mv.mv-panel.mv-per-tag",
-                el("h2", f"{entry.name}, tag by tag"),
-                el("div.mv-scroll", tag_table(records, first)),
+                el("h2", entry.name + study.kind.say(", tag by tag")),
+                el("div.mv-scroll", tag_table(records, first, study.kind)),
             ),
             el("div.mv.mv-panel.mv-errors", details),
             el("div.mv.mv-panel.mv-trust", figure_heading(*RELIABILITY), trust),

@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from mimlviz.experiment.page import Reading
 from mimlviz.figures.html import badge, button, clip, el, join, key, signed, title_of
+from mimlviz.figures.pictures import instance_label, thumb
 from mimlviz.figures.theme import BAD, CLEAR, FAINT, GOOD, INK, Figure, Trace, axis, figure, plain, scatter
 from mimlviz.methods.base import Evidence
 
@@ -123,7 +124,8 @@ def bars_figure(reading: Reading, selected: int | None) -> Figure:
 
 
 def bars_key(reading: Reading) -> Markup:
-    return key(("bar", "chosen"), *([("dot", "true tag")] if reading.page.tags else []))
+    true = reading.model.settings.kind.say("true tag")
+    return key(("bar", "chosen"), *([("dot", true)] if reading.page.tags else []))
 
 
 def why_card(reading: Reading, tag: int, evidence: Sequence[Evidence]) -> Markup:
@@ -135,13 +137,15 @@ def why_card(reading: Reading, tag: int, evidence: Sequence[Evidence]) -> Markup
         el("span", f"Why “{clip(reading.model.tags[tag], 40)}”?"),
         el("small", f"score {signed(score)}{chance}"),
     )
-    return join(heading, _pieces(evidence, score, additive=fitted.additive), _pulls(reading, tag))
+    return join(heading, _pieces(reading, evidence, score), _pulls(reading, tag))
 
 
-def _pieces(evidence: Sequence[Evidence], score: float, *, additive: bool) -> Markup:
+def _pieces(reading: Reading, evidence: Sequence[Evidence], score: float) -> Markup:
+    kind, additive = reading.model.settings.kind, reading.model.fitted.additive
     if not evidence:
         return el(
-            "p.mv-hint", "This method supplies no working to draw: its score does not split by section."
+            "p.mv-hint",
+            kind.say("This method supplies no working to draw: its score does not split by section."),
         )
     order = sorted(range(len(evidence)), key=lambda at: -abs(evidence[at].share))[:_N_PIECES]
     reach = abs(evidence[order[0]].share) or 1
@@ -151,7 +155,7 @@ def _pieces(evidence: Sequence[Evidence], score: float, *, additive: bool) -> Ma
         side = "mv-for" if piece.share >= 0 else "mv-against"
         cells = [
             badge(at) if piece.kind == "section" else el("span.mv-badge", piece.kind),
-            el("span.mv-clip", clip(piece.text, 90)),
+            el("span.mv-clip", clip(piece.text, 90) if kind.text else instance_label(reading.page, at, kind)),
             el(f"span.mv-meter.{side}", el("i", style=f"width:{50 * abs(piece.share) / reach:.0f}%")),
             el(f"span.mv-number.{side}", signed(piece.share)),
         ]
@@ -159,7 +163,9 @@ def _pieces(evidence: Sequence[Evidence], score: float, *, additive: bool) -> Ma
             button("mv-row", "section", at, cells) if piece.kind == "section" else el("div.mv-row", cells)
         )
     if not additive:
-        return join(el("p.mv-hint", "What a section adds: the score, less the score without it"), rows)
+        return join(
+            el("p.mv-hint", kind.say("What a section adds: the score, less the score without it")), rows
+        )
     shown, total = sum(evidence[at].share for at in order), sum(piece.share for piece in evidence)
     rest = (
         f", {len(evidence) - len(order)} more {signed(total - shown)}" if len(evidence) > len(order) else ""
@@ -171,7 +177,8 @@ def _pulls(reading: Reading, tag: int) -> Markup | None:
     sides = reading.pulls(tag, _N_PULLS)
     if sides is None:
         return None
-    pages = reading.model.fitted.training.pages
+    pages, kind = reading.model.fitted.training.pages, reading.model.settings.kind
+    first = "Training pages that pull for" if kind.text else kind.say("Pages that pull for")
     columns = [
         el(
             "div",
@@ -181,6 +188,7 @@ def _pulls(reading: Reading, tag: int) -> Markup | None:
                     "mv-row",
                     "training",
                     at,
+                    thumb(pages[at], kind),
                     el("span.mv-clip.mv-link", title_of(pages[at])),
                     el(f"span.mv-number.{side}", signed(pull)),
                     title=title_of(pages[at]),
@@ -188,8 +196,6 @@ def _pulls(reading: Reading, tag: int) -> Markup | None:
                 for at, pull in pulls
             ],
         )
-        for label, side, pulls in zip(
-            ("Training pages that pull for", "and against"), ("mv-for", "mv-against"), sides, strict=True
-        )
+        for label, side, pulls in zip((first, "and against"), ("mv-for", "mv-against"), sides, strict=True)
     ]
     return el("div.mv-pulls", columns)

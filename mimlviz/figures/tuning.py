@@ -54,7 +54,7 @@ def comparison_card(comparison: Comparison) -> Markup:
     rows = [
         el(
             "tr",
-            el("th", name, title=EXPLANATIONS[measure]),
+            el("th", name, title=new.settings.kind.say(EXPLANATIONS[measure])),
             el("td", f"{old.mean(measure):.3f}"),
             el("td", el("b", f"{new.mean(measure):.3f}")),
             el("td", signed(gain.mean, 3), el("small", f"{signed(gain.low, 3)} to {signed(gain.high, 3)}")),
@@ -79,11 +79,13 @@ def comparison_card(comparison: Comparison) -> Markup:
             el("b.mv-clip", differences(new.settings, old.settings) or "the same"),
         ),
         el("table.mv-table.mv-paired", el("thead", head), el("tbody", rows)),
-        el("p.mv-verdict", el(f"b.{tone}", word), " ", reason, role="status"),
+        el("p.mv-verdict", el(f"b.{tone}", word), " ", new.settings.kind.say(reason), role="status"),
     )
 
 
 def changes_card(comparison: Comparison, pages: Sequence[Page]) -> Markup:
+    kind = comparison.new.settings.kind
+
     def column(noun: str, changes: Sequence[Change], sign: int) -> Markup:
         listed = [change for change in changes[::sign] if sign * change.gain > 0]
         rows = [
@@ -96,13 +98,13 @@ def changes_card(comparison: Comparison, pages: Sequence[Page]) -> Markup:
                     name := title_of(pages[change.row]) if noun == "page" else change.tag,
                 ),
                 el(f"span.mv-number.{'mv-for' if sign > 0 else 'mv-against'}", signed(change.gain)),
-                title=f"{name}: open in Explore",
+                title=f"{name}: open in {kind.view}",
             )
             for change in listed[:_N_CHANGES]
         ]
         return el(
             "div.mv-list",
-            el("h3", f"{count(len(listed), noun)} {'better' if sign > 0 else 'worse'}"),
+            el("h3", f"{kind.say(count(len(listed), noun))} {'better' if sign > 0 else 'worse'}"),
             el("div.mv-scroll", rows),
         )
 
@@ -149,7 +151,7 @@ def final_card(n_pages: int, looks: Sequence[Outcome], now: Settings) -> Markup:
         hint = f"{count(n_pages, 'test page')} have no part in this. " + (
             used if looks else "Ask when you have finished tuning."
         )
-        return join(button("mv-button", "final", None, "Final score"), el("p.mv-hint", hint))
+        return join(button("mv-button", "final", None, "Final score"), el("p.mv-hint", now.kind.say(hint)))
     values = {name: estimate(shown.per_page[measure]) for measure, name in MEASURES.items()}
     figures = [
         el("p", name, " ", el("b", f"{v.mean:.3f}"), el("small", f" {v.low:.3f} to {v.high:.3f}"))
@@ -158,7 +160,10 @@ def final_card(n_pages: int, looks: Sequence[Outcome], now: Settings) -> Markup:
     look = f", look {looks.index(shown) + 1}" if len(looks) > 1 else ""
     return join(
         el(
-            "p", el("b", "Final score"), el("br"), el("small", f"{count(len(shown.rows), 'test page')}{look}")
+            "p",
+            el("b", "Final score"),
+            el("br"),
+            el("small", now.kind.say(f"{count(len(shown.rows), 'test page')}{look}")),
         ),
         el("div", figures),
     )

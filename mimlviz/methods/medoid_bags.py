@@ -17,7 +17,7 @@ class MedoidBags(Fitted):
         self.distance = settings.distance
         self._learner = MIMLSVM(
             **{name: settings[name] for name in ("n_medoids", "distance", "gamma", "C", "random_state")},
-            condition=settings.method == "mimlsvm",
+            condition=settings.recipe.conditioned,
         )
         self._learner._fit(*self._learner._begin(training.instances, labels), training.stages)
         self.embedding = self._learner._embedding

@@ -3,9 +3,13 @@ export default {
     const draw = () => {
       // Replacing the markup would drop the keyboard's focus, so it is handed to the same button again.
       const { act, value } = el.contains(document.activeElement) ? document.activeElement.dataset : {};
+      const opening = !el.firstChild;
+      const scrolled = [...el.querySelectorAll("[data-keeps-scroll]")].map((list) => list.scrollLeft);
       el.innerHTML = model.get("html");
+      el.querySelectorAll("[data-keeps-scroll]").forEach((list, at) => (list.scrollLeft = scrolled[at] ?? 0));
       const same = [...el.querySelectorAll("[data-act]")].filter((b) => b.dataset.act === act);
-      (same.find((b) => b.dataset.value === value) ?? same[0])?.focus({ preventScroll: true });
+      const heir = opening || act ? el.querySelector("[data-autofocus]") : null;
+      (same.find((b) => b.dataset.value === value) ?? same[0] ?? heir)?.focus({ preventScroll: true });
     };
     el.addEventListener("click", ({ target }) => {
       const button = target.closest("[data-act]");

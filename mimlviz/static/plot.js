@@ -51,6 +51,7 @@ export default {
       waiting = false;
       const spec = model.get("spec");
       canvas.hidden = !spec.data;
+      canvas.ariaLabel = model.get("label");
       if (!spec.data || size.width < 20 || size.height < 20) return;
       const figure = { data: [...spec.data, ...model.get("overlay")], layout: { ...spec.layout, ...model.get("tweaks") } };
       await drawFigure(canvas, figure, { ...size, palette: (palette ??= paletteOf(el)) });

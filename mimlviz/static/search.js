@@ -59,6 +59,7 @@ export default {
       if (step) event.preventDefault();
     };
     open(false);
+    model.on("change:placeholder", () => (input.placeholder = input.ariaLabel = model.get("placeholder")));
     model.on("msg:custom", answered);
     return () => model.off("msg:custom", answered);
   },

@@ -31,13 +31,9 @@ class CompareView(w.Box):  # type: ignore[misc]
         self._method: str | None = None
         self._tag: str | None = None
         self._table = Card(session, "mv-standings").on(method=self._pick_method)
-        self._plots = [
-            Plot(session, "", f"{f.title}. {f.hint}").on(click=self._pick_method) for f in PAPER_FIGURES
-        ]
-        figures = [
-            box("mv-figure", Card(session).show(figure_heading(f.title, f.hint)), plot)
-            for f, plot in zip(PAPER_FIGURES, self._plots, strict=True)
-        ]
+        self._plots = [Plot(session, "", "").on(click=self._pick_method) for f in PAPER_FIGURES]
+        self._headings = [Card(session) for _ in PAPER_FIGURES]
+        figures = [box("mv-figure", *parts) for parts in zip(self._headings, self._plots, strict=True)]
         self._tags = Card(session, "mv-list").on(tag=self._pick_tag)
         self._mistakes = Card(session, "mv-mistakes").on(tag=self._pick_tag, visit=self._visit)
         self._trust = Card(session).on(method=self._pick_method)
@@ -55,7 +51,14 @@ class CompareView(w.Box):  # type: ignore[misc]
             [box(f"mv mv-panel {name}", *parts) for name, parts in panels.items()],
             _dom_classes=["mv-view", "mv-compare"],
         )
+        session.watch(self._draw_words, "study")
         session.watch(self._rank, "tab", "fresh", "atlas", "study", "problem")
+
+    def _draw_words(self) -> None:
+        for which, card, plot in zip(PAPER_FIGURES, self._headings, self._plots, strict=True):
+            hint = self._session.say(which.hint)
+            card.show(figure_heading(which.title, hint))
+            plot.label = f"{which.title}. {hint}"
 
     def _rank(self) -> None:
         state, study, settings = self._state, self._session.study, self._state.settings
@@ -100,10 +103,10 @@ class CompareView(w.Box):  # type: ignore[misc]
 
     def _pick_tag(self, tag: str) -> None:
         if self._board:
-            self._tag = tag
+            self._tag, study = tag, self._session.study
             self._mistakes.show(
                 mistakes_card(
-                    mistakes(self._board.entry(self._method).outcome, tag), self._session.study.pages
+                    mistakes(self._board.entry(self._method).outcome, tag), study.pages, kind=study.kind
                 )
             )
 
@@ -130,14 +133,18 @@ class CompareView(w.Box):  # type: ignore[misc]
 
     def _draw_method(self, board: Leaderboard) -> None:
         entry = board.entry(self._method)
-        outcome, records = entry.outcome, tag_records(entry.outcome)
+        outcome, records, kind = entry.outcome, tag_records(entry.outcome), board.settings.kind
         tag = self._tag if self._tag is not None and self._tag in outcome.tags else by_size(records)[0].tag
         self._tags.show(
-            join(heading(f"{entry.name}, tag by tag"), el("div.mv-scroll", tag_table(records, tag)))
+            join(
+                heading(entry.name + kind.say(", tag by tag")),
+                el("div.mv-scroll", tag_table(records, tag, kind)),
+            )
         )
         self._pick_tag(tag)
         self._reliability.spec = reliability_figure(reliability(outcome)) if outcome.probabilistic else {}
-        other = button("mv-link", "method", "section-svm", "section-svm")
+        probabilistic = "section-svm" if kind.text else "ml-knn"
+        other = button("mv-link", "method", probabilistic, probabilistic)
         absent = el(
             "p.mv-nothing",
             f"{entry.name} gives scores, not probabilities. Choose a method that does, such as ",

@@ -6,6 +6,7 @@ import ipywidgets as w
 
 from mimlviz.figures.knobs import KNOBS, show_value
 from mimlviz.parts import part_key
+from mimlviz.settings import Kind
 from mimlviz.widgets.parts import box, set_class
 from mimlviz.widgets.session import Session
 
@@ -19,7 +20,7 @@ class Control(w.Box):  # type: ignore[misc]
         self._following = False
         self.input = self._make_input()
         self.input.add_class(f"mv-{name.lower().replace('_', '-')}")
-        hint = w.Label(self._knob.hint, _dom_classes=["mv-hint"])
+        self._hint = hint = w.Label(_dom_classes=["mv-hint"])
         super().__init__([self.input, hint], _dom_classes=["mv-control"])
         self.input.observe(session.guard(self._moved), "index" if self._indexed else "value")
         session.watch(self._follow, "settings")
@@ -65,6 +66,7 @@ class Control(w.Box):  # type: ignore[misc]
             _, value = self._session.study.scored_tags(settings)
         self._following = True
         try:
+            self._suit(settings.kind)
             if self._indexed:
                 self.input.index = self._offer(value)
             else:
@@ -72,6 +74,13 @@ class Control(w.Box):  # type: ignore[misc]
                 self.input.value = value
         finally:
             self._following = False
+
+    def _suit(self, kind: Kind) -> None:
+        """Speak in the data's terms, and offer the methods that it allows."""
+        self.input.description, self._hint.value = kind.say(self._knob.label), kind.say(self._knob.hint)
+        if self._name == "method" and list(kind.recipes) != [v for v in self._values if isinstance(v, str)]:
+            self._values = list(kind.recipes)
+            self.input.options = self._labels()
 
     def _offer(self, value: Any) -> int:
         if part_key(value) not in map(part_key, self._values):

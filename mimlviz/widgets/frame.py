@@ -8,7 +8,7 @@ from mimlviz.figures.html import button, el, join
 from mimlviz.widgets.parts import Card, Shell, descendants, set_class
 from mimlviz.widgets.store import Store
 
-_DRAWN = {"_dom_classes", "html", "spec", "overlay", "tweaks", "marks", "sentences", "link"}
+_DRAWN = {"_dom_classes", "html", "spec", "overlay", "tweaks", "marks", "sentences", "link", "pointed"}
 
 
 class Frame:

@@ -1,45 +1,37 @@
 """The two lines above every view: tabs and tools; then the data, the pipeline's counts and its quality."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
 import ipywidgets as w
 
-from mimlviz.experiment.study import Study
 from mimlviz.experiment.syllabus import DASHBOARD
 from mimlviz.figures.html import button, count, el, flag, join
 from mimlviz.widgets import linking
 from mimlviz.widgets.controls import Control
 from mimlviz.widgets.parts import Card, box, set_class
+from mimlviz.widgets.picker import Picker
 from mimlviz.widgets.session import Session
+from mimlviz.widgets.shelf import Shelf
 from mimlviz.widgets.toolbar import Toolbar
 
 
 class Header(w.Box):  # type: ignore[misc]
-    """`offered` holds the corpora that a user or a link may choose. The first is the default."""
-
-    def __init__(
-        self, session: Session, tabs: Sequence[str], offered: Mapping[str, Callable[[], Study]]
-    ) -> None:
+    def __init__(self, session: Session, tabs: Sequence[str], shelf: Shelf) -> None:
         self._session, self._state, self._tabs = session, session.state, tabs
-        self._offered = offered
-        opening = session.state.settings
         self._toolbar = Toolbar(
-            session, DASHBOARD, lambda given: linking.restore(session, given, self._offered, tabs, opening)
+            session, DASHBOARD, lambda given: linking.restore(session, given, shelf, tabs)
         )
-        self._nav = Card(session, "mv-masthead").on(tab=lambda tab: session.update(tab=tab))
-        self._data = w.Dropdown(
-            options=list(offered), description="data", _dom_classes=["mv-data", "mv-inline"]
-        )
-        self._data.observe(session.guard(lambda change: self._choose(change.new)), "value")
-        self._about = Card(session, "mv-buttons")
+        self._nav = Card(session, "mv-masthead").on(tab=shelf.go)
+        picker = Picker(session, shelf)
+        self._about = Card(session, "mv-buttons mv-note-pills")
         self._counts = Card(session, "mv-counts")
         self._quality = Card(session, "mv-quality")
         self._progress = Card(session, "mv-progress")
         method = Control(session, "method")
         method.input.add_class("mv-inline")
-        top = box("mv-top", self._nav, self._about, self._data, self._toolbar)
+        top = box("mv-top", self._nav, self._about, picker.menu, self._toolbar)
         status = box("mv-status", self._counts, self._progress, method, self._quality)
-        super().__init__([top, status], _dom_classes=["mv-header"])
+        super().__init__([top, picker.offer, status], _dom_classes=["mv-header"])
         session.watch(self._draw_nav, "tab")
         session.watch(self._draw_data, "study")
         session.watch(self._draw_counts, "fit", "study")
@@ -51,10 +43,6 @@ class Header(w.Box):  # type: ignore[misc]
         session.watch(self._draw_progress, "progress")
         session.watch(lambda: self._toolbar.capture(linking.capture(self._state)), *linking.LINKED)
 
-    def _choose(self, name: str) -> None:
-        if (study := self._offered[name]()) is not self._session.study:
-            self._session.switch(study, self._state.settings)
-
     def _draw_nav(self) -> None:
         tabs = [
             button("mv-tab", "tab", tab, tab, aria_pressed=flag(tab == self._state.tab)) for tab in self._tabs
@@ -63,32 +51,33 @@ class Header(w.Box):  # type: ignore[misc]
 
     def _draw_data(self) -> None:
         corpus = self._session.study.corpus
-        self._data.value = corpus.name
         reasons = "\n".join(f"{entry.where}: {entry.reason}" for entry in corpus.skipped[:20])
         self._about.show(
             join(
-                bool(corpus.note) and el("span.mv-role.mv-role-training", corpus.note),
+                bool(corpus.note) and el("span.mv-role.mv-role-training", corpus.note, title=corpus.note),
                 bool(corpus.skipped)
                 and el("span.mv-role", f"{len(corpus.skipped):,} skipped", title=reasons),
             )
         )
 
     def _draw_counts(self) -> None:
-        study, fit = self._session.study, self._state.fit
+        study, fit, say = self._session.study, self._state.fit, self._session.say
         steps = [count(len(study.pages), "page")]
         if fit:
             steps += [count(fit.n_sections, "section")] if fit.model.settings.recipe.cuts else []
             steps += [count(len(fit.names), "medoid")] if fit.names else []
             steps += [count(len(fit.model.tags), "tag")]
-        self._counts.show(el("span", " → ".join(steps)))
+        self._counts.show(el("span", say(" → ".join(steps))))
         self._quality.show(
             fit
             and el(
                 "span",
-                "top tag right (P@1) ",
+                say("top tag right (P@1) "),
                 el("b", f"{fit.outcome.mean('precision_at_1'):.2f}"),
-                f" on {count(len(fit.outcome.rows), 'validation page')}",
-                title="Precision at 1: the share of held-out pages whose top tag is one of their true tags.",
+                say(f" on {count(len(fit.outcome.rows), 'validation page')}"),
+                title=say(
+                    "Precision at 1: the share of held-out pages whose top tag is one of their true tags."
+                ),
             )
         )
 
@@ -96,5 +85,8 @@ class Header(w.Box):  # type: ignore[misc]
         first = next(iter(self._state.progress.values()), None)
         self._progress.show(
             first
-            and join(el("progress", value=f"{first[1]:.2f}"), el("span.mv-clip", first[0], role="status"))
+            and join(
+                el("progress", value=f"{first[1]:.2f}"),
+                el("span.mv-clip", self._session.say(first[0]), role="status"),
+            )
         )

@@ -1,18 +1,18 @@
 """The dashboard's state, to and from a link."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 
 from mimlviz.errors import InputError
 from mimlviz.experiment.page import N_NEIGHBOURS
-from mimlviz.experiment.study import Study
 from mimlviz.figures.html import clip
 from mimlviz.parts import part_name
 from mimlviz.records import Page
 from mimlviz.settings import Settings
-from mimlviz.widgets.session import Session, State
+from mimlviz.widgets.session import HOMES, Session, State
+from mimlviz.widgets.shelf import Shelf
 from mimlviz.widgets.text import MAX_PASTED
-from mimlviz.widgets.tune import TOOLS
+from mimlviz.widgets.tune import tools_for
 
 LINKED = ("study", "settings", "tab", "page", "asked_tag", "neighbour", "colouring", "tool")
 
@@ -20,6 +20,8 @@ LINKED = ("study", "settings", "tab", "page", "asked_tag", "neighbour", "colouri
 def capture(state: State) -> dict[str, Any]:
     """Of a user's own part a link can hold only the name, so opening it says that the part is missing."""
     where = {"text": state.page.text[:MAX_PASTED]} if state.row is None else {"page": state.page.id}
+    if state.row is None and not state.study.kind.text:
+        where = {}  # a photo is too large for a link
     shown = {"tag": state.asked_tag, "neighbour": state.neighbour, "colouring": state.colouring or None}
     shown["tool"] = state.tool or None
     captured = {"view": state.tab, "data": state.study.corpus.name} | where | shown | dict(state.settings)
@@ -30,13 +32,7 @@ def capture(state: State) -> dict[str, Any]:
     }
 
 
-def restore(
-    session: Session,
-    given: dict[str, Any],
-    offered: Mapping[str, Callable[[], Study]],
-    tabs: Collection[str],
-    opening: Settings,
-) -> list[str]:
+def restore(session: Session, given: dict[str, Any], offered: Shelf, tabs: Collection[str]) -> list[str]:
     """Apply what can be applied, and list the rest. Data is looked up by name, never read from a path."""
     left_out: list[str] = []
 
@@ -48,16 +44,17 @@ def restore(
         return None
 
     tab = take("view", tabs, "there is no view {}")
-    study = offered[take("data", offered, "this server does not offer the data {}") or next(iter(offered))]()
+    data = take("data", offered, "this server does not offer the data {}")
+    study = offered[data]() if data else offered.for_tab(tab)
     by_id = {page.id: page for page in reversed(study.pages)}
-    page = by_id.get(take("page", by_id, "there is no page {}"), study.opening_page)
-    if isinstance(text := given.pop("text", None), str):
+    page = by_id.get(take("page", by_id, study.kind.say("there is no page {}")), study.opening_page)
+    if isinstance(text := given.pop("text", None), str) and study.kind.text:
         page = Page(text[:MAX_PASTED], id="pasted")
-    tag = take("tag", study.tags, "there is no tag {}")
+    tag = take("tag", study.tags, study.kind.say("there is no tag {}"))
     neighbour = take("neighbour", range(N_NEIGHBOURS), "there is no neighbour {}")
     colouring = take("colouring", range(len(study.tags) + 2), "there is no colouring {}")
-    tool = take("tool", range(len(TOOLS)), "there is no tool {}")
-    settings = Settings() if given else opening
+    tool = take("tool", tools_for(study.kind), "there is no tool {}")
+    settings = Settings(kind=study.kind) if given else offered.opening(study)
     for name, value in given.items():
         try:
             settings |= {name: value}
@@ -68,5 +65,6 @@ def restore(
     else:
         session.switch(study, settings)
     session.open(page, tag)
-    session.update(tab=tab or "Explore", neighbour=neighbour, colouring=colouring or 0, tool=tool or 0)
+    tab = session.home if tab in (None, *HOMES) else tab
+    session.update(tab=tab, neighbour=neighbour, colouring=colouring or 0, tool=tool or 0)
     return left_out

@@ -25,19 +25,15 @@ class MedoidsPanel(Panel):
         self._view = WHOLE_MAP
         self._match: Match | None = None
         self._colour = w.Dropdown(description="colour by", _dom_classes=["mv-colour", "mv-inline"])
-        self._map = Plot(
-            session, "mv-map", "A map of all pages. Scroll to zoom, drag to move, click to open one."
-        )
+        self._map = Plot(session, "mv-map", "")
         self._map.on(click=lambda row: session.open(session.study.pages[row]), zoom=self._zoom)
         self._caption = Card(session, "mv-caption").on(zoom=self._zoom)
-        self._grid = Plot(
-            session, "mv-grid", "Distances between sections. The arrow keys move between pairs."
-        )
+        self._grid = Plot(session, "mv-grid", "")
         self._grid.on(click=lambda cell: self._draw_pair((cell[0], cell[1])), step=self._step_pair)
         self._pair = (0, 0)
         self._list = Card(session, "mv-neighbours").on(match=self._compare)
         self._passages = Card(session, "mv-passages").on(close=self._compare, open=self._open_neighbour)
-        title = Card(session).show(heading("Which pages are like it?", 2))
+        self._title = title = Card(session)
         self.children = [
             box("mv-head", title, self._colour),
             self._veiled(box("mv-atlas", self._map, self._caption), self._grid, self._list, self._passages),
@@ -46,11 +42,18 @@ class MedoidsPanel(Panel):
             frame.banner,
         ]
         self._drawn: tuple[object, ...] = ()
+        session.watch(self._draw_words, "study")
         session.watch(self._draw_menu, "study", "colouring")
         self._colour.observe(session.guard(lambda change: session.update(colouring=change.new)), "index")
         session.watch(self._draw_neighbours, "reading", "neighbour")
         session.watch(self._draw_map, "atlas", "reading", "tag", "colouring")
         session.watch(self._draw_freshness, "fit", "fresh", "atlas", "problem")
+
+    def _draw_words(self) -> None:
+        say, numbered = self._session.say, self._session.study.kind.text
+        self._title.show(heading(say("Which pages are like it?"), 2 if numbered else None))
+        self._map.label = say("A map of all pages. Scroll to zoom, drag to move, click to open one.")
+        self._grid.label = say("Distances between sections. The arrow keys move between pairs.")
 
     def _draw_freshness(self) -> None:
         state = self._state
@@ -58,8 +61,8 @@ class MedoidsPanel(Panel):
         set_class(self, "mv-mapping", state.atlas is None or state.atlas.fit is not state.fit)
 
     def _draw_menu(self) -> None:
-        index = self._state.colouring
-        options = ("cluster", "the selected tag", *(f"tag: {tag}" for tag in self._session.study.tags))
+        index, noun = self._state.colouring, self._session.study.kind.tag
+        options = ("cluster", f"the selected {noun}", *(f"{noun}: {tag}" for tag in self._session.study.tags))
         if self._colour.options != options:
             self._colour.options, self._view = options, WHOLE_MAP
         self._colour.index = index
@@ -91,10 +94,12 @@ class MedoidsPanel(Panel):
             if self._drawn != (drawing := (atlas, tag)):
                 self._map.spec, self._drawn = map_figure(atlas, study.pages, tag), drawing
             self._map.tweaks = map_view(atlas, self._view, here)
-        symbols = [("star", "this page"), *([("diamond", "medoid")] if atlas.fit.names else [])]
+        symbols = [("star", f"this {study.kind.page}"), *([("diamond", "medoid")] if atlas.fit.names else [])]
         symbols += [("good", tag)] if tag else []
         unzoom = self._view != WHOLE_MAP and button("mv-button.mv-unzoom", "zoom", None, "Whole map")
-        self._caption.show(join(key(*symbols), el("span", "a 2-D projection", title=_PROJECTION), unzoom))
+        self._caption.show(
+            join(key(*symbols), el("span", "a 2-D projection", title=study.kind.say(_PROJECTION)), unzoom)
+        )
 
     def _compare(self, place: int | None) -> None:
         self._session.update(neighbour=None if place == self._state.neighbour else place)
@@ -123,6 +128,6 @@ class MedoidsPanel(Panel):
 
     def _draw_pair(self, pair: tuple[int, int]) -> None:
         if self._match and self._state.neighbour is not None:
-            self._pair, letter = pair, LETTERS[self._state.neighbour]
-            self._grid.spec = grid_figure(self._match, pair, letter)
-            self._passages.show(passages_card(self._match, pair, letter))
+            self._pair, letter, kind = pair, LETTERS[self._state.neighbour], self._session.study.kind
+            self._grid.spec = grid_figure(self._match, pair, letter, kind)
+            self._passages.show(passages_card(self._match, pair, letter, self._state.page, kind))

@@ -34,5 +34,8 @@ class Panel(w.Box):  # type: ignore[misc]
             )
         else:
             self._veil.show(
-                el("p.mv-working", "Learning from the training pages…" if empty else f"{working}…")
+                el(
+                    "p.mv-working",
+                    self._session.say("Learning from the training pages…") if empty else f"{working}…",
+                )
             )

@@ -20,7 +20,9 @@ class Part(AnyWidget):
         super().__init__(_dom_classes=classes.split(), **traits)
         self._store = store
         self._handlers: dict[str, Callable[[Any], None]] = {}
-        self.on_msg(lambda _, message, buffers: self.act(message["act"], message.get("value")))
+        self.on_msg(
+            lambda _, sent, buffers: self.act(sent["act"], buffers[0] if buffers else sent.get("value"))
+        )
 
     def on(self, **handlers: Callable[[Any], object]) -> Self:
         self._handlers |= {action: self._store.guard(handler) for action, handler in handlers.items()}

@@ -18,9 +18,7 @@ class ScoresPanel(Panel):
     def __init__(self, session: Session, frame: Frame) -> None:
         super().__init__(session, "scores")
         self._about = Card(session, "mv-about")
-        self._bars = Plot(
-            session, "mv-bars", "A score for each tag. The arrow keys choose the tag to explain."
-        )
+        self._bars = Plot(session, "mv-bars", "")
         self._bars.on(click=self._pick, step=self._step)
         self._why = Card(session, "mv-results mv-reasons")
         self._why.on(
@@ -29,15 +27,16 @@ class ScoresPanel(Panel):
                 session.study.pages[session.study.split.training[at]], self._state.tag
             ),
         )
-        title = Card(session).show(heading("Which tags?", 3))
+        self._title, self._search = Card(session), Search(session, "", self._find, session.explain)
         self.children = [
-            box("mv-head", title, Search(session, "Find a tag…", self._find, session.explain)),
+            box("mv-head", self._title, self._search),
             self._veiled(self._about, self._bars),
             controls(session, "gamma", "C"),
             self._why,
             frame.shell,
             frame.banner,
         ]
+        session.watch(self._draw_words, "study")
         session.watch(self._draw, "reading", "tag")
         session.watch(
             lambda: self._show_freshness(empty=self._state.fit is None, fresh=self._state.fresh),
@@ -45,6 +44,12 @@ class ScoresPanel(Panel):
             "fresh",
             "problem",
         )
+
+    def _draw_words(self) -> None:
+        say, numbered = self._session.say, self._session.study.kind.text
+        self._title.show(heading(say("Which tags?"), 3 if numbered else None))
+        self._search.placeholder = say("Find a tag…")
+        self._bars.label = say("A score for each tag. The arrow keys choose the tag to explain.")
 
     def _find(self, query: str) -> list[tuple[Any, str, str]]:
         if (reading := self._state.reading) is None:
@@ -78,11 +83,13 @@ class ScoresPanel(Panel):
             return
         tag, role = reading.model.tags.index(state.tag), self._session.study.role_of(state.row)
         unlearnt = clip(", ".join(reading.unlearnt), 120)
+        kind = self._session.study.kind
+        about = "not trained on: your photo" if role == "new" and not kind.text else kind.say(ROLES[role])
         self._about.show(
             join(
-                el(f"span.mv-role.mv-role-{role}", ROLES[role]),
+                el(f"span.mv-role.mv-role-{role}", about),
                 bars_key(reading),
-                bool(unlearnt) and el("p.mv-hint", f"Missed, as no training page has it: {unlearnt}"),
+                bool(unlearnt) and el("p.mv-hint", f"Missed, as no training {kind.page} has it: {unlearnt}"),
             )
         )
         self._bars.spec = bars_figure(reading, tag)

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from mimlviz.bags.instances import BagPage
 from mimlviz.bags.sections import Batch
+from mimlviz.errors import InputError
 from mimlviz.evaluate.outcome import Outcome
 from mimlviz.experiment.atlas import Atlas, Fit, fit_study, map_study
 from mimlviz.experiment.page import Cutting, Reading, cut_page
@@ -16,6 +18,9 @@ from mimlviz.settings import CUTTING, Settings
 from mimlviz.widgets.store import Status, Store, describe
 from mimlviz.widgets.worker import Publish
 from mimlviz.work import listening
+
+HOMES = ("Explore", "Scenes")  # the views of one page: of text, and of bags
+_KEPT = ("settings", "page", "asked_tag", "tried", "pinned", "looks")
 
 
 @dataclass(kw_only=True)
@@ -46,6 +51,7 @@ class State(Status):
     pinned: Settings | None = None  # the first settings to be fitted, until the user pins others
     looks: list[Outcome] = field(default_factory=list)  # at the test pages
     tool: int = 0  # the one showing in the Tune view
+    offer: str | None = None  # the public set whose terms are showing
 
 
 def _opened(study: Study, settings: Settings, page: Page) -> dict[str, Any]:
@@ -73,6 +79,8 @@ class Session(Store[State]):
     def __init__(self, study: Study, settings: Settings) -> None:
         opened = _opened(study, settings, study.opening_page)
         super().__init__(State(study=study, settings=settings, problem=study.missing, **opened))
+        self.state.tab = self.home
+        self.left: dict[Study, dict[str, Any]] = {}  # how each study was left, the latest last
         self._fitter = self.worker("fit", self._fit_failed)
         self._mapper = self.worker("map")
 
@@ -80,10 +88,19 @@ class Session(Store[State]):
     def study(self) -> Study:
         return self.state.study
 
-    def switch(self, study: Study, settings: Settings) -> None:
-        """Go to another corpus."""
+    @property
+    def home(self) -> str:
+        return self.study.kind.view
+
+    def say(self, words: str) -> str:
+        return self.study.kind.say(words)
+
+    def switch(self, study: Study, settings: Settings, page: Page | None = None, **kept: Any) -> None:
+        """Go to another corpus, afresh or with what `left` has kept of it."""
         with self.lock:
-            opened = _opened(study, settings, study.opening_page)
+            opened = _opened(study, settings, page or study.opening_page)
+            self.left.pop(self.study, None)
+            self.left[self.study] = {name: getattr(self.state, name) for name in _KEPT}
             nothing = dict.fromkeys(
                 ["fit", "atlas", "reading", "tag", "asked_tag", "neighbour", "error", "pinned"]
             )
@@ -93,11 +110,11 @@ class Session(Store[State]):
                 fresh=False,
                 problem=study.missing,
                 evidence=[],
-                tried=[],
-                looks=[],
                 colouring=0,
+                tool=self.state.tool if study.kind.text == self.study.kind.text else 0,
+                tab=study.kind.view if self.state.tab == self.home else self.state.tab,
                 **opened,
-                **nothing,
+                **nothing | {"tried": [], "looks": []} | kept,
             )
             self.refit()
 
@@ -135,6 +152,8 @@ class Session(Store[State]):
         """Select a page, of the corpus or not, and perhaps one of its tags."""
         with self.lock:
             state = self.state
+            if isinstance(page, BagPage) == self.study.kind.text:
+                raise InputError(self.say("That is not of the same kind as the pages now shown."))
             opened = _opened(self.study, state.settings, page)
             self.update(
                 asked_tag=tag,
@@ -144,9 +163,9 @@ class Session(Store[State]):
             )
 
     def visit(self, row: int, tag: str | None = None) -> None:
-        """Open a page of the corpus in the Explore view."""
+        """Open a page of the corpus in the Explore or Scenes view."""
         self.open(self.study.pages[row], tag)
-        self.update(tab="Explore")
+        self.update(tab=self.home)
 
     def explain(self, tag: str) -> None:
         if reading := self.state.reading:

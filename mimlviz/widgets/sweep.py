@@ -139,7 +139,9 @@ class SweepTool(w.Box):  # type: ignore[misc]
         )
         self._action.show(button("mv-button", "cancel", None, "Cancel") if running else start)
         if running:
-            note = join(el("progress", value=f"{running[1]:.2f}"), el("span.mv-clip", running[0]))
+            note = join(
+                el("progress", value=f"{running[1]:.2f}"), el("span.mv-clip", self._session.say(running[0]))
+            )
         elif sweep is None:
             note = el(
                 "span",

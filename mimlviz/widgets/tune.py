@@ -8,12 +8,12 @@ from mimlviz.evaluate.comparison import compare
 from mimlviz.experiment.sweep import same_trial
 from mimlviz.figures.html import button, el, flag, join
 from mimlviz.figures.tuning import changes_card, comparison_card, final_card, history_card
-from mimlviz.settings import Settings
+from mimlviz.settings import Kind
 from mimlviz.widgets.controls import Control
 from mimlviz.widgets.export import ExportTool
 from mimlviz.widgets.panel import Panel, heading
 from mimlviz.widgets.parts import Card, box, set_class
-from mimlviz.widgets.segmenters import SegmentersTool
+from mimlviz.widgets.segmenters import PLACE, SegmentersTool
 from mimlviz.widgets.session import Session
 from mimlviz.widgets.sweep import SweepTool
 from mimlviz.widgets.worker import Publish
@@ -30,11 +30,14 @@ TOOLS: dict[str, Callable[[Session], w.Widget]] = {
 }
 
 
+def tools_for(kind: Kind) -> dict[int, str]:
+    """The tools by their places. Bags come ready cut."""
+    return {at: name for at, name in enumerate(TOOLS) if kind.text or at != PLACE}
+
+
 def tune_view(session: Session) -> w.Box:
     groups = [box("mv-group", *(Control(session, name) for name in names)) for names in _GROUPS]
-    reset = Card(session, "mv-head").on(
-        reset=lambda _: session.change(Settings(method=session.state.settings.method))
-    )
+    reset = Card(session, "mv-head").on(reset=lambda _: session.change(session.state.settings.reset()))
     reset.show(join(heading("Settings"), button("mv-button", "reset", None, "↺ Defaults")))
     settings = box("mv mv-panel mv-settings", reset, *groups)
     return box("mv-view mv-tune", settings, VerdictPanel(session), _tools(session), _history(session))
@@ -49,7 +52,7 @@ def _tools(session: Session) -> w.Box:
         tabs.show(
             join(
                 button("mv-tab", "tool", at, name, aria_pressed=flag(at == now))
-                for at, name in enumerate(TOOLS)
+                for at, name in tools_for(session.study.kind).items()
             )
         )
         if now not in opened:
@@ -58,7 +61,7 @@ def _tools(session: Session) -> w.Box:
         for at, tool in opened.items():
             set_class(tool, "mv-hidden", at != now)
 
-    session.watch(draw, "tool")
+    session.watch(draw, "tool", "study")
     return panel
 
 

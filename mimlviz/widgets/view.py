@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping
-from functools import cache
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,10 @@ import traitlets
 
 from mimlviz.bagset import BagSet
 from mimlviz.data import load
-from mimlviz.data.sample import read_sample
 from mimlviz.errors import InputError
 from mimlviz.experiment.study import Study
 from mimlviz.figures.syllabus import lessons_card
-from mimlviz.records import Corpus, Page, pages_only
+from mimlviz.records import Corpus, Page
 from mimlviz.settings import Settings
 from mimlviz.tagger import Tagger, tagger_of
 from mimlviz.widgets.compare import CompareView
@@ -24,8 +22,10 @@ from mimlviz.widgets.frame import Frame
 from mimlviz.widgets.header import Header
 from mimlviz.widgets.medoids import MedoidsPanel
 from mimlviz.widgets.parts import Card, box, set_class
+from mimlviz.widgets.scenes import BagPanel, GalleryPanel
 from mimlviz.widgets.scores import ScoresPanel
-from mimlviz.widgets.session import Session
+from mimlviz.widgets.session import HOMES, Session
+from mimlviz.widgets.shelf import Shelf
 from mimlviz.widgets.text import TextPanel
 from mimlviz.widgets.tune import tune_view
 from mimlviz.widgets.valleys import ValleysPanel
@@ -36,6 +36,7 @@ _LATER: dict[str, Callable[[Session], w.Widget]] = {
     "Compare": CompareView,
     "Lessons": lambda session: box("mv-view", Card(session, "mv-lessons").show(lessons_card())),
 }
+_TABS = ("Explore", "Tune", "Compare", "Scenes", "Lessons")
 
 
 class _Always(traitlets.TraitType[Any, Any]):
@@ -69,9 +70,7 @@ class View(w.Box):  # type: ignore[misc]
         self._views = {
             "Explore": box("mv-view mv-explore", self.text, self.valleys, self.medoids, self.scores)
         }
-        offered = {study.corpus.name: lambda: study}
-        offered.setdefault("sample", cache(lambda: Study(read_sample(), "sample")))
-        header = Header(session, ["Explore", *_LATER], offered)
+        header = Header(session, _TABS, Shelf(session))
         super().__init__(
             [header, frame.banner, frame.shell, self._views["Explore"]], _dom_classes=["mv", "mv-app"]
         )
@@ -85,6 +84,10 @@ class View(w.Box):  # type: ignore[misc]
     def tagger(self) -> Tagger:
         """The model as now tuned, fitted on the training pages. This waits for a refit under way."""
         settings = self._session.state.settings
+        if not settings.kind.text:
+            raise InputError(
+                "A Tagger reads text. For bags, Export in the Tune view gives the model as Python."
+            )
         return tagger_of(self._session.study.model(settings), settings)
 
     def _set_page(self, page: object) -> None:
@@ -110,20 +113,25 @@ class View(w.Box):  # type: ignore[misc]
 
     def _switch(self) -> None:
         tab = self._session.state.tab
+        if tab == "Scenes" and tab not in self._views:  # it shares its box with Explore, and so two panels
+            shared = self._views[tab] = self._views["Explore"]
+            shared.children = [BagPanel(self._session), *shared.children, GalleryPanel(self._session)]
         if tab not in self._views:
             self._views[tab] = _LATER[tab](self._session)
             self.children = [*self.children, self._views[tab]]
-        for name, view in self._views.items():
-            set_class(view, "mv-hidden", name != tab)
+        for name in HOMES:
+            set_class(self._views["Explore"], f"mv-{name.lower()}", name == self._session.home)
+        for view in self._views.values():
+            set_class(view, "mv-hidden", view is not self._views[tab])
 
     def __repr__(self) -> str:
         return f"<mimlviz view of {self._session.study.corpus!r}>"
 
 
 def explore(data: Corpus | BagSet | str | os.PathLike[str] = "sample", **settings: Any) -> View:
-    """The dashboard, as a widget, on a corpus or on anything that `load` reads."""
-    checked = Settings() | settings
+    """The dashboard, as a widget, on a corpus, on bags, or on anything that `load` reads."""
     if isinstance(data, Corpus | BagSet):
-        return View(Study(pages_only(data)), checked)
-    corpus = pages_only(load(data))
-    return View(Study(corpus, str(Path(data).resolve() if Path(data).exists() else data)), checked)
+        study = Study(data)
+    else:
+        study = Study(load(data), str(Path(data).resolve() if Path(data).exists() else data))
+    return View(study, Settings(kind=study.kind) | settings)

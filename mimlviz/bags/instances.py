@@ -1,0 +1,93 @@
+"""Bags of numbers in the pipeline: each is a page with no text, whose sections are its instances."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+from scipy import sparse
+
+from mimlviz.arrays import Bag, Bools, Floats, compact, dense
+from mimlviz.bags.sections import Batch, Reader, Sections
+from mimlviz.bags.terms import Vocabulary
+from mimlviz.errors import InputError
+from mimlviz.records import Page
+from mimlviz.settings import Settings
+from mimlviz.stack import Stack, stacked
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class BagPage(Page):
+    """A bag, unscaled, with its classes as tags. `picture` opens the picture that sbn made it from."""
+
+    bag: Bag
+    picture: Callable[[], Image.Image] | None = None
+
+    # Two bags may agree in all that pages are compared by.
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def __repr__(self) -> str:
+        return f"<Bag {self.id!r}: {self.bag.shape[0]:,} instances, classes {list(self.tags)}>"
+
+
+def bag_of(page: Page) -> Bag:
+    if not isinstance(page, BagPage):
+        raise InputError("This data is bags of numbers, so a text cannot be classified by it.")
+    return page.bag
+
+
+class Instances(Sections):
+    """Scaled bags as a method sees them."""
+
+    @cached_property
+    def in_bag(self) -> Bools:
+        return np.ones(self.bags.offsets[-1], dtype=bool)
+
+    def spans(self, page: int) -> list[tuple[int, int]]:
+        return [(0, 0)] * int(self.bags.sizes[page])
+
+
+@dataclass(frozen=True, eq=False)
+class Scaler(Reader):
+    """What reading a bag takes from the training bags: each feature's least value and its spread."""
+
+    low: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, training: Batch, settings: Settings) -> "Scaler":
+        """Features run from 0 to 1 or, if the method asks, share a total variance of 1 equally."""
+        values, standard = _unscaled(training).instances, settings.recipe.standardised
+        low, high = (dense(extreme).ravel() for extreme in (values.min(axis=0), values.max(axis=0)))
+        spread = np.sqrt(_variances(values) * len(low)) if standard else high - low
+        no_terms = Vocabulary([], np.empty(0), False)
+        key = ("standardised" if standard else "0 to 1", False, False)
+        return cls(settings, training.idf(), no_terms, key, low, np.where(high > low, spread, 1))
+
+    def read(self, batch: Batch) -> Instances:
+        stages = batch.stages.under(self.key)
+
+        def instances() -> Instances:
+            raw = _unscaled(batch)
+            if sparse.issparse(raw.instances):  # shifting would fill the matrix, and moves no distance
+                values = compact(raw.instances.multiply(1 / self.spread).tocsr())
+            else:
+                values = (raw.instances - self.low) / self.spread
+            counts, titles = sparse.csr_array((raw.offsets[-1], 0)), sparse.csr_array((len(raw), 0))
+            uncut: Sequence[Sequence[int]] = [()] * len(raw)
+            return Instances(
+                batch, uncut, self.vocabulary, counts, titles, Stack(values, raw.offsets), stages
+            )
+
+        return stages.get("sections", (), instances)
+
+
+def _unscaled(batch: Batch) -> Stack:
+    return batch.stages.get("unscaled", (), lambda: stacked(map(bag_of, batch.pages)))
+
+
+def _variances(values: Bag) -> Floats:
+    if not sparse.issparse(values):
+        return np.asarray(values.var(axis=0))
+    return np.asarray(np.maximum(values.power(2).mean(axis=0) - values.mean(axis=0) ** 2, 1e-300))

@@ -1,0 +1,115 @@
+"""The data picker, and the download of a public set that it offers."""
+
+import ipywidgets as w
+from markupsafe import Markup
+
+from mimlviz.data.catalogue import folder, public_set
+from mimlviz.data.fetching import fetch
+from mimlviz.figures.html import button, el, join
+from mimlviz.widgets.parts import Card
+from mimlviz.widgets.session import Session
+from mimlviz.widgets.shelf import Shelf
+from mimlviz.widgets.store import describe
+from mimlviz.widgets.worker import Publish
+
+_JOB = "download"
+
+
+class Picker:
+    """`menu` goes in the header. `offer` shows the makers' terms, and only its button fetches."""
+
+    def __init__(self, session: Session, shelf: Shelf) -> None:
+        self._session, self._state, self._shelf = session, session.state, shelf
+        self._worker = session.worker(_JOB, self._failed)
+        self._failure: str | None = None
+        self._listing = False
+        self.menu = w.Dropdown(description="data", _dom_classes=["mv-data", "mv-inline"])
+        self.menu.observe(session.guard(lambda change: self._listing or self._choose(change.new)), "value")
+        self._terms = Card(session, "mv-terms")
+        self._actions = Card(session, "mv-head").on(
+            download=self._download,
+            cancel=lambda _: self._worker.cancel(),
+            close=lambda _: session.update(offer=None),
+        )
+        self.offer = w.Box([self._terms, self._actions], _dom_classes=["mv-download"])
+        session.watch(self._list, "study")
+        session.watch(self._reset, "offer")
+        session.watch(self._draw_actions, "progress")
+
+    def _list(self) -> None:
+        self._listing = True
+        if self.menu.options != (options := tuple(self._shelf.menu())):
+            self.menu.options = options
+        self.menu.value = self._session.study.corpus.name
+        self._listing = False
+
+    def _choose(self, name: str) -> None:
+        try:
+            if name in self._shelf:
+                self._shelf.choose(name)
+            else:
+                self._session.update(offer=self._shelf.public_name(name))
+        finally:
+            self._list()  # back to the data in use, if this is not here
+
+    def _download(self, _: object) -> None:
+        name = self._state.offer
+        if name is None:
+            return
+
+        def arrived() -> None:
+            self._session.update(offer=None)
+            self._session.guard(self._shelf.choose_public)(name)
+
+        def job(publish: Publish) -> None:
+            fetch(name)
+            publish(arrived)
+
+        self._reset()
+        self._worker.submit(job)
+
+    def _failed(self, error: Exception) -> None:
+        self._failure = describe(error)
+        self._draw_terms()
+
+    def _reset(self) -> None:
+        self._worker.cancel()
+        self._failure = None
+        self._draw_terms()
+        self._draw_actions()
+
+    def _draw_terms(self) -> None:
+        name = self._state.offer
+        self._terms.show(name and terms_card(name, self._failure))
+
+    def _draw_actions(self) -> None:
+        if self._state.offer is None:
+            self._actions.show(None)
+        elif running := self._state.progress.get(_JOB):
+            bar = el("progress", value=f"{running[1]:.2f}")
+            self._actions.show(
+                join(
+                    bar,
+                    el("span.mv-clip", running[0]),
+                    button("mv-button", "cancel", None, "Cancel", data_autofocus=""),
+                )
+            )
+        else:
+            start = "Try again" if self._failure else "Accept the terms and download"
+            self._actions.show(
+                join(
+                    button("mv-button.mv-primary", "download", None, start),
+                    button("mv-button", "close", None, "Not now", data_autofocus=""),
+                )
+            )
+
+
+def terms_card(name: str, failure: str | None) -> Markup:
+    offered = public_set(name)
+    return join(
+        el("h2", f"Download the {name} set?"),
+        el("p", f"{offered.summary}."),
+        el("p.mv-verdict", el("b", "Its makers' terms. "), offered.terms),
+        el("p.mv-hint", f"It is kept in {folder(name)}"),
+        failure and el("p.mv-against", failure, role="alert"),
+    )

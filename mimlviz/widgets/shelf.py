@@ -1,0 +1,95 @@
+"""The data that a user or a link may choose, and going between text and bags."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+from mimlviz.data import load
+from mimlviz.data.catalogue import PUBLIC_SETS, checked_folder, is_fetched, public_set
+from mimlviz.data.digits import read_digits
+from mimlviz.data.sample import read_sample
+from mimlviz.experiment.study import Study
+from mimlviz.settings import Settings
+from mimlviz.widgets.session import HOMES, Session
+
+_EMBEDDED = {"sample": read_sample, "digits": read_digits}
+
+
+class Shelf(Mapping[str, Callable[[], Study]]):
+    """By name: the served data, which comes first, the embedded sets, and the fetched public sets."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._served, self._opening = session, session.study, session.state.settings
+        served = self._served.corpus.name
+        self._studies = {served: self._served}
+        # A served set takes the place of its namesake, but bags cannot stand in for text, nor text for bags.
+        self._names = {
+            name: f"{name} (built in)"
+            if name == served and self._served.kind.text != (name == "sample")
+            else name
+            for name in (*_EMBEDDED, *PUBLIC_SETS)
+        }
+
+    def __iter__(self) -> Iterator[str]:
+        here = [shown for name, shown in self._names.items() if name in _EMBEDDED or is_fetched(name)]
+        return iter(dict.fromkeys([*self._studies, *here]))
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+    def __getitem__(self, name: str) -> Callable[[], Study]:
+        if name not in list(iter(self)):
+            raise KeyError(name)
+        return partial(self._study, name)
+
+    def menu(self) -> list[tuple[str, str]]:
+        """Labels and names, in a steady order. A public set that is not here says so."""
+        names = dict.fromkeys([self._served.corpus.name, *self._names.values()])
+        return [(name if name in self else f"{name} (download…)", name) for name in names]
+
+    def public_name(self, shown: str) -> str:
+        return next(name for name in self._names if self._names[name] == shown)
+
+    def opening(self, study: Study) -> Settings:
+        return self._opening if study is self._served else Settings(kind=study.kind)
+
+    def for_tab(self, tab: str | None) -> Study:
+        """The data that a view opens on: Explore needs text, Scenes needs bags, and the rest take either."""
+        if tab not in HOMES or tab == self._served.kind.view:
+            return self._served
+        if tab == "Explore":
+            return self._study(self._names["sample"])
+        return self._study(self._names["scene" if self._names["scene"] in self else "digits"])
+
+    def go(self, tab: str) -> None:
+        session = self._session
+        if tab in HOMES and tab != session.home:
+            earlier = [study for study in session.left if study.kind.view == tab]
+            self._turn_to(earlier[-1] if earlier else self.for_tab(tab))
+        session.update(tab=tab)
+
+    def choose(self, name: str) -> None:
+        self._turn_to(self._study(name))
+
+    def choose_public(self, name: str) -> None:
+        self.choose(self._names[name])
+
+    def _turn_to(self, study: Study) -> None:
+        session = self._session
+        if study is session.study:
+            return
+        if study.kind.text and session.study.kind.text:
+            session.switch(study, session.state.settings)
+        else:
+            session.switch(study, **session.left.get(study, {"settings": self.opening(study)}))
+
+    def _study(self, shown: str) -> Study:
+        if shown not in self._studies:
+            name = self.public_name(shown)
+            if name in _EMBEDDED:
+                data = _EMBEDDED[name]()
+            else:  # by its path, as a file of the same name in the working folder would beat the name
+                place = checked_folder(name)
+                data = load(place if name == "scene" else place / public_set(name).sources[0].file)
+            self._studies[shown] = Study(replace(data, name=shown), name)
+        return self._studies[shown]
