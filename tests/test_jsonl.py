@@ -231,7 +231,7 @@ OTHER_FORMATS = {
     "array with an object a line": "[\n" + ",\n".join(map(json.dumps, EXPECTED)) + "\n]",
     "indented objects": json.dumps({"text": "a", "more": [{}]}, indent=1),
     "html": "<html>\n<p>Hello</p>",
-    "zip": b"PK\x03\x04\x14\0\0\0\x08\0" + bytes(range(256)),
+    "prose": "Prune in March, just above a bud that faces away from the middle of the bush.",
 }
 
 

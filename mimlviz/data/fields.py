@@ -36,8 +36,8 @@ class Record:
         for name in names:
             if name in self.fields:
                 return self.fields[name]
-        wanted = {_plain(name) for name in names}
-        return next((value for name, value in self.fields.items() if _plain(name) in wanted), None)
+        wanted = {plain(name) for name in names}
+        return next((value for name, value in self.fields.items() if plain(name) in wanted), None)
 
 
 def corpus_of(entries: Sequence[Record | Skipped], named: Mapping[str, str | None], path: Path) -> Corpus:
@@ -53,7 +53,7 @@ def corpus_of(entries: Sequence[Record | Skipped], named: Mapping[str, str | Non
     return Corpus(pages, skipped=skipped, name=name_of(path))
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     return name.strip().casefold().replace(" ", "").replace("-", "").replace("_", "")
 
 
@@ -62,7 +62,7 @@ def _choose_fields(
 ) -> dict[str, list[str]]:
     layouts = dict.fromkeys(tuple(record.fields) for record in records)
     spelt = list(dict.fromkeys(name for layout in layouts for name in layout))
-    shapes = [{_plain(name) for name in layout} for layout in layouts]
+    shapes = [{plain(name) for name in layout} for layout in layouts]
     listed = ", ".join(repr(name) for name in spelt[:30]) + (", ..." if len(spelt) > 30 else "")
 
     def refuse(problem: str, part: str) -> InputError:
@@ -73,17 +73,17 @@ def _choose_fields(
 
     chosen = {part: [name] for part, name in named.items() if name is not None}
     for part, [name] in chosen.items():
-        if not isinstance(name, str) or not any(_plain(name) in shape for shape in shapes):
+        if not isinstance(name, str) or not any(plain(name) in shape for shape in shapes):
             raise refuse(f"has no field {name!r}", part)
-    free = set().union(*shapes) - {_plain(name) for [name] in chosen.values()}
+    free = set().union(*shapes) - {plain(name) for [name] in chosen.values()}
     for part in USUAL_NAMES.keys() - chosen.keys():
-        present = [name for name in USUAL_NAMES[part] if _plain(name) in free]
+        present = [name for name in USUAL_NAMES[part] if plain(name) in free]
         if part == "text":
             present = present or [name for name in SUMMARY_NAMES if name in free]
         # Joined files may each have their own name for a part. Names that share a record are rivals.
         kept = chosen[part] = []
         for name in present:
-            if not any(_plain(name) in shape and shape & set(map(_plain, kept)) for shape in shapes):
+            if not any(plain(name) in shape and shape & set(map(plain, kept)) for shape in shapes):
                 kept.append(name)
         if part == "text" and not kept:
             raise refuse("has no field that is plainly the text", part)
@@ -117,7 +117,7 @@ def _string(value: object) -> str:
     return str(value).strip()
 
 
-def _tags(value: object) -> str | list[str]:
+def split_tags(value: object) -> str | list[str]:
     if isinstance(value, str) and re.fullmatch(r"\s*\[.{0,10000}\]\s*", value, re.DOTALL):
         try:  # a list that went through a spreadsheet or pandas
             value = ast.literal_eval(value.strip())
@@ -137,4 +137,10 @@ def _offsets(value: object) -> list[int | None]:
     ]
 
 
-_CONVERTERS = {"id": _string, "title": _string, "url": _string, "tags": _tags, "section_starts": _offsets}
+_CONVERTERS = {
+    "id": _string,
+    "title": _string,
+    "url": _string,
+    "tags": split_tags,
+    "section_starts": _offsets,
+}

@@ -43,6 +43,16 @@ class Contents:
         for line in io.TextIOWrapper(io.BytesIO(data), "latin-1"):
             yield line.encode("latin-1").removeprefix(codecs.BOM_UTF8)  # joined files have one each
 
+    def text_lines(self) -> Iterator[str]:
+        """Every line decoded, for formats in which no line can be spared."""
+        if self.cut_off:
+            raise InputError("The gzip file is cut off. Copy or pack it again.")
+        for number, line in enumerate(self.lines(), 1):
+            try:
+                yield decode(line)
+            except InputError as error:
+                raise InputError(f"Line {number}: {error}.") from error
+
 
 def name_of(path: Path) -> str:
     """What the data in a file is called."""

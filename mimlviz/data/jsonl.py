@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from mimlviz.data.fields import Record, corpus_of
-from mimlviz.data.files import Contents, decode, read_contents
+from mimlviz.data.files import Contents, decode
 from mimlviz.errors import InputError, Skipped
 from mimlviz.records import Corpus
 
@@ -18,9 +18,9 @@ _PADDING = re.compile("[\\s,\ufeff\0\x1a]*")
 _PATIENCE = 100
 
 
-def read_jsonl(path: Path, named: Mapping[str, str | None]) -> Corpus:
+def read_jsonl(path: Path, contents: Contents, named: Mapping[str, str | None]) -> Corpus:
     """Read every line that can be read, and report the others."""
-    return corpus_of(list(_entries(path, read_contents(path))), named, path)
+    return corpus_of(list(_entries(path, contents)), named, path)
 
 
 def _entries(path: Path, contents: Contents) -> Iterator[Record | Skipped]:
@@ -72,6 +72,7 @@ def _objects(line: str) -> Iterator[dict[str, object]]:
 
 def _other_format(path: Path, why: str) -> InputError:
     return InputError(
-        f"Cannot read {path} ({why}). This release reads only JSON Lines, plain or gzip: one object a line, "
-        'such as {"title": "Roses", "text": "Prune in March.", "tags": ["garden"]}.'
+        f"Cannot read {path} ({why}). For texts, this release reads only JSON Lines, plain or gzip: "
+        'one object a line, such as {"title": "Roses", "text": "Prune in March.", "tags": ["garden"]}. '
+        "For bags, it reads MATLAB, relational ARFF, CSV, and a folder or zip file of pictures."
     )

@@ -41,7 +41,7 @@ def read_scene(folder: Path, *, corrected: bool = False) -> BagSet:
         ids=files,
         pictures=Pictures(album, files) if album.path.is_file() else None,
         name="scene",
-        note=f"Zhou and Zhang's, for academic use only; labels as {'corrected' if corrected else 'published'}",
+        note=f"Zhou and Zhang's, academic use only; labels as {'corrected' if corrected else 'published'}",
     )
 
 
