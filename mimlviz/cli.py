@@ -35,7 +35,10 @@ from mimlviz.work import listening
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-Data = Annotated[str, typer.Argument(metavar="DATA", help='A JSON Lines file, plain or gzip, or "sample".')]
+Data = Annotated[
+    str,
+    typer.Argument(metavar="DATA", help='A file, a folder of pictures, "sample", "digits" or a fetched set.'),
+]
 SettingsFile = Annotated[Path | None, typer.Option("--settings", metavar="FILE", help="Settings, as JSON.")]
 Field = Annotated[str | None, typer.Option(metavar="FIELD", help="The field that holds this.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The first port to try; 0 takes any free one.")]
@@ -162,12 +165,12 @@ def report(
 
 @app.command()
 def reproduce(
-    experiment: Annotated[str, typer.Argument(metavar="scene", show_default=False)],
+    experiment: Annotated[str, typer.Argument(metavar="scene", help="The only experiment.")],
     folder: Annotated[
         Path | None, typer.Argument(metavar="[DIR]", help="The set's files, if not where fetch puts them.")
     ] = None,
     labels: Annotated[
-        str, typer.Option(metavar="published|corrected", help="217 published bags have another's labels.")
+        str, typer.Option(metavar="published|corrected", help="217 bags were published mislabelled.")
     ] = "published",
     as_json: Annotated[bool, typer.Option("--json", help="Print every fold's figures, as JSON.")] = False,
 ) -> None:

@@ -77,7 +77,7 @@ BAG_RECIPES = {
         {"n_medoids": 0.2, "distance": "max", "gamma": 0.2, "C": 1.0},
         seeded=True,
     ),
-    "mimlboost": Recipe("MIMLBoost: every instance votes on every class", seeded=True),
+    "mimlboost": Recipe("MIMLBoost: every instance votes on every class"),
     "mlsvm": Recipe(
         "an SVM per class on the instances joined end to end", {"gamma": 2.0, "C": 1.0}, cuts=False
     ),

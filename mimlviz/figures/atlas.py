@@ -205,7 +205,7 @@ def neighbours_card(fit: Fit, reading: Reading, selected: int | None) -> Markup:
         )
         if not kind.text and fit.model.settings.distance in ("max", "min"):
             [(own, other)] = reading.match(at).witness.pairs
-            detail = f"{kind.section} {own + 1} ↔ {other + 1}"
+            detail = f"{kind.section} {own + 1} ↔ {LETTERS[place]}{other + 1}"
         rows.append(
             button(
                 "mv-neighbour",

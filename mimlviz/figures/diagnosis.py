@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from mimlviz.evaluate.diagnosis import Mistakes, Reliability, TagRecord
 from mimlviz.figures.html import button, clip, count, el, flag, join, signed, title_of
+from mimlviz.figures.pictures import thumb
 from mimlviz.figures.theme import FAINT, GOOD, Figure, axis, figure, numbers, scatter
 from mimlviz.records import Page
 from mimlviz.settings import TEXT, Kind
@@ -63,7 +64,14 @@ def mistakes_card(
             title = title_of(pages[row])
             cells = [el("span.mv-clip.mv-link", title), el("span.mv-number", signed(score))]
             rows.append(
-                button("mv-row", "visit", row, cells, title=f"{title}: open in {kind.view}")
+                button(
+                    "mv-row",
+                    "visit",
+                    row,
+                    thumb(pages[row], kind),
+                    cells,
+                    title=f"{title}: open in {kind.view}",
+                )
                 if linked
                 else el("div.mv-row", cells, title=title)
             )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mimlviz.parts import part_name
-from mimlviz.settings import DEPTHS, DISTANCES, RECIPES, SEGMENTERS, Settings
+from mimlviz.settings import DEPTHS, DISTANCES, RECIPES, SEGMENTERS, Kind, Settings
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,10 @@ class Knob:
     hint: str
     values: Sequence[Any]
     sweep: Sequence[Any] = ()  # fewer values for a sweep, where all would be too many
+    for_bags: str = ""  # another label, where the same in other terms would read badly
+
+    def called(self, kind: Kind) -> str:
+        return self.label if kind.text else self.for_bags or self.label
 
     @property
     def ordered(self) -> bool:
@@ -58,7 +62,12 @@ KNOBS = {
         (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0),
         (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 16.0),
     ),
-    "min_tag_pages": Knob("tag pages", "Tags on fewer pages are not scored", (1, 2, 3, 5, 10, 20, 50, 100)),
+    "min_tag_pages": Knob(
+        "tag pages",
+        "Tags on fewer pages are not scored",
+        (1, 2, 3, 5, 10, 20, 50, 100),
+        for_bags="class size",
+    ),
     "random_state": Knob("seed", "First medoids", tuple(range(10)), tuple(range(5))),
 }
 
@@ -75,7 +84,7 @@ def differences(settings: Settings, base: Settings) -> str:
     new, old = settings.resolved(), (base if same_method else base.with_method(settings.method)).resolved()
     names = [name for name in new if new.uses(name) and new.key(name) != old.key(name)]
     changed = [
-        f"{new.kind.say(KNOBS[name].label)} {show_value(name, new[name])}"
+        f"{KNOBS[name].called(new.kind)} {show_value(name, new[name])}"
         for name in names
         if new[name] is not None
     ]

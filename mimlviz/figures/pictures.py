@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 from markupsafe import Markup
-from PIL import Image
+from PIL import Image, ImageOps
 
 from mimlviz.arrays import Floats, dense
 from mimlviz.bags.instances import BagPage, bag_of
@@ -47,6 +47,8 @@ def thumbnail(page: Page, side: int = SMALL) -> tuple[str, float]:
     image = _digits(dense(bag_of(page)))
     zoom = max(side // max(image.size), 1)
     image = image.resize((zoom * image.width, zoom * image.height), Image.Resampling.NEAREST)
+    if side < SMALL:  # on the map, nothing else would tell where one sheet ends
+        image = ImageOps.expand(image, 2, fill=150)
     return _address(image, "png"), image.width / image.height
 
 
@@ -97,7 +99,7 @@ def patch_colours(values: Floats) -> list[str]:
 
 
 def instance_values(page: Page, at: int) -> Floats:
-    return dense(bag_of(page)[[at]])[0]
+    return dense(bag_of(page)[[at]]).ravel()
 
 
 def instance_label(page: Page, at: int, kind: Kind) -> Markup:

@@ -78,7 +78,7 @@ def _number(value: float, form: str) -> str:
 
 def values_card(page: Page, at: int, kind: Kind) -> Markup:
     values = instance_values(page, at)
-    heading = el("h3", badge(at), f"This {kind.section}'s {count(len(values), 'value')}")
+    heading = el("h3", badge(at), f"Its {count(len(values), 'value')}")
     if kind.section != "patch":
         return join(heading, _listed(values, kind))
     names = ["the blob", *(f"{name} − blob" for name in NEIGHBOURS)]
@@ -115,13 +115,15 @@ def carriers_card(reading: Reading, tags: Sequence[int], shares: Floats, selecte
     if not shares.size:
         return join(heading, el("p.mv-hint", kind.say("This score does not split by section.")))
     reach = np.abs(shares).max() or 1
+    faint = 0.1 * reach
 
     def cells(row: Floats) -> list[Markup]:
         strongest = np.sort(np.argsort(-np.abs(row), kind="stable")[:_MOST_CELLS])
+        most = int(row.argmax()) if row.max() >= faint else None
         return [
             el(
-                f"i.{'mv-for' if row[at] >= 0 else 'mv-against'}{'.mv-most' * int(row[at] == row.max() > 0)}",
-                el("span", "" if abs(row[at]) < 0.1 * reach else "+" if row[at] > 0 else "−"),
+                f"i.{'mv-for' if row[at] >= 0 else 'mv-against'}{'.mv-most' * (at == most)}",
+                el("span", "" if abs(row[at]) < faint else "+" if row[at] > 0 else "−"),
                 style=f"--mv-share:{60 * abs(row[at]) / reach:.0f}%",
                 title=f"{kind.section} {at + 1}: {signed(row[at])}",
             )

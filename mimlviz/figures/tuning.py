@@ -9,6 +9,7 @@ from mimlviz.evaluate.outcome import MEASURES, Outcome
 from mimlviz.experiment.sweep import same_trial
 from mimlviz.figures.html import button, count, el, flag, join, signed, title_of
 from mimlviz.figures.knobs import describe_settings, differences
+from mimlviz.figures.pictures import thumb
 from mimlviz.records import Page
 from mimlviz.settings import Settings
 
@@ -93,6 +94,7 @@ def changes_card(comparison: Comparison, pages: Sequence[Page]) -> Markup:
                 "mv-row",
                 "visit",
                 [change.row, change.tag],
+                noun == "page" and thumb(pages[change.row], kind),
                 el(
                     "span.mv-clip.mv-link",
                     name := title_of(pages[change.row]) if noun == "page" else change.tag,

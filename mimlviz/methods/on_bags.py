@@ -29,7 +29,7 @@ MOST_LEFT_OUT = 200
 _LEARNERS: dict[str, Callable[[Settings], BagLearner]] = {
     "section-svm": lambda s: SectionSVM(kernel="rbf", gamma=s.gamma, C=s.C),
     "mimlsvm": lambda s: MIMLSVM(**{name: s[name] for name in (*s.recipe.defaults, "random_state")}),
-    "mimlboost": lambda s: MIMLBoost(random_state=s.random_state),
+    "mimlboost": lambda s: MIMLBoost(),
     "mlsvm": lambda s: MLSVM(gamma=s.gamma, C=s.C),
     "adaboost-mh": lambda s: AdaBoostMH(),
     "binary-relevance": lambda s: BinaryRelevance(),
@@ -115,7 +115,7 @@ class _Boosted(_Learnt):
     _learner: MIMLBoost
 
     def _shares(self, page: Sections) -> Floats:
-        return np.asarray(sum(self._learner._votes(page.bags.instances))) / len(page.in_bag)
+        return np.asarray(sum(self._learner._votes(page.bags.instances)) / len(page.in_bag))
 
 
 class _Kernel(_Learnt):

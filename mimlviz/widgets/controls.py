@@ -77,7 +77,7 @@ class Control(w.Box):  # type: ignore[misc]
 
     def _suit(self, kind: Kind) -> None:
         """Speak in the data's terms, and offer the methods that it allows."""
-        self.input.description, self._hint.value = kind.say(self._knob.label), kind.say(self._knob.hint)
+        self.input.description, self._hint.value = self._knob.called(kind), kind.say(self._knob.hint)
         if self._name == "method" and list(kind.recipes) != [v for v in self._values if isinstance(v, str)]:
             self._values = list(kind.recipes)
             self.input.options = self._labels()

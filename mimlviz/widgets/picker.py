@@ -24,7 +24,9 @@ class Picker:
         self._failure: str | None = None
         self._listing = False
         self.menu = w.Dropdown(description="data", _dom_classes=["mv-data", "mv-inline"])
-        self.menu.observe(session.guard(lambda change: self._listing or self._choose(change.new)), "value")
+        self.menu.observe(
+            session.guard(lambda change: None if self._listing else self._choose(change.new)), "value"
+        )
         self._terms = Card(session, "mv-terms")
         self._actions = Card(session, "mv-head").on(
             download=self._download,
@@ -56,13 +58,15 @@ class Picker:
         name = self._state.offer
         if name is None:
             return
+        shown = self._shelf.shown_name(name)
 
         def arrived() -> None:
+            self._shelf.choose(shown)
             self._session.update(offer=None)
-            self._session.guard(self._shelf.choose_public)(name)
 
         def job(publish: Publish) -> None:
             fetch(name)
+            self._shelf[shown]()  # read here, so that the view does not wait for it
             publish(arrived)
 
         self._reset()

@@ -6,7 +6,6 @@ from traitlets import Int
 
 from mimlviz.arrays import Floats
 from mimlviz.bags.instances import bag_of
-from mimlviz.data.catalogue import is_fetched
 from mimlviz.errors import InputError
 from mimlviz.experiment.scenes import blunders, carriers, feature_ranges, photo_page
 from mimlviz.figures.assets import asset
@@ -15,6 +14,7 @@ from mimlviz.figures.scenes import carriers_card, gallery_card, picture_card, ro
 from mimlviz.widgets.panel import Panel
 from mimlviz.widgets.parts import Card, Part, Search, box, set_class
 from mimlviz.widgets.session import Session
+from mimlviz.widgets.shelf import Shelf
 
 # A websocket drops a message of over 10 MiB without a word, and JupyterLab's limit is not ours to raise.
 MAX_PHOTO = 10_000_000  # bytes
@@ -37,8 +37,9 @@ class PhotoDrop(Part):
 
 
 class BagPanel(Panel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, shelf: Shelf) -> None:
         super().__init__(session, "bag")
+        self._shelf = shelf
         self._last_row = 0
         self._ranges: tuple[Floats, Floats] | None = None
         search = Search(session, "Find by name or class…", self._find, self._open)
@@ -93,7 +94,7 @@ class BagPanel(Panel):
         if state.row is not None:
             self._last_row, place = state.row, f"{state.row + 1:,} of {len(study.pages):,}"
         about = " · ".join(filter(None, [place, clip(", ".join(page.tags), 120)]))
-        offer = study.kind.section == "digit" and not is_fetched("scene")
+        offer = study.kind.section == "digit" and not self._shelf.has_scenes
         self._title.show(
             join(
                 el("div.mv-head", el("h2.mv-clip", title_of(page)), el("small.mv-clip", about, title=about)),

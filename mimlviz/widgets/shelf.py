@@ -4,15 +4,18 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
+from mimlviz.bagset import BagSet
 from mimlviz.data import load
 from mimlviz.data.catalogue import PUBLIC_SETS, checked_folder, is_fetched, public_set
 from mimlviz.data.digits import read_digits
 from mimlviz.data.sample import read_sample
+from mimlviz.data.scene import read_scene
 from mimlviz.experiment.study import Study
+from mimlviz.records import Corpus
 from mimlviz.settings import Settings
 from mimlviz.widgets.session import HOMES, Session
 
-_EMBEDDED = {"sample": read_sample, "digits": read_digits}
+_EMBEDDED: dict[str, Callable[[], Corpus | BagSet]] = {"sample": read_sample, "digits": read_digits}
 
 
 class Shelf(Mapping[str, Callable[[], Study]]):
@@ -47,8 +50,15 @@ class Shelf(Mapping[str, Callable[[], Study]]):
         names = dict.fromkeys([self._served.corpus.name, *self._names.values()])
         return [(name if name in self else f"{name} (download…)", name) for name in names]
 
+    def shown_name(self, public: str) -> str:
+        return self._names[public]
+
     def public_name(self, shown: str) -> str:
         return next(name for name in self._names if self._names[name] == shown)
+
+    @property
+    def has_scenes(self) -> bool:
+        return self._names["scene"] in self
 
     def opening(self, study: Study) -> Settings:
         return self._opening if study is self._served else Settings(kind=study.kind)
@@ -59,7 +69,7 @@ class Shelf(Mapping[str, Callable[[], Study]]):
             return self._served
         if tab == "Explore":
             return self._study(self._names["sample"])
-        return self._study(self._names["scene" if self._names["scene"] in self else "digits"])
+        return self._study(self._names["scene" if self.has_scenes else "digits"])
 
     def go(self, tab: str) -> None:
         session = self._session
@@ -70,9 +80,6 @@ class Shelf(Mapping[str, Callable[[], Study]]):
 
     def choose(self, name: str) -> None:
         self._turn_to(self._study(name))
-
-    def choose_public(self, name: str) -> None:
-        self.choose(self._names[name])
 
     def _turn_to(self, study: Study) -> None:
         session = self._session
@@ -88,8 +95,10 @@ class Shelf(Mapping[str, Callable[[], Study]]):
             name = self.public_name(shown)
             if name in _EMBEDDED:
                 data = _EMBEDDED[name]()
-            else:  # by its path, as a file of the same name in the working folder would beat the name
+            else:  # by its path, as a file of that name in the working folder would beat the name
                 place = checked_folder(name)
-                data = load(place if name == "scene" else place / public_set(name).sources[0].file)
+                data = (
+                    read_scene(place) if name == "scene" else load(place / public_set(name).sources[0].file)
+                )
             self._studies[shown] = Study(replace(data, name=shown), name)
         return self._studies[shown]

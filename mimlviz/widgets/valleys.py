@@ -59,6 +59,8 @@ class ValleysPanel(Panel):
 
     def _draw(self) -> None:
         state, cutting = self._state, self._state.cutting
+        if not state.study.kind.text:
+            return
         if state.gap is None:
             self._pinned = None
         shown = self._shown_gap()

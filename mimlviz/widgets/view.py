@@ -70,7 +70,8 @@ class View(w.Box):  # type: ignore[misc]
         self._views = {
             "Explore": box("mv-view mv-explore", self.text, self.valleys, self.medoids, self.scores)
         }
-        header = Header(session, _TABS, Shelf(session))
+        self._shelf = Shelf(session)
+        header = Header(session, _TABS, self._shelf)
         super().__init__(
             [header, frame.banner, frame.shell, self._views["Explore"]], _dom_classes=["mv", "mv-app"]
         )
@@ -115,7 +116,11 @@ class View(w.Box):  # type: ignore[misc]
         tab = self._session.state.tab
         if tab == "Scenes" and tab not in self._views:  # it shares its box with Explore, and so two panels
             shared = self._views[tab] = self._views["Explore"]
-            shared.children = [BagPanel(self._session), *shared.children, GalleryPanel(self._session)]
+            shared.children = [
+                BagPanel(self._session, self._shelf),
+                *shared.children,
+                GalleryPanel(self._session),
+            ]
         if tab not in self._views:
             self._views[tab] = _LATER[tab](self._session)
             self.children = [*self.children, self._views[tab]]
