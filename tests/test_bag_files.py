@@ -99,6 +99,16 @@ def test_matlab_files_that_cannot_be_read(mat, tmp_path, monkeypatch):
         mat(bags=np.zeros(2**18))
 
 
+def test_no_wrong_byte_in_an_uncompressed_matlab_file_is_a_crash(tmp_path):
+    savemat(path := tmp_path / "bags.mat", {"bags": cells(BAGS[:2]), "targets": LABELS[:2]})
+    whole = path.read_bytes()
+    for at in range(128, 280):
+        for byte in (8, 14):
+            path.write_bytes(whole[:at] + bytes([byte]) + whole[at + 1 :])
+            with suppress(InputError):
+                mimlviz.load(path)
+
+
 ARFF = r"""% A comment
 @RELATION 'two labels'
 @attribute id {a,'b, 2',c,absent}

@@ -155,7 +155,7 @@ def _header_and_body(rows: Sequence[Row], first_row: int, key: int) -> tuple[Seq
         cells = rows[at].cells
         if len(cells) <= max(key, 1) or any(map(is_picture_name, cells)):
             continue
-        if re.fullmatch(r"|\D*[^\W\d]\D*|Unnamed: 0", cells[key]):
+        if re.fullmatch(r"\D*|Unnamed: 0", cells[key]) and any(map(str.isalpha, "".join(cells))):
             return cells, [row for row in rows[at + 1 :] if not is_repeat(row, cells)]
     return (), [row for at, row in enumerate(rows) if at >= first_row or row.n_filled > 1]
 

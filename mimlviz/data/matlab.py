@@ -2,9 +2,7 @@
 
 import io
 import re
-import struct
 import warnings
-import zlib
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -14,12 +12,11 @@ from scipy.io import loadmat
 
 from mimlviz.arrays import Bag, Bools, dense
 from mimlviz.bagset import BagSet
-from mimlviz.data.files import check_size, name_of, naming
+from mimlviz.data.files import name_of, naming
+from mimlviz.data.mat_elements import is_sound
 from mimlviz.errors import InputError
 from mimlviz.stack import stacked
 
-_HEADER_BYTES = 128
-_COMPRESSED = 15
 _TARGETS = ("targets", "target", "labels")
 _NAMES = ("class_name", "class_names", "label_names")
 
@@ -55,28 +52,17 @@ def variables(path: Path, data: bytes) -> dict[str, Any]:
     """The file's variables, by their names in lower case."""
     if data.startswith(b"MATLAB 7.3"):
         raise InputError(f"{path} is in MATLAB's 7.3 format, which is not read. Save it again with -v7.")
+    damaged = f"{path} is a damaged MATLAB file. Copy or save it again."
     try:
-        _check_unpacked_size(path, data)
+        if not is_sound(path, data):
+            raise InputError(damaged)
         with warnings.catch_warnings(action="ignore"):
             found = loadmat(io.BytesIO(data))
     except InputError:
         raise
     except Exception as error:  # SciPy raises errors of a dozen kinds on a damaged file
-        raise InputError(f"{path} is a damaged MATLAB file. Copy or save it again.") from error
+        raise InputError(damaged) from error
     return {name.lower(): value for name, value in found.items() if not name.startswith("__")}
-
-
-def _check_unpacked_size(path: Path, data: bytes) -> None:
-    order = "<" if data[_HEADER_BYTES - 2 : _HEADER_BYTES] == b"IM" else ">"
-    at, total = _HEADER_BYTES, 0
-    while at + 8 <= len(data):
-        kind, size = struct.unpack_from(f"{order}II", data, at)
-        at += 8 + size
-        if kind == _COMPRESSED:
-            unpacker = zlib.decompressobj()
-            for start in range(at - size, min(at, len(data)), 2**14):
-                total += len(unpacker.decompress(data[start : min(start + 2**14, at)]))
-                check_size(path, total)
 
 
 def _variable(found: dict[str, Any], names: list[str]) -> Any:

@@ -47,9 +47,11 @@ def decimal_mark(cells: Iterable[str], delimiter: str) -> str:
 
 def numbers(cells: Sequence[str], mark: str) -> Floats:
     """The cells' values, with NaN for any that is not a number."""
-    if mark == ".":
-        with suppress(ValueError):
+    with suppress(ValueError):  # most columns are plain, and quick to read
+        if mark == ".":
             return np.array(cells, dtype=float)
+        if "." not in "".join(cells):
+            return np.array([cell.replace(",", ".") for cell in cells], dtype=float)
     return np.array([_number(cell.translate(_TYPOGRAPHY), mark) for cell in cells])
 
 

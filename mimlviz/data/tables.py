@@ -56,7 +56,7 @@ def delimiter_of(contents: Contents) -> str | None:
 
 def read_rows(contents: Contents, delimiter: str) -> list[Row]:
     """The rows that hold anything."""
-    if contents.data.count(delimiter.encode()) > MAX_CELLS:
+    if contents.data.count(delimiter.encode()) + contents.data.count(b"\n") > MAX_CELLS:
         raise InputError(f"It holds more than {MAX_CELLS:,} cells, the limit for a table.")
     return list(_rows(contents.text_lines(), delimiter, strict=True))
 
