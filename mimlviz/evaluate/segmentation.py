@@ -17,17 +17,18 @@ def pk(true: Sequence[int], found: Sequence[int], n_sentences: int) -> float:
     >>> pk([4], [4], 8), round(pk([4], [], 8), 3)
     (0.0, 0.333)
     """
-    expected, got = _boundaries_in_probes(true, found, n_sentences)
+    expected, got = boundaries_in_probes(true, found, n_sentences)
     return float(np.mean((expected > 0) != (got > 0)))
 
 
 def window_diff(true: Sequence[int], found: Sequence[int], n_sentences: int) -> float:
     """The share of probes that span different numbers of boundaries (Pevzner and Hearst)."""
-    expected, got = _boundaries_in_probes(true, found, n_sentences)
+    expected, got = boundaries_in_probes(true, found, n_sentences)
     return float(np.mean(expected != got))
 
 
-def _boundaries_in_probes(true: Sequence[int], found: Sequence[int], n_sentences: int) -> tuple[Ints, Ints]:
+def boundaries_in_probes(true: Sequence[int], found: Sequence[int], n_sentences: int) -> tuple[Ints, Ints]:
+    """How many true and how many found boundaries each probe spans. Probe i starts at sentence i."""
     reach = max(round(n_sentences / (len(true) + 1) / 2), 1)
     starts = np.arange(max(n_sentences - reach, 1))  # one sentence gets one probe, which spans nothing
 

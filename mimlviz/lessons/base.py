@@ -70,7 +70,7 @@ class Lesson(w.Box, Generic[Scene]):  # type: ignore[misc]
         store, frame = self._store, Frame(self._store)
         toolbar = Toolbar(store, self._topic.notebook, self._restore)
         guide = Card(store, "mv-guide").on(
-            case=lambda at: self._jump(self._cases[at].changes),
+            case=lambda at: self._jump(self._cases[at].changes, revealed=False),
             reset=lambda _: self._restore({}),
             prompt=lambda at: self._jump(self._prompts[at].before, prompt=at, revealed=False),
             reveal=lambda at: self._jump(
