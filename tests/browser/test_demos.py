@@ -1,0 +1,85 @@
+"""Prepared demos: links, talks, reconnecting, presenting and saved figures."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+from harness import Tab, serving
+from playwright.sync_api import expect
+
+
+def saved(tab, button):
+    with tab.expect_download() as download:
+        button.click()
+    return Path(download.value.path())
+
+
+def add_stop(tab, name):
+    tab.press_button("Talk")
+    tab.get_by_placeholder("Name this stop").fill(name)
+    tab.press_button("Add this view")
+
+
+def test_a_link_and_a_talk_made_on_one_port_open_on_another(browser, server, open_notebook):
+    with open_notebook("dashboard") as tab:
+        tab.slide(".mv-window", 2)
+        tab.press_button("Next page")
+        scores, title = (
+            tab.settle().trace(".mv-bars", "scores")["x"],
+            tab.locator(".mv-title h2").inner_text(),
+        )
+        tab.press_button("Copy link")
+        link = tab.evaluate("navigator.clipboard.readText()")
+        add_stop(tab, "<b>Wide</b> windows")
+        tab.press_button("Lessons")
+        tab.get_by_role("link", name="Distance between bags").click()
+        tab.press_button("Reveal")
+        expect(tab.locator(".mv-answer")).to_be_visible()
+        add_stop(tab.settle(), "The outlier")
+        talk = saved(tab, tab.get_by_role("button", name="Save…")).read_bytes()
+    assert [stop["name"] for stop in json.loads(talk)["stops"]] == ["<b>Wide</b> windows", "The outlier"]
+
+    with serving() as other, Tab(browser, link.replace(server.url, other.url)) as tab:
+        tab.until(lambda: tab.trace(".mv-bars", "scores")["x"], lambda now: now == scores)
+        expect(tab.locator(".mv-title h2")).to_have_text(title)
+        tab.slide(".mv-window", 1)
+        for content, words in ((b"{", "not JSON"), (talk.replace(b"lesson_3", b"../x"), "does not have")):
+            file = {"name": "talk.json", "mimeType": "application/json", "buffer": content}
+            tab.locator(".mv-menu input[type=file]").set_input_files(file)
+            expect(tab.locator(".mv-banner .mv-notice").first).to_contain_text(words)
+        tab.locator(".mv-menu input[type=file]").set_input_files(file | {"buffer": talk})
+        expect(tab.locator(".mv-window .widget-readout")).to_have_text("5")
+        tab.press_button("Next ›")
+        expect(tab.locator(".mv-answer")).to_be_visible()
+        expect(tab.locator(".mv-stepper")).to_contain_text("2 / 2")
+
+        for kernel in other.children():
+            if kernel.create_time() == max(child.create_time() for child in other.children()):
+                kernel.kill()
+        with tab.expect_navigation():
+            tab.press_button("Reconnect where I was")
+        expect(tab.locator(".mv-answer")).to_be_visible()
+        tab.keyboard.press("PageUp")
+        expect(tab.locator(".mv-title h2")).to_have_text(title)
+
+
+def test_a_damaged_link_presenting_the_dark_theme_and_saving_figures(open_notebook):
+    with open_notebook("dashboard", "view=Explore&window=7&dep") as tab:
+        expect(tab.locator(".mv-banner .mv-notice").first).to_contain_text("cut short")
+        expect(tab.locator(".mv-window .widget-readout")).to_have_text("3")
+        tab.press_button("Dismiss")
+        tab.press_button("Present")
+        expect(tab.locator(".mv-section").first).to_have_css("font-size", "17.5px")
+        expect(tab.locator(".mv-depth")).to_be_hidden()
+        tab.press_button("Light or dark")
+        expect(tab.locator(".mv-curve .js-line").first).to_have_css("stroke", "rgb(233, 237, 243)")
+        svg = ElementTree.parse(
+            saved(tab, tab.locator(".mv-curve").get_by_role("button", name="SVG"))
+        ).getroot()
+        assert "gap after sentence" in "".join(svg.itertext())
+        png = saved(tab, tab.locator(".mv-map").get_by_role("button", name="PNG")).read_bytes()
+        assert png.startswith(b"\x89PNG")
+        assert len(png) > 20_000
+        tab.press_button("Talk")
+        tab.press_button("The 35-minute lecture")
+        expect(tab.locator(".mv-stepper")).to_contain_text("1 / ")

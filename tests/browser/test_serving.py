@@ -1,0 +1,89 @@
+"""The servers: where they listen, what they free, and how failures show."""
+
+import re
+import socket
+import urllib.error
+import urllib.request
+
+import psutil
+import pytest
+from harness import Tab, running, serving_code
+from playwright.sync_api import expect
+
+FAILING = """
+import mimlviz
+view = mimlviz.explore()
+view.observe(lambda change: 1 / 0, "page")
+view
+"""
+
+
+def test_it_listens_on_loopback_only_and_under_no_other_name(server):
+    listening = [c.laddr.ip for c in server.net_connections() if c.status == psutil.CONN_LISTEN]
+    assert listening == ["127.0.0.1"]
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    request = urllib.request.Request(
+        f"{server.url}/voila/render/dashboard.ipynb", headers={"Host": "other.test"}
+    )
+    with pytest.raises(urllib.error.HTTPError, match="403"):
+        direct.open(request)
+
+
+def test_a_failing_handler_shows_and_closing_the_tab_frees_the_kernel(browser, tmp_path):
+    with serving_code(tmp_path, FAILING) as server:
+        tab = Tab(browser, server.url, ready=".mv-bars .barlayer").settle()
+        tab.press_button("Next page")
+        expect(tab.locator(".mv-error")).to_contain_text("That did not work (ZeroDivisionError")
+        before = tab.trace(".mv-curve", "similarity")["y"]
+        tab.slide(".mv-window", 1)
+        tab.until(lambda: tab.trace(".mv-curve", "similarity")["y"], lambda now: now != before)
+        expect(tab.locator(".mv-error")).to_have_count(0)
+        kernels = server.children()
+        assert len(kernels) == 1
+        tab.close(run_before_unload=True)
+        assert psutil.wait_procs(kernels, timeout=60)[1] == []
+        tab.context.close()
+
+
+@pytest.fixture
+def lab(browser, tmp_path, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    monkeypatch.setenv("JUPYTER_TOKEN", "test")
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "config"))
+    with running("-m", "mimlviz", "lab", tmp_path / "my notebooks", "--port", port, "--no-browser") as server:
+        while not any(c.status == psutil.CONN_LISTEN for c in server.net_connections()):
+            assert not psutil.wait_procs([server], timeout=0.2)[0]
+        with Tab(browser, f"http://127.0.0.1:{port}/?token=test", ready=".jp-Notebook .jp-Cell") as tab:
+            yield tab
+
+
+def run_all_cells(tab):
+    expect(tab.locator("#jp-main-statusbar")).to_contain_text("Idle")
+    tab.get_by_role("menuitem", name="Run", exact=True).click()
+    tab.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+
+
+def test_jupyterlab_gives_the_same_view_and_opens_the_lessons(lab, sample):
+    run_all_cells(lab)
+    before = lab.trace(".mv-bars", "scores")["x"]
+    lab.settle().slide(".mv-window", 2)
+    expect(lab.locator(".mv-window .widget-readout")).to_have_text("5")
+    lab.until(lambda: lab.trace(".mv-bars", "scores")["x"], lambda now: now != before)
+    bags = lab.settle().trace(".mv-map", "bags")
+    row = bags["x"].index(min(bags["x"]))
+    lab.point_at(".mv-map", bags["x"][row], bags["y"][row], click=True)
+    expect(lab.locator(".mv-title h2")).to_have_text(sample.pages[row].title)
+    lab.press_button("Lessons")
+    lab.get_by_role("link", name=re.compile("Distance between bags")).click()
+    expect(lab.locator(".lm-DockPanel .lm-mod-current")).to_contain_text("lesson_3_distance")
+    assert all(url.startswith(("http://127.0.0.1", "blob:", "data:")) for url in lab.requests)
+
+
+def test_the_panels_work_one_by_one(open_notebook, sample):
+    with open_notebook("your_data", ready=".mv-bars .barlayer") as tab:
+        expect(tab.locator(".mv-title h2")).to_have_text(sample.pages[-1].title)
+        expect(tab.locator(".mv-window .widget-readout").first).to_have_text("4")
+        tab.press_button("Next page")
+        expect(tab.get_by_text("Now reading: " + sample.pages[0].title)).to_be_visible()
+        expect(tab.locator(".mv-note").last).to_contain_text("at_paragraphs made the cuts")
