@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
 from harness import Tab, launch, serving, serving_code
 
-N_MOVES = 120
+N_MOVES = 100
 BARE = """
 import ipywidgets as w
 slider = w.IntSlider(3, min=1, max=10, _dom_classes=["mv-window"])
@@ -27,7 +27,8 @@ w.VBox([slider, label])
 MOVE = """async ([key, watched]) => {
     const read = () => (e => e.getAttribute("d") ?? e.textContent)(document.querySelector(watched));
     const [before, busy, start] = [read(), !!document.querySelector(".mv-busy"), performance.now()];
-    await new Promise((changed) => {
+    await new Promise((changed, fail) => {
+        setTimeout(() => fail(new Error(`${watched} stayed at ${before}`)), 20000);
         const observer = new MutationObserver(() => read() !== before && changed(observer.disconnect()));
         observer.observe(document.body, {subtree: true, childList: true, attributeFilter: ["d"]});
         document.querySelector(".mv-window .noUi-handle").dispatchEvent(new KeyboardEvent("keydown", {key}));
@@ -40,6 +41,7 @@ MOVE = """async ([key, watched]) => {
 def sweep(tab, watched, pauses, after_each=lambda at: None):
     """Run the slider up and down. For each move: its milliseconds, and whether work was pending."""
     window, step, pause, results = 3, 1, random.Random(0), []
+    tab.wait_for_timeout(2000)  # a slider is on the page a moment before it listens
     for at in range(N_MOVES):
         step = step if 1 <= window + step <= 10 else -step
         window += step

@@ -15,7 +15,7 @@ export default {
     let lit = [];
     let cuts = null;
     let focus = null;
-    let frame = 0;
+    let timer = 0;
 
     const fill = (at, pattern) => {
       const pieces = pattern ? sentences[at].trim().split(pattern) : [sentences[at].trim()];
@@ -49,7 +49,7 @@ export default {
     };
 
     const draw = () => {
-      frame = 0;
+      timer = 0;
       const marks = model.get("marks");
       if (sentences !== model.get("sentences")) {
         sentences = model.get("sentences");
@@ -86,8 +86,8 @@ export default {
       else if (section) reveal(section, section);
     };
 
-    // A frame later, so that the curve never waits for the text's layout.
-    const ask = () => (frame ||= requestAnimationFrame(draw));
+    // A moment later, so that the curve never waits for the text's layout.
+    const ask = () => (timer ||= setTimeout(() => requestAnimationFrame(draw), 40));
     model.on("change:marks", ask);
     model.on("change:sentences", ask);
     draw();

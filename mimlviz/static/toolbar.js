@@ -40,7 +40,7 @@ function linkTools(model, host) {
   let timer = 0;
   const record = () => {
     clearTimeout(timer);
-    timer = setTimeout(() => restoring || history.replaceState(null, "", `#${model.get("link")}`), 200);
+    timer = setTimeout(() => restoring || history.replaceState(null, "", `#${model.get("link")}`), 400);
   };
   const restore = (link) => {
     restoring = true;

@@ -35,8 +35,10 @@ class MedoidsPanel(Panel):
         )
         self._grid.on(click=lambda cell: self._draw_pair((cell[0], cell[1])), step=self._step_pair)
         self._pair = (0, 0)
-        self._list = Card(session, "mv-neighbours").on(match=self._compare)
-        self._passages = Card(session, "mv-passages").on(close=self._compare, open=self._open_neighbour)
+        self._list = Card(session, "mv-neighbours").on(match=self._pick_neighbour)
+        self._passages = Card(session, "mv-passages").on(
+            close=self._pick_neighbour, open=self._open_neighbour
+        )
         title = Card(session).show(heading("Which pages are like it?", 2))
         self.children = [
             box("mv-head", title, self._colour),
@@ -96,12 +98,12 @@ class MedoidsPanel(Panel):
         unzoom = self._view != WHOLE_MAP and button("mv-button.mv-unzoom", "zoom", None, "Whole map")
         self._caption.show(join(key(*symbols), el("span", "a 2-D projection", title=_PROJECTION), unzoom))
 
-    def _compare(self, place: int | None) -> None:
+    def _pick_neighbour(self, place: int | None) -> None:
         self._session.update(neighbour=None if place == self._state.neighbour else place)
 
     def _open_neighbour(self, _: Any) -> None:
         if match := self._match:
-            self._compare(None)
+            self._pick_neighbour(None)
             self._session.open(match.neighbour)
 
     def _draw_neighbours(self) -> None:

@@ -93,14 +93,14 @@ class VerdictPanel(Panel):
         self._changes = Card(session, "mv-lists").on(visit=lambda target: session.visit(*target))
         self._final = Card(session, "mv-final").on(final=self._test)
         self.children = [head, self._veiled(self._paired, self._changes), self._final]
-        session.watch(self._compare, "fit", "fresh", "pinned", "problem", "tab")
+        session.watch(self._weigh, "fit", "fresh", "pinned", "problem", "tab")
         session.watch(self._draw_final, "looks", "settings", "study", "tab")
 
     def _back(self, _: object) -> None:
         if self._state.pinned is not None:
             self._session.change(self._state.pinned)
 
-    def _compare(self) -> None:
+    def _weigh(self) -> None:
         state, study = self._state, self._session.study
         fit, pinned = state.fit, state.pinned
         self._shown &= fit is not None

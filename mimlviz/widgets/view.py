@@ -62,8 +62,8 @@ class View(w.Box):  # type: ignore[misc]
     def __init__(self, study: Study, settings: Settings) -> None:
         self._session = session = Session(study, settings)
         frame = Frame(session)
+        self.valleys = ValleysPanel(session, frame)  # made first, so that the curve is sent first
         self.text = TextPanel(session, frame)
-        self.valleys = ValleysPanel(session, frame)
         self.medoids = MedoidsPanel(session, frame)
         self.scores = ScoresPanel(session, frame)
         self._views = {

@@ -17,7 +17,7 @@ Job = Callable[[Publish], None]
 Progress = tuple[str, float]
 
 _SETTLE = 0.1  # seconds; a dragged slider replaces its job sooner than this
-_BETWEEN_REPORTS = 0.25
+_BETWEEN_REPORTS = 0.2
 
 
 def in_kernel() -> bool:
@@ -80,16 +80,17 @@ class Worker:
 
         def listen(step: str, done: float) -> None:
             nonlocal reported
-            if self._current is not job:
-                raise Cancelled
-            if done == 0 or time.monotonic() - reported > _BETWEEN_REPORTS:
-                reported = time.monotonic()
-                publish(lambda: self._on_progress((step, done)))
+            with self._lock:  # so the job pauses here while the user is being answered
+                if self._current is not job:
+                    raise Cancelled
+                if time.monotonic() - reported > _BETWEEN_REPORTS:
+                    reported = time.monotonic()
+                    self._on_progress((step, done))
 
         with suppress(Cancelled):
             try:
                 with listening(listen):
-                    listen("Starting", 0.0)
+                    publish(lambda: None)  # it may have been replaced while settling
                     job(publish)
             except Exception as error:
                 failure = error
