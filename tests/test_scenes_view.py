@@ -152,9 +152,9 @@ def test_the_gallery_holds_the_validation_pictures_whose_top_class_is_wrong_wors
         scores, true = score(PAINT.bags[row]), PAINT.labels[row] == 1
         if not true[scores.argmax()]:
             margins[row] = scores.max() - scores[true].max()
-    listed = [value[0] for _, value in Parsed(find(find(view, "mv-gallery"), "mv-list").html).buttons]
+    listed = [value[0] for _, value in Parsed(find(find(view, "mv-bag-gallery"), "mv-list").html).buttons]
     assert listed == sorted(margins, key=margins.get, reverse=True) != []
-    row, wrong = click(find(view, "mv-gallery"), "visit")
+    row, wrong = click(find(view, "mv-bag-gallery"), "visit")
     assert (view.page.id, view._session.state.tag) == (PAINT.ids[row], wrong)
 
 

@@ -109,11 +109,11 @@ def instance_label(page: Page, at: int, kind: Kind) -> Markup:
         return join(el("span.mv-cross", colours), _PLACES[at])
     if kind.section == "digit":
         address = _address(_digits(instance_values(page, at)[None]), "png")
-        return el("img.mv-digit", src=address, alt=f"digit {at + 1}")
+        return el("img.mv-bag-digit", src=address, alt=f"digit {at + 1}")
     return join(f"instance {at + 1}")
 
 
 def strip(shades: Floats) -> Markup:
     """Values from 0 to 1, as a row of ever stronger colour."""
     pixels = np.column_stack([np.tile(_STRIP, (len(shades), 1)), 255 * shades.clip(0, 1)])
-    return el("img.mv-strip", src=_address(Image.fromarray(pixels[None].astype(np.uint8)), "png"), alt="")
+    return el("img.mv-bag-strip", src=_address(Image.fromarray(pixels[None].astype(np.uint8)), "png"), alt="")

@@ -118,7 +118,7 @@ def curve_figure(cutting: Cutting) -> Figure:
             **({"dtick": 1} if n < 12 else {}),
         ),
         yaxis=axis("similarity", range=[-_UNDER * top, top], domain=[0.35, 1], nticks=4),
-        yaxis2=axis("depth", range=[0, floor], domain=[0, 0.29], nticks=3),
+        yaxis2=axis("depth", range=[0, floor], domain=[0, 0.29], nticks=2),
         hovermode="x",
         hoverdistance=-1,
         barmode="overlay",

@@ -1,6 +1,7 @@
 export default {
   render({ model, el }) {
     const draw = () => {
+      if (el.matches(".mv-app .mv-panel > .mv-banner")) return; // the whole view's banner says it once
       // Replacing the markup would drop the keyboard's focus, so it is handed to the same button again.
       const { act, value } = el.contains(document.activeElement) ? document.activeElement.dataset : {};
       const opening = !el.firstChild;

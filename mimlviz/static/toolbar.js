@@ -29,7 +29,11 @@ function watchConnection(model, host) {
   });
   setInterval(() => {
     banner.hidden = ++missed <= MISSED_BEATS;
-    model.send({ act: "ping" });
+    try {
+      model.send({ act: "ping" });
+    } catch {
+      // A kernel that is known to be gone refuses the message, which is one more missed beat.
+    }
   }, HEARTBEAT);
 }
 

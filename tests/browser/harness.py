@@ -10,7 +10,7 @@ import nbformat
 import psutil
 
 SCREEN = {"width": 1280, "height": 720}
-PATIENCE = 90_000  # milliseconds; only a failing test waits this long
+PATIENCE = 60_000  # milliseconds; only a failing test waits this long
 
 
 def find_chromium():

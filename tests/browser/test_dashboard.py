@@ -119,18 +119,16 @@ def test_searching_and_pasting(tab, sample):
     expect(tab.locator(".mv-about")).to_contain_text("new text")
 
 
-def test_tuning_sweeping_cancelling_and_exporting(tab):
+def test_tuning_sweeping_and_exporting(tab):
     tab.press_button("Tune")
     tab.press_button("Pin these settings")
     tab.slide(".mv-n-terms", -6)
     expect(tab.locator(".mv-verdicts .mv-verdict")).to_contain_text("Worse.")
-    tab.locator(".mv-sweep-y select").select_option(label="window")
+    tab.locator(".mv-sweep-y select").select_option(label="depth rule")
     tab.locator(".mv-sweep-bar .mv-primary").click()
-    expect(tab.locator(".mv-sweep-note")).to_contain_text(re.compile(r"Trial ([3-9]|\d\d) of 48"))
-    tab.press_button("Cancel")
-    expect(tab.locator(".mv-sweep-note")).to_contain_text(re.compile(r"^(\d|[1-3]\d) of 48 tried"))
-    tab.point_at(".mv-sweep", 1, 0, click=True)
-    expect(tab.locator(".mv-comparison")).to_contain_text("window 1, terms 30, γ 0.05")
+    expect(tab.locator(".mv-sweep-note")).to_contain_text("16 of 16 tried")
+    tab.point_at(".mv-sweep", 1, 1, click=True)
+    expect(tab.locator(".mv-comparison")).to_contain_text("depth rule peaks, terms 30, γ 0.05")
     tab.press_button("Does the cutting matter?")
     expect(tab.locator(".mv-finding")).to_contain_text("For mimlsvm")
     tab.press_button("Export")

@@ -46,7 +46,7 @@ def test_a_link_and_a_talk_made_on_one_port_open_on_another(browser, server, ope
         for content, words in ((b"{", "not JSON"), (talk.replace(b"lesson_3", b"../x"), "does not have")):
             file = {"name": "talk.json", "mimeType": "application/json", "buffer": content}
             tab.locator(".mv-menu input[type=file]").set_input_files(file)
-            expect(tab.locator(".mv-banner .mv-notice").first).to_contain_text(words)
+            expect(tab.locator(".mv-banner .mv-notice")).to_contain_text(words)
         tab.locator(".mv-menu input[type=file]").set_input_files(file | {"buffer": talk})
         expect(tab.locator(".mv-window .widget-readout")).to_have_text("5")
         tab.press_button("Next ›")
@@ -65,7 +65,7 @@ def test_a_link_and_a_talk_made_on_one_port_open_on_another(browser, server, ope
 
 def test_a_damaged_link_presenting_the_dark_theme_and_saving_figures(open_notebook):
     with open_notebook("dashboard", "view=Explore&window=7&dep") as tab:
-        expect(tab.locator(".mv-banner .mv-notice").first).to_contain_text("cut short")
+        expect(tab.locator(".mv-banner .mv-notice")).to_contain_text("cut short")
         expect(tab.locator(".mv-window .widget-readout")).to_have_text("3")
         tab.press_button("Dismiss")
         tab.press_button("Present")

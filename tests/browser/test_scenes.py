@@ -39,6 +39,6 @@ def test_blobs_answer_and_a_photo_is_classified_even_after_one_too_large(browser
         choose(as_file(painted("green", "green")).ljust(MAX_PHOTO, b"\0"))
         expect(tab.locator(".mv-bag h2")).to_have_text("Your photo")
         expect(tab.locator(".mv-why")).to_contain_text("green")
-        tab.locator(".mv-gallery").evaluate(DROP, list(as_file(painted("red", "red"))))
+        tab.locator(".mv-bag-gallery").evaluate(DROP, list(as_file(painted("red", "red"))))
         expect(tab.locator(".mv-why")).to_contain_text("red")
         assert tab.errors == []

@@ -11,8 +11,18 @@ from harness import Tab, running, serving_code
 from playwright.sync_api import expect
 
 FAILING = """
+import time
 import mimlviz
-view = mimlviz.explore()
+from mimlviz.work import report
+
+class Stalling(mimlviz.MIMLSVM):
+    def fit(self, bags, Y):
+        while bags[0].shape[1] == 300:
+            report("Stalling")
+            time.sleep(0.05)
+        return super().fit(bags, Y)
+
+view = mimlviz.explore(method=Stalling())
 view.observe(lambda change: 1 / 0, "page")
 view
 """
@@ -29,7 +39,7 @@ def test_it_listens_on_loopback_only_and_under_no_other_name(server):
         direct.open(request)
 
 
-def test_a_failing_handler_shows_and_closing_the_tab_frees_the_kernel(browser, tmp_path):
+def test_a_failing_handler_shows_a_sweep_cancels_and_closing_the_tab_frees_the_kernel(browser, tmp_path):
     with serving_code(tmp_path, FAILING) as server:
         tab = Tab(browser, server.url, ready=".mv-bars .barlayer").settle()
         tab.press_button("Next page")
@@ -38,6 +48,13 @@ def test_a_failing_handler_shows_and_closing_the_tab_frees_the_kernel(browser, t
         tab.slide(".mv-window", 1)
         tab.until(lambda: tab.trace(".mv-curve", "similarity")["y"], lambda now: now != before)
         expect(tab.locator(".mv-error")).to_have_count(0)
+        tab.press_button("Tune")
+        tab.locator(".mv-sweep-bar .mv-primary").click()
+        expect(tab.locator(".mv-sweep-note")).to_contain_text("Trial 3 of 7")
+        assert len(tab.trace(".mv-sweep", "sweep")["x"]) == 2
+        tab.press_button("Cancel")
+        expect(tab.settle().locator(".mv-sweep-note")).to_contain_text("2 of 7 tried")
+
         kernels = server.children()
         assert len(kernels) == 1
         tab.close(run_before_unload=True)
@@ -61,7 +78,7 @@ def lab(browser, tmp_path, monkeypatch):
 def run_all_cells(tab):
     expect(tab.locator("#jp-main-statusbar")).to_contain_text("Idle")
     tab.get_by_role("menuitem", name="Run", exact=True).click()
-    tab.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    tab.locator('.lm-Menu [data-command="runmenu:run-all"]').click()
 
 
 def test_jupyterlab_gives_the_same_view_and_opens_the_lessons(lab, sample):
