@@ -137,7 +137,7 @@ class BagPanel(Panel):
 
 class GalleryPanel(Panel):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "gallery")
+        super().__init__(session, "bag-gallery")
         self._tiles = Card(session, "mv-list").on(visit=lambda target: session.visit(*target))
         self.children = [self._veiled(self._tiles)]
         session.watch(self._draw, "fit", "page")
