@@ -36,7 +36,7 @@ LETTERS = "ABCDE"
 _WEBGL_FROM = 500
 _SIZE = (310, 200)  # the map's pixels on a 1280×720 screen, for keeping labels apart
 _MOST_LABELS = 7
-_SCENES_SIZE = (310, 340)  # the same in the Scenes view
+_SCENES_SIZE = (290, 340)  # the same in the Scenes view
 _THUMBNAIL = 38  # pixels along the longer side
 _MOST_THUMBNAILS = 22
 

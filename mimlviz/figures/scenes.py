@@ -171,8 +171,8 @@ def gallery_card(
         )
         for blunder in found[:_N_BLUNDERS]
     ]
-    note = kind.say(f"top tag wrong (✗) on {len(found):,} of {count(n_scored, 'validation page')}")
+    note = kind.say(f"top tag ✗ on {len(found):,} of {count(n_scored, 'validation page')}")
     return join(
-        el("div.mv-head", el("h2", "Worst mistakes"), el("small", note)),
+        el("div.mv-head", el("h2", "Worst mistakes"), el("small.mv-clip", note)),
         el("div.mv-blunders", tiles, data_keeps_scroll=""),
     )

@@ -6,7 +6,7 @@ from markupsafe import Markup
 from mimlviz.data.catalogue import folder, public_set
 from mimlviz.data.fetching import fetch
 from mimlviz.figures.html import button, el, join
-from mimlviz.widgets.parts import Card
+from mimlviz.widgets.parts import Card, box, set_class
 from mimlviz.widgets.session import Session
 from mimlviz.widgets.shelf import Shelf
 from mimlviz.widgets.store import describe
@@ -28,12 +28,16 @@ class Picker:
             session.guard(lambda change: None if self._listing else self._choose(change.new)), "value"
         )
         self._terms = Card(session, "mv-terms")
-        self._actions = Card(session, "mv-head").on(
+        # Apart from the buttons, as a click is lost if its button is redrawn under it.
+        self._progress = Card(session, "mv-progress")
+        self._actions = Card(session, "mv-buttons").on(
             download=self._download,
             cancel=lambda _: self._worker.cancel(),
             close=lambda _: session.update(offer=None),
         )
-        self.offer = w.Box([self._terms, self._actions], _dom_classes=["mv-download"])
+        self.offer = w.Box(
+            [self._terms, box("mv-head", self._progress, self._actions)], _dom_classes=["mv-download"]
+        )
         session.watch(self._list, "study")
         session.watch(self._reset, "offer")
         session.watch(self._draw_actions, "progress")
@@ -87,17 +91,15 @@ class Picker:
         self._terms.show(name and terms_card(name, self._failure))
 
     def _draw_actions(self) -> None:
+        running = self._state.progress.get(_JOB)
+        set_class(self.offer, "mv-downloading", bool(running))
+        self._progress.show(
+            running and join(el("progress", value=f"{running[1]:.2f}"), el("span.mv-clip", running[0]))
+        )
         if self._state.offer is None:
             self._actions.show(None)
-        elif running := self._state.progress.get(_JOB):
-            bar = el("progress", value=f"{running[1]:.2f}")
-            self._actions.show(
-                join(
-                    bar,
-                    el("span.mv-clip", running[0]),
-                    button("mv-button", "cancel", None, "Cancel", data_autofocus=""),
-                )
-            )
+        elif running:
+            self._actions.show(button("mv-button", "cancel", None, "Cancel", data_autofocus=""))
         else:
             start = "Try again" if self._failure else "Accept the terms and download"
             self._actions.show(
