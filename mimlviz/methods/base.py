@@ -45,7 +45,7 @@ class Fitted(ABC):
         """A row per page and a column per tag, finite, with the threshold at 0."""
 
     def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
-        """For each of `tags`: the sections in page order, then anything else. Empty if there is no working."""
+        """For each of `tags`: the sections in page order, then anything else. Empty with no working."""
         return [[] for _ in tags]
 
     def pulls(self, page: Sections, tag: int) -> Floats | None:
