@@ -41,7 +41,7 @@ MOVE = """async ([key, watched]) => {
 def sweep(tab, watched, pauses, after_each=lambda at: None):
     """Run the slider up and down. For each move: its milliseconds, and whether work was pending."""
     window, step, pause, results = 3, 1, random.Random(0), []
-    tab.wait_for_timeout(2000)  # a slider is on the page a moment before it listens
+    tab.wait_for_timeout(2000)  # lets the page finish loading
     for at in range(N_MOVES):
         step = step if 1 <= window + step <= 10 else -step
         window += step

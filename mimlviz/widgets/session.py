@@ -143,10 +143,9 @@ class Session(Store[State]):
 
         if study.missing:
             self._fitter.cancel()
-            self._mapper.cancel()
         else:
-            self._mapper.cancel()
             self._fitter.submit(job)
+        self._mapper.cancel()  # last, so that the view never looks idle in between
 
     def open(self, page: Page, tag: str | None = None) -> None:
         """Select a page, of the corpus or not, and perhaps one of its tags."""
