@@ -59,7 +59,7 @@ def main(data):
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = launch(playwright)
         with serving_code(Path(folder), BARE) as server, Tab(browser, server.url, ready=".bare") as tab:
-            runs = {"bare slider and label": sweep(tab, ".bare", (150, 500))}
+            runs = {"bare slider and label": sweep(tab, ".bare", (50, 400))}
         with serving(data) as server, Tab(browser, server.url, ready=curve) as tab:
             tab.settle()
             runs["curve, dragged"] = sweep(tab, curve, (10, 50))
@@ -68,7 +68,7 @@ def main(data):
                 if at % 6 == 5:
                     tab.slide(".mv-cutoff", 1)
 
-            runs["curve, each move cutting into a refit"] = sweep(tab, curve, (150, 500), new_cutoff)
+            runs["curve, each move cutting into a refit"] = sweep(tab, curve, (400, 900), new_cutoff)
     bare = np.percentile(runs["bare slider and label"][0], 95)
     print("| | median, ms | 95th percentile, ms | times bare | moves during a refit |\n|---|---|---|---|---|")
     for name, (times, busy) in runs.items():

@@ -60,6 +60,15 @@ def signed(value: float, digits: int = 2) -> str:
     return f"{value:+.{digits}f}".replace("-", "−") if round(value, digits) else f"{0:.{digits}f}"
 
 
+def percent(probability: float) -> str:
+    """A probability that never rounds to certainty.
+
+    >>> percent(0.9991), percent(0.42), percent(0.001)
+    ('>99%', '42%', '<1%')
+    """
+    return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
+
+
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 

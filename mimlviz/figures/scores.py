@@ -6,7 +6,7 @@ from markupsafe import Markup
 from scipy.special import expit
 
 from mimlviz.experiment.page import Reading
-from mimlviz.figures.html import badge, button, clip, el, join, key, signed, title_of
+from mimlviz.figures.html import badge, button, clip, el, join, key, percent, signed, title_of
 from mimlviz.figures.pictures import instance_label, thumb
 from mimlviz.figures.theme import BAD, CLEAR, FAINT, GOOD, INK, Figure, Trace, axis, figure, plain, scatter
 from mimlviz.methods.base import Evidence
@@ -42,7 +42,7 @@ def bars_figure(reading: Reading, selected: int | None) -> Figure:
     # Each label stands across the zero line from its bar, so both sides need room.
     low = min(min(scores) * 1.04, -0.55 * reach if max(scores) >= 0 else 0)
     high = max(max(scores) * 1.04, 0.55 * reach if min(scores) < 0 else 0)
-    values = [f"{expit(score):.0%}" if probabilistic else signed(score) for score in scores]
+    values = [plain(percent(expit(score))) if probabilistic else signed(score) for score in scores]
     names = [plain(clip(reading.model.tags[tag], 21)) for tag in tags]
     size = 13 if len(tags) <= 13 else 11
     data: list[Trace] = [
@@ -131,7 +131,7 @@ def bars_key(reading: Reading) -> Markup:
 def why_card(reading: Reading, tag: int, evidence: Sequence[Evidence]) -> Markup:
     """`evidence` lists the sections first, in page order."""
     fitted, score = reading.model.fitted, float(reading.scores[tag])
-    chance = f", or {expit(score):.0%}" if fitted.probabilistic else ""
+    chance = f", or {percent(expit(score))}" if fitted.probabilistic else ""
     heading = el(
         "h3.mv-why",
         el("span", f"Why “{clip(reading.model.tags[tag], 40)}”?"),

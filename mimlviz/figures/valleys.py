@@ -75,7 +75,7 @@ def curve_figure(cutting: Cutting) -> Figure:
         ),
         scatter(
             [(s.start + s.stop) / 2 for s, fits in zip(sections, roomy, strict=True) if fits],
-            [top] * sum(roomy),
+            [0.96 * top] * sum(roomy),
             "text",
             name="numbers",
             text=[str(i + 1) for i, fits in enumerate(roomy) if fits],

@@ -16,7 +16,8 @@ Publish = Callable[[Callable[[], None]], None]
 Job = Callable[[Publish], None]
 Progress = tuple[str, float]
 
-_SETTLE = 0.1  # seconds; a dragged slider replaces its job sooner than this
+# A job waits for a dragged slider to rest: for a quarter of the longest job so far, within these seconds.
+_SETTLE = (0.05, 0.3)
 _BETWEEN_REPORTS = 0.2
 
 
@@ -42,6 +43,7 @@ class Worker:
         self._on_error = on_error
         self._current: Job | None = None
         self._thread: threading.Thread | None = None
+        self._longest = 0.0
 
     def submit(self, job: Job, step: str = "Starting") -> None:
         with self._lock:
@@ -66,8 +68,10 @@ class Worker:
                 if (job := self._current) is None:
                     self._thread = None
                     return
-            time.sleep(_SETTLE)
+            time.sleep(min(max(self._longest / 4, _SETTLE[0]), _SETTLE[1]))
+            start = time.monotonic()
             self._run(job)
+            self._longest = max(self._longest, time.monotonic() - start)
 
     def _run(self, job: Job) -> None:
         reported = 0.0
