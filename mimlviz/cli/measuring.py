@@ -1,0 +1,119 @@
+"""The commands that measure methods."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from mimlviz.cli.common import Data, Field, SettingsFile, progress, read, say, settings_in
+from mimlviz.data.bag_pages import as_corpus, kind_of
+from mimlviz.data.writing import replacing
+from mimlviz.errors import InputError, one_of
+from mimlviz.evaluate.crossval import cross_validate
+from mimlviz.evaluate.protocol import MIN_TAG_PAGES, N_FOLDS
+from mimlviz.evaluate.reproduce import reproduce_scene
+from mimlviz.evaluate.scene_text import as_text
+from mimlviz.experiment.study import Study
+from mimlviz.figures.html import count
+from mimlviz.figures.report import report_page
+from mimlviz.metrics import score
+from mimlviz.settings import BAG_RECIPES, RECIPES, Settings
+from mimlviz.tagger import DEFAULT_METHOD
+
+_COLUMNS = {
+    "average_precision": "average\nprecision",
+    "one_error": "one-\nerror",
+    "coverage": "coverage",
+    "ranking_loss": "ranking\nloss",
+    "hamming_loss": "Hamming\nloss",
+}
+
+
+def evaluate(
+    data: Data,
+    method: Annotated[
+        list[str] | None,
+        typer.Option(
+            help=f"For text: {', '.join(RECIPES)}. For bags: {', '.join(BAG_RECIPES)}. May be repeated."
+        ),
+    ] = None,
+    settings: SettingsFile = None,
+    min_tag_pages: Annotated[
+        int | None, typer.Option(min=1, help=f"Drop rarer tags ({MIN_TAG_PAGES}).")
+    ] = None,
+    hold_out: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Score N random pages, not five folds.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every measure, as JSON.")] = False,
+    text: Field = None,
+    title: Field = None,
+    tags: Field = None,
+) -> None:
+    """Score methods by cross-validation, all on the same folds."""
+    given, loaded = settings_in(settings), read(data, text=text, title=title, tags=tags)
+    base = Settings(kind=kind_of(loaded), method=DEFAULT_METHOD) | given
+    candidates = [base | {"method": name} for name in dict.fromkeys(method or [base.method])]
+    least = min_tag_pages or base.min_tag_pages or MIN_TAG_PAGES
+    with progress(base.kind):
+        held = cross_validate(as_corpus(loaded).pages, candidates, min_tag_pages=least, hold_out=hold_out)
+    how = "held out at random" if hold_out else f"in {N_FOLDS} folds"
+    summary = (
+        f"Scored {count(len(held.truth), 'page')} {how} "
+        f"on {count(len(held.tags), 'tag')}. Dropped {count(held.n_dropped_tags, 'tag')} on fewer than "
+        f"{count(least, 'page')}, and {count(held.n_untagged, 'page')} with no tag left."
+    )
+    say(base.kind.say(summary))
+    results: dict[str, dict[str, Any]] = {
+        candidate.method: score(held.truth, scores) | {"n_unlabelled": held.n_untagged}
+        for candidate, scores in zip(candidates, held.scores, strict=True)
+    }
+    if as_json:
+        print(json.dumps(results, indent=2))
+        return
+    table = Table("method", box=None, pad_edge=False)
+    for name in ("precision\nat 1", *_COLUMNS.values()):
+        table.add_column(name, justify="right")
+    for name, result in results.items():
+        table.add_row(
+            name, *(f"{value:.3f}" for value in (result["precision"][0], *map(result.get, _COLUMNS)))
+        )
+    Console(highlight=False).print(table)
+
+
+def report(
+    data: Data,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.html", help="Where to write it.")],
+    settings: SettingsFile = None,
+    text: Field = None,
+    title: Field = None,
+    tags: Field = None,
+) -> None:
+    """Write the comparison of methods and a few explained pages as one self-contained HTML file."""
+    given, study = settings_in(settings), Study(read(data, text=text, title=title, tags=tags))
+    chosen = Settings(kind=study.kind, method=DEFAULT_METHOD) | given
+    if output.exists() and Path(data).exists() and output.samefile(data):
+        raise InputError(f"The report would overwrite its own data, {data}. Name another file.")
+    with replacing(output) as draft, progress(study.kind):
+        draft.write_text(report_page(study, chosen), encoding="utf-8")
+    print(output)
+
+
+def reproduce(
+    experiment: Annotated[str, typer.Argument(metavar="scene", help="The only experiment.")],
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="The set's files, if not where fetch puts them.")
+    ] = None,
+    labels: Annotated[
+        str, typer.Option(metavar="published|corrected", help="217 bags were published mislabelled.")
+    ] = "published",
+    as_json: Annotated[bool, typer.Option("--json", help="Print every fold's figures, as JSON.")] = False,
+) -> None:
+    """Rerun Zhou and Zhang's Tables 3 to 8, and print them beside the paper's. Takes a few minutes."""
+    one_of("The experiment", experiment, ["scene"])
+    with progress():
+        result = reproduce_scene(folder, labels)
+    print(json.dumps(asdict(result), indent=2) if as_json else as_text(result))
