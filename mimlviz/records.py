@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from numbers import Integral
 from typing import Any
 
@@ -81,7 +81,8 @@ class Corpus:
     """Pages, with what was skipped in reading them.
 
     A page with no id gets its position, from 1. Tags that differ only in case are one tag, in its most
-    used spelling. `note` says where the pages come from, and the views show it.
+    used spelling. `note` says where the pages come from, and the views show it. `format` names what they
+    were read from, such as "csv", and `fields` which column or key gave their "text", "title" and "tags".
     """
 
     pages: Sequence[Page]
@@ -89,6 +90,8 @@ class Corpus:
     skipped: Sequence[Skipped] = ()
     name: str = "pages"
     note: str = ""
+    format: str = field(default="", compare=False)
+    fields: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         pages: list[Any] = list(self.pages) if isinstance(self.pages, Iterable) else [None]
@@ -136,6 +139,15 @@ def as_pages(items: Corpus | BagSet | Iterable[Page | str]) -> tuple[Page, ...]:
     if isinstance(items, str) or not isinstance(items, Iterable):
         raise InputError("Give a list of texts or pages; wrap a single one in [ ].")
     return tuple(item if isinstance(item, Page) else Page(item) for item in items)
+
+
+def originals(pages: Sequence[Page]) -> list[int]:
+    """For each page, the position of the first with its text, whatever the case and spacing.
+
+    A page with no text, such as one that stands for a bag, is its own original.
+    """
+    first: dict[str | int, int] = {}
+    return [first.setdefault(" ".join(p.text.casefold().split()) or at, at) for at, p in enumerate(pages)]
 
 
 def tags_of(pages: Iterable[Page], min_pages: int = 1) -> tuple[str, ...]:

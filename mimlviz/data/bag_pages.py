@@ -39,7 +39,7 @@ def as_corpus(data: Corpus | BagSet) -> Corpus:
         )
         for at, (name, bag, labels) in enumerate(zip(data.ids, data.bags, data.labels, strict=True))
     ]
-    return Corpus(pages, skipped=data.skipped, name=data.name, note=data.note)
+    return Corpus(pages, skipped=data.skipped, name=data.name, note=data.note, format="bags")
 
 
 def _as_tags(names: Sequence[str]) -> list[str]:

@@ -24,7 +24,7 @@ _WIDE = {
 }
 _STRAY = re.compile("[\udc80-\udcff]")
 # Western text has an accent here and there; Cyrillic, Greek and East Asian encodings give long runs.
-_NOT_WESTERN = re.compile(rb"[\x80-\x9f\xa1-\xff]{6}|[\xc0-\xff]{4}")
+NOT_WESTERN = re.compile(rb"[\x80-\x9f\xa1-\xff]{6}|[\xc0-\xff]{4}")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Contents:
     def lines(self) -> Iterator[bytes]:
         """Lines for `decode`. Unlike str.splitlines, this leaves U+2028 and its kin inside them."""
         data = self.data
-        if wide := next((name for start, name in _WIDE.items() if re.match(start, data)), None):
+        if wide := wide_encoding(data):
             data = data.decode(wide, "replace").encode()
         # Latin-1 maps bytes to characters one to one, so this only finds the line ends: LF, CR or CRLF.
         for line in io.TextIOWrapper(io.BytesIO(data), "latin-1"):
@@ -52,6 +52,11 @@ class Contents:
                 yield decode(line)
             except InputError as error:
                 raise InputError(f"Line {number}: {error}.") from error
+
+
+def wide_encoding(data: bytes) -> str | None:
+    """The kind of UTF-16 or UTF-32 that the data is in, if any."""
+    return next((name for start, name in _WIDE.items() if re.match(start, data)), None)
 
 
 def name_of(path: Path) -> str:
@@ -115,7 +120,7 @@ def decode(line: bytes) -> str:
     try:
         if 2 * len(strays) < non_ascii and len(strays) < 4:  # UTF-8 with a byte or two pasted in
             return _STRAY.sub(lambda stray: bytes([ord(stray[0]) - 0xDC00]).decode("cp1252"), text)
-        if not _NOT_WESTERN.search(line):
+        if not NOT_WESTERN.search(line):
             return line.decode("cp1252")
     except UnicodeDecodeError:
         pass

@@ -45,7 +45,7 @@ def cross_validate(
     pages = [replace(page, tags=[tag for tag in page.tags if tag in kept]) for page in pages]
     rows = tagged_rows(pages)
     try:
-        parts = folds(rows, hold_out)
+        parts = folds(rows, hold_out, pages=pages)
     except InputError as error:
         raise InputError(say(str(error))) from error
     pipeline = Pipeline(pages)

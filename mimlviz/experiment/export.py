@@ -23,11 +23,14 @@ tagger = mimlviz.Tagger(
 )
 
 # The views' split of the tagged pages: a fifth to tune by, a fifth for the test, the rest to train on.
+# Pages with the same text go wherever the first of them goes.
 tagged = [page for page in corpus.pages if page.tags]
-order = np.random.RandomState({seed}).permutation(len(tagged))
-fifth = round(len(tagged) / 5)
-parts = np.split(order, [fifth, 2 * fifth])
-validation, test, training = ([tagged[at] for at in sorted(part)] for part in parts)
+first = {{}}
+leaders = [first.setdefault(" ".join(p.text.casefold().split()) or at, at) for at, p in enumerate(tagged)]
+order = np.random.RandomState({seed}).permutation(list(first.values()))
+fifth = round(len(order) / 5)
+parts = [np.flatnonzero(np.isin(leaders, part)) for part in np.split(order, [fifth, 2 * fifth])]
+validation, test, training = ([tagged[at] for at in part] for part in parts)
 tagger.fit(training)
 
 # Tags on {least} or more pages are scored. One that training never saw ranks last.
