@@ -8,6 +8,7 @@ import numpy as np
 from mimlviz.arrays import Floats, Ints
 from mimlviz.bags.instances import Scaler
 from mimlviz.bags.sections import Batch, Reader, Sections
+from mimlviz.bags.tokens import stop_words_of
 from mimlviz.cache import Cache, Stages
 from mimlviz.errors import InputError
 from mimlviz.learn.base import rank_constant_tags
@@ -27,9 +28,10 @@ class Model:
     reader: Reader
     fitted: Fitted
     tags: Sequence[str]
+    stop_words: frozenset[str] = frozenset()
 
     def read(self, pages: Sequence[Page]) -> Sections:
-        return self.reader.read(Batch.of(pages, self.settings.language))
+        return self.reader.read(Batch.of(pages, self.settings.language, self.stop_words))
 
     def scores(self, sections: Sections, tags: Sequence[str]) -> Floats:
         """Scores for any list of tags. One that the model never saw ranks last."""
@@ -49,7 +51,7 @@ def fit_model(training: Batch, tags: Sequence[str], settings: Settings) -> Model
         return Model(settings, scaler, fitted, tags)
     reader = Reader.fit(training, settings, log_tf=settings.recipe.log_tf, titles=settings.recipe.titles)
     fitted = fit_method(reader.read(training), tag_matrix(training.pages, tags), tags, settings)
-    return Model(settings, reader, fitted, tags)
+    return Model(settings, reader, fitted, tags, stop_words_of(settings.language))
 
 
 class Pipeline:

@@ -1,7 +1,9 @@
 """Pages in, ranked tags with their evidence out."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +17,7 @@ from mimlviz.bagset import BagSet
 from mimlviz.errors import InputError, whole_number
 from mimlviz.methods.base import Evidence
 from mimlviz.metrics import t_criterion
+from mimlviz.model_file import open_model, save_model
 from mimlviz.pipeline import Model, fit_model
 from mimlviz.records import Corpus, Page, as_pages, tags_of
 from mimlviz.settings import Settings
@@ -121,6 +124,18 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         scores = model.fitted.scores(sections)[0]
         return explain(model, sections, scores, np.argsort(-scores, kind="stable")[:top].tolist())
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model as a zip of JSON and arrays. It holds no code and no page's text."""
+        save_model(_path(path), self._fitted(), self.get_params(deep=False))
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> Self:
+        """The tagger that `save` wrote, with the same scores and evidence. Opening runs no code from it."""
+        model, settings = open_model(_path(path))
+        tagger = cls(**settings)
+        tagger._model = model
+        return tagger
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
@@ -131,6 +146,12 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "_model"):
             raise _NotFitted("This Tagger has not learnt anything yet. Call fit(corpus) first.")
         return self._model
+
+
+def _path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"A model's path must be a string or a Path, not {path!r}.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on a name such as ~$model
 
 
 def tagger_of(model: Model, settings: Settings) -> Tagger:

@@ -16,7 +16,7 @@ from scipy.io import savemat
 
 import mimlviz
 from mimlviz import InputError, cli
-from mimlviz.data.catalogue import PUBLIC_SETS, Source, folder, is_fetched
+from mimlviz.data.catalogue import PUBLIC_SETS, SiteSource, Source, folder, is_fetched
 from mimlviz.data.fetching import fetch
 from mimlviz.work import Cancelled, listening
 
@@ -216,11 +216,13 @@ def test_the_real_files_pass_their_checksums(server, shared, name, n_bags):
 
 def test_the_catalogue_agrees_with_the_recorded_sources(shared):
     rows = "".join(
-        shared(f"data/{name}/SOURCES.md").read_text(encoding="utf-8") for name in ("scene", "miml")
+        shared(f"data/{name}/SOURCES.md").read_text(encoding="utf-8") for name in ("scene", "miml", "text")
     )
     for source in (source for entry in REAL.values() for source in entry.sources):
         if isinstance(source, Source):
             assert re.search(f"{source.sha256}.* {re.escape(source.url)} ", rows)
+        elif isinstance(source, SiteSource):
+            assert f"{source.repository} | `{source.commit}` | `{source.folder}/" in rows
         else:
             assert f"{source.base}N.jpg (N = 1..{source.count})" in rows
             assert source.matches(shared("data/scene/images.zip"))

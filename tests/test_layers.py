@@ -12,7 +12,8 @@ import mimlviz
 PACKAGE = Path(mimlviz.__file__).parent
 LAYERS = [
     *("errors", "arrays", "stack", "metrics", "bagset", "records", "work", "cache", "parts", "settings"),
-    *("bags", "learn", "data", "methods", "pipeline", "tagger", "evaluate", "experiment"),
+    "stored",
+    *("bags", "learn", "data", "methods", "pipeline", "model_file", "tagger", "evaluate", "experiment"),
     *("figures", "widgets", "lessons", "serve", "cli", "__main__", "__init__"),
 ]
 

@@ -237,7 +237,7 @@ def test_scenes_opens_on_digits_and_explore_goes_back_to_the_text_as_it_was(samp
 
 def test_the_picker_shows_the_terms_and_only_then_downloads(view, public):
     menu, offer = find(view, "mv-data"), find(view, "mv-download")
-    assert [name for _, name in menu.options] == ["paint", "sample", "digits", "scene", "birds", "reuters"]
+    assert [name for _, name in menu.options] == ["paint", "sample", "digits", *PUBLIC_SETS]
     menu.value = "scene"
     assert (menu.value, is_fetched("scene")) == ("paint", False)
     assert PUBLIC_SETS["scene"].terms in text_of(offer)

@@ -26,9 +26,10 @@ class Batch:
     stages: Stages
 
     @classmethod
-    def of(cls, pages: Sequence[Page], language: str) -> "Batch":
+    def of(cls, pages: Sequence[Page], language: str, stop_words: frozenset[str] | None = None) -> "Batch":
         """A batch that caches nothing."""
-        return cls(pages, tokenise([p.text for p in pages], [p.title for p in pages], language), Stages())
+        tokens = tokenise([p.text for p in pages], [p.title for p in pages], language, stop_words)
+        return cls(pages, tokens, Stages())
 
     def idf(self) -> Idf:
         """The idf of stems that TextTiling uses, when these are the training pages."""

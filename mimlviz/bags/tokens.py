@@ -81,7 +81,13 @@ class Counts:
         return self.renamed(stems, sorted(set(stems)))
 
 
-def count_words(pages: Iterable[Sequence[str]], language: str) -> Counts:
+def stop_words_of(language: str) -> frozenset[str]:
+    return frozenset(ENGLISH_STOP_WORDS if language == "en" else ())
+
+
+def count_words(
+    pages: Iterable[Sequence[str]], language: str, stop_words: frozenset[str] | None = None
+) -> Counts:
     """Count the words, less stop words, in each piece of text of each page."""
     ids: defaultdict[str, int] = defaultdict(count().__next__)
     found, lengths, sizes = [np.empty(0, np.int32)], [], []
@@ -92,7 +98,7 @@ def count_words(pages: Iterable[Sequence[str]], language: str) -> Counts:
         sizes.append(len(pieces))
     columns = np.concatenate(found)
     raw = sparse.csr_array((np.ones(len(columns)), columns, offsets_of(lengths)), (len(lengths), len(ids)))
-    terms = sorted(ids.keys() - (ENGLISH_STOP_WORDS if language == "en" else set()))
+    terms = sorted(ids.keys() - (stop_words_of(language) if stop_words is None else stop_words))
     return Counts(compact(raw), (), offsets_of(sizes)).renamed(list(ids), terms)
 
 
@@ -110,7 +116,11 @@ class Tokens:
         return Tokens([self.sentences[at] for at in pages], *counts)
 
 
-def tokenise(texts: Sequence[str], titles: Sequence[str], language: str) -> Tokens:
+def tokenise(
+    texts: Sequence[str], titles: Sequence[str], language: str, stop_words: frozenset[str] | None = None
+) -> Tokens:
+    """A saved model brings the stop words that it was fitted with. By default they are the language's."""
     sentences = [split_sentences(text, language) for text in tracked("Finding sentences", texts)]
-    words = count_words(tracked("Counting words", sentences), language)
-    return Tokens(sentences, words, words.stemmed(language), count_words(([t] for t in titles), language))
+    words = count_words(tracked("Counting words", sentences), language, stop_words)
+    in_titles = count_words(([title] for title in titles), language, stop_words)
+    return Tokens(sentences, words, words.stemmed(language), in_titles)

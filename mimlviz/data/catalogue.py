@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import zipfile
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,13 +59,39 @@ class PictureSource:
 
 
 @dataclass(frozen=True)
+class SiteSource:
+    """The Markdown under a git repository's `folder`, which is kept as one zip file that names the commit."""
+
+    base: str
+    repository: str
+    commit: str
+    folder: str
+    file: str = "pages.zip"
+
+    @property
+    def url(self) -> str:
+        return self.base + self.repository
+
+    def matches(self, path: Path) -> bool:
+        try:
+            with zipfile.ZipFile(path) as packed:
+                return packed.comment == self.commit.encode() and packed.testzip() is None
+        except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error):
+            return False
+
+
+@dataclass(frozen=True)
 class PublicSet:
-    """The first of the `sources` holds the bags."""
+    """The first of the `sources` holds the bags or the pages."""
 
     name: str
     summary: str
     terms: str
-    sources: Sequence[Source | PictureSource]
+    sources: Sequence[Source | PictureSource | SiteSource]
+
+    @property
+    def text(self) -> bool:
+        return isinstance(self.sources[0], SiteSource)
 
 
 _GITHUB = "https://raw.githubusercontent.com/"
@@ -116,17 +144,36 @@ _REUTERS = PublicSet(
         ),
     ),
 )
-PUBLIC_SETS = {entry.name: entry for entry in (_SCENE, _BIRDS, _REUTERS)}
+_GIT = "https://github.com/"
+_BLOG18F = PublicSet(
+    "blog18f",
+    "About 500 posts of the 18F blog, tagged by their authors (4 MB; needs git)",
+    "A work of the US government, in the public domain and under CC0 1.0. "
+    "See https://github.com/18F/18f.gsa.gov",
+    (SiteSource(_GIT, "18F/18f.gsa.gov", "0a55c75e6d9bc71c80136a3867dac52356177443", "content/posts"),),
+)
+_DIGITALGOV = PublicSet(
+    "digitalgov",
+    "Over 2,000 pages of digital.gov, with topics given by its editors (13 MB; needs git)",
+    "In the public domain, and under CC0 1.0. See https://github.com/GSA/digitalgov.gov",
+    (SiteSource(_GIT, "GSA/digitalgov.gov", "4979583206d90ff1707b097454a9b169ca9e95e4", "content"),),
+)
+PUBLIC_SETS = {entry.name: entry for entry in (_BLOG18F, _DIGITALGOV, _SCENE, _BIRDS, _REUTERS)}
 
 
 def public_set(name: str) -> PublicSet:
     return PUBLIC_SETS[one_of("The set's name", name, PUBLIC_SETS)]
 
 
-def folder(name: str) -> Path:
-    """Where a set is kept: under MIMLVIZ_HOME if that is set, or else in the user's data folder."""
+def data_home() -> Path:
+    """MIMLVIZ_HOME if that is set, or else the user's data folder."""
     home = os.environ.get("MIMLVIZ_HOME") or platformdirs.user_data_dir("mimlviz", appauthor=False)
-    return Path(os.path.expanduser(home)).absolute() / public_set(name).name  # noqa: PTH111 - never raises
+    return Path(os.path.expanduser(home)).absolute()  # noqa: PTH111 - never raises
+
+
+def folder(name: str) -> Path:
+    """Where a set is kept."""
+    return data_home() / public_set(name).name
 
 
 def is_fetched(name: str) -> bool:
@@ -135,7 +182,7 @@ def is_fetched(name: str) -> bool:
 
 
 def checked_folder(name: str) -> Path:
-    """The folder of a set whose bags are there. Files may be put there by hand, so all are checked."""
+    """The folder of a set whose first file is there. Files may be put there by hand, so all are checked."""
     place, sources = folder(name), public_set(name).sources
     present = [source for source in sources if os.path.isfile(place / source.file)]  # noqa: PTH113
     if sources[0] not in present:

@@ -13,7 +13,8 @@ import requests
 
 from mimlviz.bags.sbn import open_picture
 from mimlviz.data.albums import MAX_FILE_BYTES, Album
-from mimlviz.data.catalogue import PictureSource, Source, folder, public_set
+from mimlviz.data.catalogue import PictureSource, SiteSource, Source, folder, public_set
+from mimlviz.data.git_fetch import fetch_site
 from mimlviz.data.writing import replacing
 from mimlviz.errors import InputError
 from mimlviz.work import report, tracked
@@ -39,6 +40,8 @@ def fetch(name: str) -> Path:
             while wanted:
                 if isinstance(wanted[0], Source):
                     _fetch_file(session, wanted[0], place)
+                elif isinstance(wanted[0], SiteSource):
+                    fetch_site(wanted[0], place / wanted[0].file)
                 else:
                     _fetch_pictures(session, wanted[0], place)
                 del wanted[0]
@@ -51,7 +54,7 @@ def fetch(name: str) -> Path:
     return place
 
 
-def _is_sound(source: Source | PictureSource, place: Path) -> bool:
+def _is_sound(source: Source | PictureSource | SiteSource, place: Path) -> bool:
     return (place / source.file).is_file() and source.matches(place / source.file)
 
 
@@ -60,7 +63,7 @@ def _loose(source: PictureSource, place: Path) -> Album:
     return Album(place / Path(source.file).stem)
 
 
-def _by_hand(name: str, sources: Sequence[Source | PictureSource]) -> str:
+def _by_hand(name: str, sources: Sequence[Source | PictureSource | SiteSource]) -> str:
     place = folder(name)
     faults = [
         f"The {s.file} now there does not match its checksum. " for s in sources if (place / s.file).exists()

@@ -130,7 +130,7 @@ class _Addition:
         name = self.key if re.fullmatch(r"[A-Za-z0-9_-]+", self.key) else self._written(self.key, '"')
         line = name + " = " + self._list(self.new, '"') + self.eol
         # A key after a table's heading would belong to that table.
-        for table in re.finditer(r"(?<![^\r\n])\s*\[|\Z", source):
+        for table in re.finditer(r"(?<![^\n])\s*\[|\Z", source):
             yield table.start(), table.start(), line
 
     def _in_list(self, start: int, items: Sequence[tuple[int, int]], quote: str) -> _Edit:

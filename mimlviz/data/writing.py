@@ -20,6 +20,8 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         draft.touch()
         yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())  # or a power cut might leave the new name on an empty file
         draft.replace(path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error

@@ -57,6 +57,11 @@ class Embedding:
     def medoids(self) -> Ints:
         return self.rounds[-1].medoids
 
+    def likeness(self, to_medoids: Floats, gamma: float) -> Floats:
+        """How like each training bag some bags are, given their distances to the medoids."""
+        vectors = self.conditioner(to_medoids) if self.conditioner else to_medoids
+        return np.asarray(np.exp(-gamma * euclidean_distances(vectors, self.vectors, squared=True)))
+
 
 def embed(bags: Stack, distances: Floats, k: int, random_state: Any, *, condition: bool) -> Embedding:
     rounds = k_medoids(distances, k, random_state)
@@ -128,9 +133,4 @@ class MIMLSVM(BagLearner):
         )
 
     def _kernel(self, to_medoids: Floats) -> Floats:
-        """How like each training bag these bags are, given their distances to the medoids."""
-        conditioner = self._embedding.conditioner
-        vectors = conditioner(to_medoids) if conditioner else to_medoids
-        return np.asarray(
-            np.exp(-self._gamma * euclidean_distances(vectors, self._embedding.vectors, squared=True))
-        )
+        return self._embedding.likeness(to_medoids, self._gamma)

@@ -1,6 +1,7 @@
 """The methods for text: each joins a learner to pages that have been read into sections."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 from mimlviz.arrays import Bools
 from mimlviz.bags.sections import Sections
@@ -12,8 +13,9 @@ from mimlviz.methods.own import OwnEstimator
 from mimlviz.methods.page_svm import PageSVM
 from mimlviz.methods.section_svm import WeightedSections
 from mimlviz.settings import Settings
+from mimlviz.stored import Stored
 
-_BY_NAME: dict[str, Callable[[Sections, Bools, Sequence[str], Settings], Fitted]] = {
+_BY_NAME: dict[str, Any] = {
     "section-svm": WeightedSections,
     "mimlsvm": MedoidBags,
     "mimlsvm-paper": MedoidBags,
@@ -29,4 +31,11 @@ _BY_NAME: dict[str, Callable[[Sections, Bools, Sequence[str], Settings], Fitted]
 def fit_method(training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> Fitted:
     """Fit the method that resolved settings name. Every tag is on at least one training page."""
     method = _BY_NAME[settings.method] if isinstance(settings.method, str) else OwnEstimator
-    return method(training, labels, tags, settings)
+    fitted: Fitted = method(training, labels, tags, settings)
+    return fitted
+
+
+def open_method(stored: Stored, tags: Sequence[str], settings: Settings) -> Fitted:
+    fitted: Fitted = object.__new__(_BY_NAME[settings.method])  # its constructor would fit it
+    fitted.restore(stored, tags, settings)
+    return fitted

@@ -11,7 +11,9 @@ from scipy import sparse
 from mimlviz.arrays import Floats, Sparse, offsets_of, unit_rows
 from mimlviz.bags.sections import Sections
 from mimlviz.learn.distances import instance_distances
+from mimlviz.settings import Settings
 from mimlviz.stack import Stack
+from mimlviz.stored import Stored
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,16 @@ class Fitted(ABC):
         """A row per page and a column per tag, finite, with the threshold at 0."""
 
     def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
-        """For each of `tags`: the sections in page order, then anything else. Empty if there is no working."""
+        """For each of `tags`: the sections in page order, then anything else. Empty with no working."""
         return [[] for _ in tags]
+
+    def saved(self) -> dict[str, Any]:
+        """All that `scores` and `evidence` need, under the names in docs/formats.md, which never change."""
+        raise NotImplementedError
+
+    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+        """Take what `saved` gave, in place of a fit. With no `training`, it has no pulls or distances."""
+        raise NotImplementedError
 
     def pulls(self, page: Sections, tag: int) -> Floats | None:
         """What each training page adds to the tag's score, where the score is such a sum."""

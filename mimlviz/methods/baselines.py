@@ -1,6 +1,7 @@
 """Shen et al.'s three whole-page baselines, and the most used tags."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from mimlviz.learn.naive_bayes import Multinomial
 from mimlviz.methods.base import Evidence, Fitted, section_evidence
 from mimlviz.settings import Settings
 from mimlviz.stack import Stack
+from mimlviz.stored import Damaged, Stored
 
 
 def on_every_page(labels: Bools) -> Bools:
@@ -46,6 +48,13 @@ class BayesPerTag(Fitted):
     def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
         return [section_evidence(page, page.counts @ self._weights[:, tag]) for tag in tags]
 
+    def saved(self) -> dict[str, Any]:
+        return {"weights": self._weights, "intercepts": self._intercepts, "always": self._always}
+
+    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+        self._weights = stored.floats("weights", "terms", "tags")
+        self._intercepts, self._always = stored.floats("intercepts", "tags"), stored.bools("always", "tags")
+
 
 class BayesPerSet(Fitted):
     """The `label-powerset` method."""
@@ -60,6 +69,15 @@ class BayesPerSet(Fitted):
     def scores(self, sections: Sections) -> Floats:
         scores = tag_log_odds(self._bayes.log_joint(_counts(sections)), self._sets)
         return always_first(scores, on_every_page(self._sets))
+
+    def saved(self) -> dict[str, Any]:
+        bayes = self._bayes
+        return {"sets": self._sets, "log_priors": bayes.log_priors, "log_shares": bayes.log_shares}
+
+    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+        self._sets = stored.bools("sets", "sets", "tags")
+        priors, shares = stored.floats("log_priors", "sets"), stored.floats("log_shares", "terms", "sets")
+        self._bayes = Multinomial(priors, shares)
 
 
 class Neighbours(Fitted):
@@ -76,6 +94,19 @@ class Neighbours(Fitted):
             self._votes.scores(self.page_vectors(sections)), on_every_page(self._votes.labels)
         )
 
+    def saved(self) -> dict[str, Any]:
+        votes = self._votes
+        return {"page_vectors": votes.vectors, "page_tags": votes.labels, "log_odds": votes.log_odds}
+
+    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+        self._votes = Votes(
+            stored.sparse("page_vectors", "pages", stored.length("terms")),
+            stored.bools("page_tags", "pages", "tags"),
+            stored.floats("log_odds", "votes", "tags"),
+        )
+        if not 0 < stored.length("votes") <= stored.length("pages"):
+            raise Damaged("its log_odds do not fit its pages")
+
 
 class Popular(Fitted):
     """The `popular` method: the log-odds of each tag among the training pages, whatever the page says."""
@@ -88,3 +119,9 @@ class Popular(Fitted):
 
     def scores(self, sections: Sections) -> Floats:
         return np.tile(self._log_odds, (len(sections.pages), 1))
+
+    def saved(self) -> dict[str, Any]:
+        return {"log_odds": self._log_odds}
+
+    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+        self._log_odds = stored.floats("log_odds", "tags")

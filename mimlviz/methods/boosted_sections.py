@@ -1,16 +1,18 @@
 """The `mimlboost` method: every section votes on every tag, and a page's score is the mean vote."""
 
 from collections.abc import Sequence
+from typing import Any, cast
 
 import numpy as np
 
 from mimlviz.arrays import Bools, Floats
 from mimlviz.bags.sections import Sections
-from mimlviz.learn.instance_learners import MeanDifference
-from mimlviz.learn.mimlboost import bag_scores, boost, votes
+from mimlviz.learn.instance_learners import LinearVoter, MeanDifference
+from mimlviz.learn.mimlboost import bag_scores, boost
 from mimlviz.methods.base import Evidence, Fitted, instance_evidence
 from mimlviz.methods.baselines import always_first, on_every_page
 from mimlviz.settings import Settings
+from mimlviz.stored import Damaged, Stored
 
 N_ROUNDS = 25
 
@@ -21,8 +23,9 @@ class BoostedSections(Fitted):
     def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
         super().__init__(training)
         self._always = on_every_page(labels)
-        self._learner = MeanDifference()
-        self._rounds = boost(training.instances, labels, self._learner, N_ROUNDS)
+        rounds = boost(training.instances, labels, MeanDifference(), N_ROUNDS)
+        self._voters = [cast(LinearVoter, each.voter) for each in rounds]
+        self._round_weights: Floats = np.array([each.c for each in rounds])
 
     def scores(self, sections: Sections) -> Floats:
         return always_first(bag_scores(self._votes(sections), sections.instances.offsets), self._always)
@@ -31,5 +34,23 @@ class BoostedSections(Fitted):
         by_instance = self._votes(page)
         return [instance_evidence(page, by_instance[:, tag] / len(by_instance)) for tag in tags]
 
+    def saved(self) -> dict[str, Any]:
+        return {
+            "slopes": np.array([voter.slopes for voter in self._voters]),
+            "intercepts": np.array([voter.intercepts for voter in self._voters]),
+            "round_weights": self._round_weights,
+            "always": self._always,
+        }
+
+    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+        slopes = stored.floats("slopes", "rounds", "terms", "tags")
+        self._voters = list(map(LinearVoter, slopes, stored.floats("intercepts", "rounds", "tags")))
+        self._round_weights = stored.floats("round_weights", "rounds")
+        self._always = stored.bools("always", "tags")
+        if not self._voters:
+            raise Damaged("it has no rounds")
+
     def _votes(self, sections: Sections) -> Floats:
-        return np.asarray(sum(votes(self._rounds, self._learner.features(sections.instances.instances))))
+        features = MeanDifference().features(sections.instances.instances)
+        rounds = zip(self._voters, self._round_weights, strict=True)
+        return np.asarray(sum(np.where(voter(features), c, -c) for voter, c in rounds))

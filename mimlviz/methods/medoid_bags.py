@@ -1,26 +1,34 @@
 """The `mimlsvm` and `mimlsvm-paper` methods."""
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
-from mimlviz.arrays import Bools, Floats
+import numpy as np
+
+from mimlviz.arrays import Bools, Floats, offsets_of
 from mimlviz.bags.sections import Sections
+from mimlviz.learn.base import rank_constant_tags
 from mimlviz.learn.distances import bag_distances, distances_without_each
-from mimlviz.learn.mimlsvm import MIMLSVM
+from mimlviz.learn.mimlsvm import MIMLSVM, Conditioner, Embedding
+from mimlviz.learn.svm import TagSVMs
 from mimlviz.methods.base import Evidence, Fitted, bags_without_each, instance_evidence
 from mimlviz.parts import part_key
 from mimlviz.settings import Settings
+from mimlviz.stack import Stack
+from mimlviz.stored import Damaged, Stored
 
 
 class MedoidBags(Fitted):
     def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
         super().__init__(training)
-        self.distance = settings.distance
-        self._learner = MIMLSVM(
+        self.distance, self._gamma = settings.distance, settings.gamma
+        learner = MIMLSVM(
             **{name: settings[name] for name in ("n_medoids", "distance", "gamma", "C", "random_state")},
             condition=settings.recipe.conditioned,
         )
-        self._learner._fit(*self._learner._begin(training.instances, labels), training.stages)
-        self.embedding = self._learner._embedding
+        learner._fit(*learner._begin(training.instances, labels), training.stages)
+        self.embedding, self._svms = learner._embedding, learner._svms
+        self._never, self._always = learner._never, learner._always
 
     def scores(self, sections: Sections) -> Floats:
         return self._scores(self.to_medoids(sections))
@@ -34,9 +42,40 @@ class MedoidBags(Fitted):
         lost = self.scores(page) - self._scores(without)
         return [instance_evidence(page, lost[:, tag]) for tag in tags]
 
+    def saved(self) -> dict[str, Any]:
+        embedding = self.embedding
+        values = {
+            "medoid_sections": embedding.medoid_bags.instances,
+            "medoid_sizes": embedding.medoid_bags.sizes,
+            "page_distances": embedding.vectors,
+            "weights": self._svms.weights,
+            "intercepts": self._svms.intercepts,
+            "always": self._always,
+            "conditioned": embedding.conditioner is not None,
+        }
+        if scale := embedding.conditioner:
+            values |= {"floor": scale.floor, "mean": scale.mean, "spread": scale.spread}
+        return values
+
+    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+        self.distance, self._gamma = settings.distance, settings.gamma
+        sizes = stored.counts("medoid_sizes", "medoids")
+        sections = stored.sparse("medoid_sections", "sections", stored.length("terms"))
+        vectors = stored.floats("page_distances", "pages", "medoids")
+        if not (vectors.size and sizes.all()) or sum(sizes.tolist()) != stored.length("sections"):
+            raise Damaged("its medoid_sizes do not fit its sections")
+        scale = None
+        if stored.field("conditioned", bool):
+            scale = Conditioner(*(stored.floats(name, "medoids") for name in ("floor", "mean", "spread")))
+            if not scale.spread.all():
+                raise Damaged("its spread holds a zero")
+        self.embedding = Embedding([], Stack(sections, offsets_of(sizes)), scale, vectors)
+        self._svms = TagSVMs(stored.floats("weights", "pages", "tags"), stored.floats("intercepts", "tags"))
+        self._never, self._always = np.zeros(len(tags), dtype=bool), stored.bools("always", "tags")
+
     def pulls(self, page: Sections, tag: int) -> Floats:
-        likeness: Floats = self._learner._kernel(self.to_medoids(page))[0]
-        return likeness * self._learner._svms.weights[:, tag]
+        likeness: Floats = self.embedding.likeness(self.to_medoids(page), self._gamma)[0]
+        return likeness * self._svms.weights[:, tag]
 
     @property
     def distance_key(self) -> Hashable:
@@ -53,4 +92,5 @@ class MedoidBags(Fitted):
         return self.distances(sections)[:, self.embedding.medoids]  # so that moving k measures nothing anew
 
     def _scores(self, to_medoids: Floats) -> Floats:
-        return self._learner._ranked(self._learner._svms.scores(self._learner._kernel(to_medoids)))
+        scores = self._svms.scores(self.embedding.likeness(to_medoids, self._gamma))
+        return rank_constant_tags(scores, never=self._never, always=self._always)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +12,7 @@ from mimlviz.bags.sections import Batch
 from mimlviz.bags.terms import smooth_idf
 from mimlviz.bags.tokens import Counts, count_words, stems_of, words_in
 from mimlviz.methods.base import Evidence
+from mimlviz.stored import Damaged, Stored
 
 # Two words of a name are quoted together when no more than " and " stands between them.
 _WIDEST_GAP = 5
@@ -22,19 +24,48 @@ class Names:
     A name with no stem (C++, R, a stop word) has one word instead: itself, matched literally.
     """
 
-    def __init__(self, tags: Sequence[str], training: Batch, language: str) -> None:
+    def __init__(
+        self, tags: Sequence[str], language: str, stems: Sequence[str], literals: Sequence[str], words: Sparse
+    ) -> None:
+        """`words` has a row per word, the stems and then the literals, and a column per tag."""
         self._tags, self._language = tuple(tags), language
-        stems = count_words([[tag.replace("_", " ") for tag in tags]], language).stemmed(language)
+        self._stems, self._literals, self._words = stems, literals, words
+        self._word_shares = words
+
+    @classmethod
+    def fit(cls, tags: Sequence[str], training: Batch, language: str) -> "Names":
+        counts = count_words([[tag.replace("_", " ") for tag in tags]], language).stemmed(language)
         # A lone Chinese character is no stem either, since running text is counted in pairs.
-        self._stems = [stem for stem in stems.terms if len(stem) > 1]
-        own = stems.renamed(stems.terms, self._stems).matrix > 0
+        stems = [stem for stem in counts.terms if len(stem) > 1]
+        own = counts.renamed(counts.terms, stems).matrix > 0
         literal = np.flatnonzero(own.sum(axis=1) == 0).tolist()
-        self._literals = [tags[at].lower() for at in literal]
-        # A row per word, the stems and then the literals, and a column per tag.
-        self._words = sparse.vstack([own.T, sparse.eye_array(len(tags), format="csr")[literal]], format="csr")
-        word_sentences = self._counts(training)[0]
+        words = sparse.vstack([own.T, sparse.eye_array(len(tags), format="csr")[literal]], format="csr")
+        names = cls(tags, language, stems, [tags[at].lower() for at in literal], words)
+        word_sentences = names._counts(training)[0]
         idf = smooth_idf(len(word_sentences), (word_sentences > 0).sum(axis=0)) - 0.999
-        self._word_shares = self._words.multiply(idf[:, None]).multiply(1 / (idf @ self._words)).tocsr()
+        names._word_shares = words.multiply(idf[:, None]).multiply(1 / (idf @ words)).tocsr()
+        return names
+
+    def saved(self) -> dict[str, Any]:
+        return {
+            "name_stems": list(self._stems),
+            "name_literals": list(self._literals),
+            "name_shares": self._word_shares,
+        }
+
+    @classmethod
+    def restored(cls, stored: Stored, tags: Sequence[str], language: str) -> "Names":
+        stems, literals = stored.strings("name_stems"), stored.strings("name_literals")
+        shares = stored.sparse("name_shares", "name words", len(tags))
+        if (
+            shares.shape[0] != len(stems) + len(literals)
+            or not all(stems + literals)
+            or (shares.data < 0).any()
+        ):
+            raise Damaged("its name_shares do not fit its names")
+        names = cls(tags, language, stems, literals, (shares > 0).astype(float))
+        names._word_shares = shares
+        return names
 
     def features(self, batch: Batch) -> Floats:
         """Four for each page and tag, all 0 on a page with no word of the name. The last is the title's."""

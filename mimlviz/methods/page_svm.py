@@ -1,6 +1,7 @@
 """The `page-svm` method: the usual strong baseline, a linear SVM per tag on title and text together."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from sklearn import config_context
@@ -11,6 +12,7 @@ from mimlviz.bags.sections import Sections
 from mimlviz.methods.base import Evidence, Fitted, section_evidence
 from mimlviz.methods.baselines import always_first, on_every_page
 from mimlviz.settings import Settings
+from mimlviz.stored import Stored
 from mimlviz.work import tracked
 
 # The dual solver is the faster, but above this C it may not converge on duplicate pages.
@@ -44,6 +46,13 @@ class PageSVM(Fitted):
             in_title = Evidence("title", title, None, None, float((page.title_counts @ weights)[0]))
             found.append(section_evidence(page, page.counts @ weights) + [in_title] * bool(title.strip()))
         return found
+
+    def saved(self) -> dict[str, Any]:
+        return {"weights": self._weights, "intercepts": self._intercepts, "always": self._always}
+
+    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+        self._weights = stored.floats("weights", "terms", "tags")
+        self._intercepts, self._always = stored.floats("intercepts", "tags"), stored.bools("always", "tags")
 
     def pulls(self, page: Sections, tag: int) -> Floats:
         """They add up to the shares within the solver's tolerance."""

@@ -1,6 +1,7 @@
 """The `section-svm` method: a linear SVM on weighted sections and the title, then the tag's name."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +15,7 @@ from mimlviz.methods.base import Evidence, Fitted, section_evidence
 from mimlviz.methods.baselines import always_first, on_every_page
 from mimlviz.methods.names import Names
 from mimlviz.settings import Settings
+from mimlviz.stored import Stored
 
 TITLE_SHARE = 0.2  # of the kernel
 POSITION_POWER = 0.5  # pages say early what they are about
@@ -43,7 +45,7 @@ class WeightedSections(Fitted):
 
     def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
         super().__init__(training)
-        self._always, self._names = on_every_page(labels), Names(tags, training.batch, settings.language)
+        self._always, self._names = on_every_page(labels), Names.fit(tags, training.batch, settings.language)
         self._vectors = self.page_vectors(training)
         svms = fit_least_squares(self._kernel(training), labels.astype(float), settings.C)
 
@@ -82,6 +84,22 @@ class WeightedSections(Fitted):
                 shares, self._names.evidence(page.batch, tags, self._name_weights), strict=True
             )
         ]
+
+    def saved(self) -> dict[str, Any]:
+        return self._names.saved() | {
+            "page_vectors": self._vectors,
+            "weights": self._weights,
+            "intercepts": self._baselines,
+            "name_weights": self._name_weights,
+            "always": self._always,
+        }
+
+    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+        self._names = Names.restored(stored, tags, settings.language)
+        self._vectors = stored.sparse("page_vectors", "pages", 2 * stored.length("terms"))
+        self._weights = stored.floats("weights", "pages", "tags")
+        self._baselines, self._always = stored.floats("intercepts", "tags"), stored.bools("always", "tags")
+        self._name_weights = stored.floats("name_weights", "tags", 4)
 
     def pulls(self, page: Sections, tag: int) -> Floats:
         """They add up to the shares of the sections and the title."""

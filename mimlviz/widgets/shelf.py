@@ -18,6 +18,10 @@ from mimlviz.widgets.session import HOMES, Session
 _EMBEDDED: dict[str, Callable[[], Corpus | BagSet]] = {"sample": read_sample, "digits": read_digits}
 
 
+def _is_text(name: str) -> bool:
+    return name == "sample" if name in _EMBEDDED else public_set(name).text
+
+
 class Shelf(Mapping[str, Callable[[], Study]]):
     """By name: the served data, which comes first, the embedded sets, and the fetched public sets."""
 
@@ -28,7 +32,7 @@ class Shelf(Mapping[str, Callable[[], Study]]):
         # A served set takes the place of its namesake, but bags cannot stand in for text, nor text for bags.
         self._names = {
             name: f"{name} (built in)"
-            if name == served and self._served.kind.text != (name == "sample")
+            if name == served and self._served.kind.text != _is_text(name)
             else name
             for name in (*_EMBEDDED, *PUBLIC_SETS)
         }
@@ -47,7 +51,7 @@ class Shelf(Mapping[str, Callable[[], Study]]):
 
     def menu(self) -> list[tuple[str, str]]:
         """Labels and names, in a steady order. A public set that is not here says so."""
-        names = dict.fromkeys([self._served.corpus.name, *self._names.values()])
+        names = dict.fromkeys([self._served.corpus.name, *self._names.values(), *self._studies])
         return [(name if name in self else f"{name} (download…)", name) for name in names]
 
     def shown_name(self, public: str) -> str:
@@ -80,6 +84,16 @@ class Shelf(Mapping[str, Callable[[], Study]]):
 
     def choose(self, name: str) -> None:
         self._turn_to(self._study(name))
+
+    def put(self, study: Study) -> None:
+        """Offer a user's pages in the place of any of the same name, and turn to them."""
+        replaced = self._studies.get(study.corpus.name)
+        self._studies[study.corpus.name] = study
+        if replaced is self._served and study.kind == replaced.kind:
+            self._served = study
+        self._turn_to(study)
+        if replaced:
+            self._session.left.pop(replaced, None)
 
     def _turn_to(self, study: Study) -> None:
         session = self._session
