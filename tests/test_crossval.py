@@ -16,7 +16,7 @@ MIMLSVM = Settings(method="mimlsvm")
 
 
 def test_the_views_split_is_60_20_20_of_the_tagged_pages():
-    pages = [Page("a", tags="x" if at % 2 else None) for at in range(200)]
+    pages = [Page(f"a {at}", tags="x" if at % 2 else None) for at in range(200)]
     split = Split.of(pages)
     parts = (split.training, split.validation, split.test)
     assert [len(part) for part in parts] == [60, 20, 20]
@@ -75,7 +75,7 @@ def test_a_tag_absent_from_a_folds_training_pages_ranks_last_there(sample):
 )
 def test_too_little_to_evaluate(tag, options, message):
     with pytest.raises(InputError, match=message):
-        cross_validate([Page("Rain fell.", tags=tag)] * 3, [MIMLSVM], **options)
+        cross_validate([Page(f"Rain {at}.", tags=tag) for at in range(3)], [MIMLSVM], **options)
 
 
 def test_mimlsvm_on_digitalgov(shared):

@@ -131,11 +131,6 @@ def test_classes_may_be_numbers(load):
         ("\n".join(ROWS), "header should name"),
         (HEADER, "a header and no rows"),
         ("file,sea\n1.jpg,1\n2.jpg,0", "is a label table"),
-        (
-            "id,year,text,tags\n1,2020,Prune in March.,garden\n1,2021,Sow.,garden",
-            "table of texts.*JSON Lines",
-        ),
-        ("n,story\n1,It was a long and rather wet day.", "table of texts"),
         (CLEAN.encode().replace("café".encode(), "мореход".encode("cp1251")), "Line 6.*UTF-8"),
         (gzip.compress(CLEAN.encode())[:-12], "cut off"),
     ],

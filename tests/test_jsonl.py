@@ -224,23 +224,6 @@ def test_no_pages(load, content):
         load(content)
 
 
-OTHER_FORMATS = {
-    "csv": "title,text\n" + "a,b\n" * 1000,
-    "array": json.dumps(EXPECTED),
-    "indented array": json.dumps(EXPECTED, indent=1),
-    "array with an object a line": "[\n" + ",\n".join(map(json.dumps, EXPECTED)) + "\n]",
-    "indented objects": json.dumps({"text": "a", "more": [{}]}, indent=1),
-    "html": "<html>\n<p>Hello</p>",
-    "prose": "Prune in March, just above a bud that faces away from the middle of the bush.",
-}
-
-
-@pytest.mark.parametrize("kind", OTHER_FORMATS)
-def test_another_format_is_told_what_is_read(load, kind):
-    with pytest.raises(InputError, match="reads only JSON Lines"):
-        load(OTHER_FORMATS[kind])
-
-
 def test_paths_that_are_not_files(tmp_path):
     for data, message in [
         (tmp_path, "is a folder"),

@@ -114,7 +114,7 @@ def test_a_picture_is_never_taken_from_another_folder(pack):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"notes.md": "x"}, "with no pictures"),
+        ({"a.pdf": "x", "b.pdf": "x"}, "with no pictures"),
         ({"[Content_Types].xml": "x"}, "Save its table as CSV"),
         (PICTURES | {"a.csv": FLAGS, "b.csv": FLAGS}, "Both a.csv and b.csv"),
         (PICTURES | {"a.csv": FLAGS + "3.png,0,1"}, "Bag '3.png' has rows that disagree about 'sea'"),

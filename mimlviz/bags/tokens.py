@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain, count
 
 import numpy as np
@@ -81,8 +82,16 @@ class Counts:
         return self.renamed(stems, sorted(set(stems)))
 
 
+@cache
 def stop_words_of(language: str) -> frozenset[str]:
-    return frozenset(ENGLISH_STOP_WORDS if language == "en" else ())
+    """As `words_in` would give them. Where it gives pairs of characters, a pair of two stop words is one."""
+    if language == "en":
+        return frozenset(ENGLISH_STOP_WORDS)
+    from stop_words import safe_get_stop_words
+
+    listed = safe_get_stop_words("nb" if language == "no" else language)
+    single = [word for word in listed if len(word) == 1 and _UNSPACED.match(word)]
+    return frozenset(words_in(" ".join([*listed, *(a + b for a in single for b in single)])))
 
 
 def count_words(

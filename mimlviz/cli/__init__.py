@@ -6,13 +6,14 @@ import sys
 import typer
 
 from mimlviz.cli.common import say
+from mimlviz.cli.inspecting import inspect
 from mimlviz.cli.measuring import evaluate, report, reproduce
 from mimlviz.cli.serving import lab, serve
 from mimlviz.cli.sources import fetch
 from mimlviz.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _command in (serve, lab, evaluate, report, reproduce, fetch):
+for _command in (serve, lab, inspect, evaluate, report, reproduce, fetch):
     app.command()(_command)
 
 

@@ -18,7 +18,7 @@ from mimlviz.work import listening
 
 Data = Annotated[
     str,
-    typer.Argument(metavar="DATA", help='A file, a folder of pictures, "sample", "digits" or a fetched set.'),
+    typer.Argument(metavar="DATA", help='A file, a folder, "sample", "digits" or a fetched set.'),
 ]
 SettingsFile = Annotated[Path | None, typer.Option("--settings", metavar="FILE", help="Settings, as JSON.")]
 Field = Annotated[str | None, typer.Option(metavar="FIELD", help="The field that holds this.")]

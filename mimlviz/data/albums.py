@@ -7,6 +7,7 @@ import threading
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -19,6 +20,7 @@ from mimlviz.errors import InputError
 
 MAX_FILES = 100_000
 MAX_FILE_BYTES = 64 * 2**20
+_TAIL = 2**17
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, NotImplementedError)
 _zip_lock = threading.Lock()
 
@@ -48,9 +50,17 @@ class Album:
 
     def _walk(self) -> Iterator[str]:
         for parent, folders, files in os.walk(self.path):
-            folders[:] = [name for name in folders if not _is_hidden(name)]
+            folders[:] = [name for name in folders if not _is_hidden(name) and name != "node_modules"]
             paths = (Path(parent, name) for name in files)
             yield from (path.relative_to(self.path).as_posix() for path in paths if path.is_file())
+
+    def size(self, names: Sequence[str]) -> int:
+        """These files' bytes in all, unpacked. A zip file's member is never read past its declared size."""
+        if not self.path.is_dir():
+            return sum(_zip(self.path).getinfo(name).file_size for name in names)
+        with suppress(OSError):  # reading will name the file
+            return sum((self.path / name).stat().st_size for name in names)
+        return 0
 
     def read(self, name: str) -> bytes:
         """A file's bytes. An error gives the reason alone, for the caller to put beside the name."""
@@ -59,8 +69,9 @@ class Album:
                 with (self.path / name).open("rb") as file:
                     data = file.read(MAX_FILE_BYTES + 1)
             else:
-                with _zip_lock, _zip(self.path).open(name) as member:
-                    data = member.read(MAX_FILE_BYTES + 1)
+                data = _unpacked(_zip(self.path), name)
+        except InputError:
+            raise
         except (KeyError, FileNotFoundError) as error:
             raise InputError("there is no such file") from error
         except OSError as error:
@@ -104,6 +115,18 @@ def _is_hidden(part: str) -> bool:
     return (part.startswith(".") and part not in (".", "..")) or part == "__MACOSX"
 
 
+def _unpacked(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Only deflate stops at the size asked for: LZMA is read in small steps, and no step bounds bzip2."""
+    method, data = archive.getinfo(name).compress_type, io.BytesIO()
+    if method == zipfile.ZIP_BZIP2:
+        raise InputError("it is packed with bzip2; zip it again in the usual way")
+    step = 2**12 if method == zipfile.ZIP_LZMA else 2**20
+    with _zip_lock, archive.open(name) as member:
+        while data.tell() <= MAX_FILE_BYTES and (chunk := member.read(step)):
+            data.write(chunk)
+    return data.getvalue()
+
+
 def _zip(path: Path) -> zipfile.ZipFile:
     status = path.stat()
     return _indexed(path, status.st_size, status.st_mtime_ns)
@@ -112,7 +135,17 @@ def _zip(path: Path) -> zipfile.ZipFile:
 @lru_cache(maxsize=4)
 def _indexed(path: Path, size: int, changed: int) -> zipfile.ZipFile:
     """Reading a zip file's index takes longer than reading a picture, so it is kept till the file changes."""
-    return zipfile.ZipFile(_Reopening(path, size))
+    file = _Reopening(path, size)
+    file.seek(-_TAIL, os.SEEK_END)
+    # Past 65,535 files a zip file has this record, which counts them without the index being read.
+    _, is_large, record = file.read(_TAIL).rpartition(b"PK\x06\x06")
+    if (
+        is_large
+        and record[52:56] == b"PK\x06\x07"
+        and int.from_bytes(record[28:36], "little") > 2 * MAX_FILES
+    ):
+        raise InputError(f"{path} holds more than {MAX_FILES:,} files, the limit.")
+    return zipfile.ZipFile(file)
 
 
 class _Reopening(io.RawIOBase):

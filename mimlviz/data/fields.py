@@ -2,19 +2,26 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from mimlviz.data.files import name_of
 from mimlviz.errors import InputError, Skipped
-from mimlviz.records import Corpus, Page
+from mimlviz.records import Corpus, Page, encodable
+
+T = TypeVar("T")
+
+MAX_PAGES = 200_000
+MAX_CHARACTERS = 1_000_000  # of one page
 
 # For each of a page's parts, the names that its field usually has, the likeliest first.
 USUAL_NAMES = {
-    "text": ("text", "content", "contents", "body", "full_text", "article", "document"),
-    "title": ("title", "headline", "heading", "subject", "name"),
+    "text": ("text", "content", "contents", "body", "full_text", "article", "document", "post_content"),
+    "title": ("title", "headline", "heading", "subject", "name", "post_title"),
     "tags": ("tags", "tag", "labels", "label", "keywords", "categories", "category", "topics", "topic"),
     "id": ("id", "_id", "uid", "slug"),
     "url": ("url", "link", "href", "permalink"),
@@ -22,6 +29,7 @@ USUAL_NAMES = {
 }
 # Taken as the text only when there is nothing fuller.
 SUMMARY_NAMES = ("abstract", "description", "summary")
+_PRINTED_ARRAY = re.compile(r"\['[^',]*'(\s+'[^',]*')+\]")
 
 
 @dataclass(frozen=True)
@@ -40,36 +48,74 @@ class Record:
         return next((value for name, value in self.fields.items() if plain(name) in wanted), None)
 
 
-def corpus_of(entries: Sequence[Record | Skipped], named: Mapping[str, str | None], path: Path) -> Corpus:
+def limited(entries: Iterable[T], source: Path | str) -> list[T]:
+    """All of them, or a refusal as soon as there are too many."""
+    kept = list(islice(entries, MAX_PAGES + 1))
+    if len(kept) > MAX_PAGES:
+        raise InputError(
+            f"{source} holds more than {MAX_PAGES:,} pages or rows, the limit. Use a part of it."
+        )
+    return kept
+
+
+def check_length(text: str) -> str:
+    """Why a text is too long, or nothing."""
+    too_long = f"its text has more than {MAX_CHARACTERS:,} characters, the limit for a page"
+    return too_long if len(text) > MAX_CHARACTERS else ""
+
+
+def corpus_of(
+    entries: Sequence[Record | Skipped], named: Mapping[str, str | None], path: Path, format: str
+) -> Corpus:
     """Make a page of each record that has text. `named` holds the user's choices of field."""
-    records = [entry for entry in entries if isinstance(entry, Record)]
-    names = _choose_fields(records, named, path) if records else {}
-    read = [item for e in entries for item in (_read(e, names) if isinstance(e, Record) else [e])]
-    pages = [item for item in read if isinstance(item, Page)]
-    skipped = [item for item in read if isinstance(item, Skipped)]
+    layouts = list(dict.fromkeys(tuple(entry.fields) for entry in entries if isinstance(entry, Record)))
+    names = _choose_fields(layouts, named, path) if layouts else {}
+    read = (item for e in entries for item in (_read(e, names) if isinstance(e, Record) else [e]))
+    spelling = {plain(name): name for layout in layouts for name in layout}
+    used = {part: [spelling.pop(plain(name), name) for name in names.get(part, ())] for part in USUAL_NAMES}
+    used["not used"] = [name for name in spelling.values() if name][:30]
+    return assembled(read, path, format, {part: ", ".join(found) for part, found in used.items() if found})
+
+
+def assembled(read: Iterable[Page | Skipped], path: Path, format: str, fields: Mapping[str, str]) -> Corpus:
+    items = list(read)
+    pages = [item for item in items if isinstance(item, Page)]
+    skipped = [item for item in items if isinstance(item, Skipped)]
     if not pages:
         why = f" ({skipped[0].where}: {skipped[0].reason})" if skipped else ""
         raise InputError(f"{path} holds no pages{why}.")
-    return Corpus(pages, skipped=skipped, name=name_of(path))
+    fields = {part: encodable(name) for part, name in fields.items()}
+    return Corpus(pages, skipped=skipped, name=name_of(path), format=format, fields=fields)
+
+
+def is_text_name(name: str, named: Mapping[str, object]) -> bool:
+    chosen = named.get("text")
+    return plain(name) == plain(chosen) if isinstance(chosen, str) else plain(name) in _TEXT_NAMES
+
+
+def unclear(path: Path, problem: str, part: str, names: Sequence[str]) -> InputError:
+    listed = ", ".join(repr(name[:60]) for name in names[:30]) + (", ..." if len(names) > 30 else "")
+    return InputError(
+        f"{path} {problem}. Its fields are: {listed or 'none'}. "
+        f'Choose one with --{part} NAME, or {part}="NAME" in Python.'
+    )
 
 
 def plain(name: str) -> str:
-    return name.strip().casefold().replace(" ", "").replace("-", "").replace("_", "")
+    return "".join(name[:500].casefold().split()).replace("-", "").replace("_", "")
+
+
+_TEXT_NAMES = {plain(name) for name in (*USUAL_NAMES["text"], *SUMMARY_NAMES)}
 
 
 def _choose_fields(
-    records: Sequence[Record], named: Mapping[str, str | None], path: Path
+    layouts: Sequence[Sequence[str]], named: Mapping[str, str | None], path: Path
 ) -> dict[str, list[str]]:
-    layouts = dict.fromkeys(tuple(record.fields) for record in records)
     spelt = list(dict.fromkeys(name for layout in layouts for name in layout))
     shapes = [{plain(name) for name in layout} for layout in layouts]
-    listed = ", ".join(repr(name) for name in spelt[:30]) + (", ..." if len(spelt) > 30 else "")
 
     def refuse(problem: str, part: str) -> InputError:
-        return InputError(
-            f"{path} {problem}. Its fields are: {listed or 'none'}. "
-            f'Choose one with --{part} NAME, or {part}="NAME" in Python.'
-        )
+        return unclear(path, problem, part, spelt)
 
     chosen = {part: [name] for part, name in named.items() if name is not None}
     for part, [name] in chosen.items():
@@ -101,9 +147,12 @@ def _read(record: Record, names: Mapping[str, Sequence[str]]) -> Iterator[Page |
         fault = "is missing or empty" if isinstance(text, str | None) else "is not a string"
         yield Skipped(record.where, f"the text ({names['text'][0]!r}) {fault}")
         return
+    if fault := check_length(text):
+        yield Skipped(record.where, fault)
+        return
     page = Page(text)
     for part, convert in _CONVERTERS.items():
-        if (value := record.get(names[part])) is not None:
+        if (value := record.get(names[part])) not in (None, ""):
             try:
                 page = replace(page, **{part: convert(value)})  # type: ignore[arg-type]
             except InputError as error:
@@ -111,7 +160,7 @@ def _read(record: Record, names: Mapping[str, Sequence[str]]) -> Iterator[Page |
     yield page
 
 
-def _string(value: object) -> str:
+def string(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
         raise InputError("not a string or a number")
     return str(value).strip()
@@ -119,28 +168,34 @@ def _string(value: object) -> str:
 
 def split_tags(value: object) -> str | list[str]:
     if isinstance(value, str) and re.fullmatch(r"\s*\[.{0,10000}\]\s*", value, re.DOTALL):
+        if _PRINTED_ARRAY.fullmatch(value):  # NumPy leaves out the commas
+            return value.split("'")[1::2]
+        if not re.search("['\"]", value):  # as Python, 3.10 would become 3.1
+            return value.strip()[1:-1]
         try:  # a list that went through a spreadsheet or pandas
             value = ast.literal_eval(value.strip())
         except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
             value = str(value).strip()[1:-1]
     if not isinstance(value, list | tuple):
-        return _string(value)
-    return [_string(tag.get("name") if isinstance(tag, dict) else tag) for tag in value if tag is not None]
+        return string(value)
+    return [string(tag.get("name") if isinstance(tag, dict) else tag) for tag in value if tag is not None]
 
 
 def _offsets(value: object) -> list[int | None]:
-    """Tables turn 753 into 753.0. Page checks the rest."""
+    """Tables print a list, and turn 753 into 753.0. Page checks the rest."""
+    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
+        value = value[1:-1].replace(",", " ").replace("'", "").split()
     if not isinstance(value, list):
         raise InputError("not a list of offsets into the text")
     return [
-        int(whole[1]) if (whole := re.fullmatch(r"(\d{1,12})(\.0+)?", _string(at))) else None for at in value
+        int(whole[1]) if (whole := re.fullmatch(r"(\d{1,12})(\.0+)?", string(at))) else None for at in value
     ]
 
 
 _CONVERTERS = {
-    "id": _string,
-    "title": _string,
-    "url": _string,
+    "id": string,
+    "title": string,
+    "url": string,
     "tags": split_tags,
     "section_starts": _offsets,
 }

@@ -14,6 +14,7 @@ from mimlviz.errors import InputError
 from mimlviz.records import encodable
 
 MAX_BYTES = 256 * 2**20
+_START = 2**17
 _GZIP = b"\x1f\x8b"
 # By byte order mark or, without one, by the zero bytes of an ASCII first character. The longest come first.
 _WIDE = {
@@ -43,6 +44,10 @@ class Contents:
         for line in io.TextIOWrapper(io.BytesIO(data), "latin-1"):
             yield line.encode("latin-1").removeprefix(codecs.BOM_UTF8)  # joined files have one each
 
+    def start(self) -> bytes:
+        """The first lines, from the first that is not blank: enough to tell the format by."""
+        return b"".join(Contents(self.data[:_START]).lines()).lstrip(b" \t\n,\0")
+
     def text_lines(self) -> Iterator[str]:
         """Every line decoded, for formats in which no line can be spared."""
         if self.cut_off:
@@ -61,7 +66,7 @@ def wide_encoding(data: bytes) -> str | None:
 
 def name_of(path: Path) -> str:
     """What the data in a file is called."""
-    return encodable(Path(path.name.removesuffix(".gz")).stem)
+    return encodable(Path((path.name or path.resolve().name).removesuffix(".gz")).stem)
 
 
 @contextmanager
@@ -104,7 +109,7 @@ def _read_all(path: Path, stream: io.BufferedIOBase) -> Contents:
 def check_size(path: Path, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(
-            f"{path} holds more than {MAX_BYTES // 2**20} MiB, the limit for a file, packed or unpacked. "
+            f"{path} holds more than {MAX_BYTES // 2**20} MiB, the limit, packed or unpacked. "
             "Use a part of it."
         )
 

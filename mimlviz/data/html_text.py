@@ -1,6 +1,7 @@
 """The main text of a web page: a paragraph for each block, with the offsets of its headings."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -20,7 +21,7 @@ _INLINE = (
 # In both sets, the last names are those of trafilatura's own trees.
 _RUNNING = {*_INLINE, "a", "span", "time", "label", "img", "br", "hi", "ref", "lb"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "head"}
-_CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SHORT = 250  # characters, below which trafilatura gives up and runs the blocks together
 
 
@@ -87,7 +88,7 @@ def _parsed(html: str) -> Any:
         raise InputError(f"it holds more than {MAX_ELEMENTS:,} elements, the limit for a page")
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # The parser would drop whatever follows a stray closing tag of the page.
-    html = re.sub(r"</(body|html)\s*>", "", _CONTROL.sub(" ", html), flags=re.IGNORECASE)
+    html = re.sub(r"</(body|html)\s*>", "", CONTROL.sub(" ", html), flags=re.IGNORECASE)
     tree = etree.fromstring(html.encode(errors="replace") + b"<p>", parser)
     if any("depth" in entry.message for entry in parser.error_log):
         raise InputError(f"it is nested more than {MAX_DEPTH:,} deep, the limit for a page")
@@ -114,7 +115,8 @@ def _blocks(tree: Any) -> list[Block]:
 
 
 def _main_blocks(tree: Any) -> list[Block]:
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # its downloader, which is never used, misses SOCKS
+        import trafilatura
 
     try:
         found: Any = trafilatura.bare_extraction(tree, include_comments=False)

@@ -10,7 +10,7 @@ import numpy as np
 from mimlviz.arrays import Floats
 from mimlviz.bagset import BagSet
 from mimlviz.data import labels
-from mimlviz.data.fields import SUMMARY_NAMES, USUAL_NAMES, plain
+from mimlviz.data.fields import plain
 from mimlviz.data.files import Contents, name_of, naming
 from mimlviz.data.label_table import is_picture_name
 from mimlviz.data.numbers import decimal_mark, is_number, numbers
@@ -26,8 +26,11 @@ _NOT_A_FEATURE = re.compile(
 )
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _NOT_FINITE = ("nan", "inf", "-inf", "na", "n/a", "#n/a", "?")
-_TEXT_NAMES = {plain(name) for name in (*USUAL_NAMES["text"], *SUMMARY_NAMES)}
 _SAMPLE = 200  # cells of a column
+
+
+def is_bag_name(name: str) -> bool:
+    return bool(_BAG.fullmatch(plain(name)))
 
 
 def read_instances(path: Path, contents: Contents, delimiter: str, tags: labels.Tags) -> BagSet:
@@ -65,7 +68,7 @@ def _body(rows: Sequence[Row]) -> tuple[Row, list[Row], list[Skipped]]:
     with_bag = (
         at
         for at, row in enumerate(rows[:50])
-        if row.n_filled > 2 and any(_BAG.fullmatch(plain(cell)) for cell in row.cells)
+        if row.n_filled > 2 and any(map(is_bag_name, row.cells))
         if not any(map(is_number, row.cells[:2]))
     )
     start = next(with_bag, header_at(rows))
@@ -84,13 +87,8 @@ def _body(rows: Sequence[Row]) -> tuple[Row, list[Row], list[Skipped]]:
 
 def _bag_column(columns: Sequence[Column], header: Row) -> Column:
     for column in columns:
-        if _BAG.fullmatch(plain(column.name)):
+        if is_bag_name(column.name):
             return column
-    if any(map(_is_prose, columns)):
-        raise InputError(
-            "It is a table of texts. For texts, this release reads only JSON Lines; in pandas, convert it "
-            'with read_csv(path).to_json("pages.jsonl", orient="records", lines=True).'
-        )
     if any(is_number(cell) and not cell.isdigit() for cell in header.cells) or is_number(columns[0].name):
         raise InputError(f"Line {header.line} holds numbers where a header should name the columns.")
     usual = [column for column in columns if _OTHER_BAG.fullmatch(plain(column.name))]
@@ -108,13 +106,6 @@ def _is_numeric(column: Column) -> bool:
     """A word among numbers must be reported and not cost the column, so a fifth of its cells are enough."""
     sample = list(islice(filter(None, column.cells), _SAMPLE))
     return 5 * sum(is_number(cell) or cell.casefold() in _NOT_FINITE for cell in sample) > len(sample)
-
-
-def _is_prose(column: Column) -> bool:
-    sample = column.cells[:_SAMPLE]
-    if plain(column.name) in _TEXT_NAMES:
-        return not any(map(is_number, sample))
-    return sum(len(cell.split()) > 5 for cell in sample) > len(sample) / 2
 
 
 def _check_rows(rows: Sequence[Row], header: Row, key: Column, delimiter: str) -> None:

@@ -83,6 +83,10 @@ def find_table(album: Album, names: Sequence[str], index: PictureIndex, tags: la
     )
 
 
+def is_label_table(name: str) -> bool:
+    return name.lower().endswith(_TABLES) and _is_called_labels(name)
+
+
 def _is_called_labels(name: str) -> bool:
     return "label" in PurePosixPath(name).name.lower()
 

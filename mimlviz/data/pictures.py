@@ -20,11 +20,6 @@ def read_pictures(path: Path, tags: labels.Tags) -> BagSet:
     album = Album(path.absolute())
     names = album.names()
     pictures = [name for name in names if is_picture_name(name)]
-    if "[Content_Types].xml" in names or ("mimetype" in names and "content.xml" in names):
-        raise InputError(f"{path} is a workbook or an office document. Save its table as CSV.")
-    if not pictures:
-        kind = "folder" if path.is_dir() else "zip file"
-        raise InputError(f"{path} is a {kind} with no pictures. For other data, give the path of one file.")
     index = PictureIndex(pictures)
     with naming(path):
         table = find_table(album, names, index, tags)

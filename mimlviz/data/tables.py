@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import median_low
 
-from mimlviz.data.fields import plain
+from mimlviz.data.fields import MAX_CHARACTERS, plain
 from mimlviz.data.files import Contents
 from mimlviz.errors import InputError
 from mimlviz.work import report
 
 MAX_CELLS = 10_000_000
 # The comma comes last and so loses ties: it also occurs inside numbers.
-_DELIMITERS = "\t;|,"
+DELIMITERS = "\t;|,"
 _SAMPLE = 200  # lines
 _FORMULA = re.compile(r'="(.*)"')  # how exports keep a spreadsheet from dropping leading zeros
 
@@ -50,33 +50,86 @@ def delimiter_of(contents: Contents) -> str | None:
         is_prose = len(table) == 1 and any(cell.count(" ") > 5 for cell in table[0].cells)
         return 0 if is_prose else sum(len(row.cells) > 1 for row in table)
 
-    best = max(_DELIMITERS, key=n_split)
+    best = max(DELIMITERS, key=n_split)
     return best if n_split(best) else None
+
+
+def first_rows(contents: Contents, delimiter: str) -> list[Row]:
+    return list(islice(_rows(islice(contents.text_lines(), 50 * _SAMPLE), delimiter, strict=False), _SAMPLE))
 
 
 def read_rows(contents: Contents, delimiter: str) -> list[Row]:
     """The rows that hold anything."""
-    if contents.data.count(delimiter.encode()) + contents.data.count(b"\n") > MAX_CELLS:
-        raise InputError(f"It holds more than {MAX_CELLS:,} cells, the limit for a table.")
+    _check_cells(contents, delimiter)
     return list(_rows(contents.text_lines(), delimiter, strict=True))
 
 
+def text_rows(contents: Contents, delimiter: str) -> Iterator[Row]:
+    """The rows of a table of prose, in which a stray quote must not swallow the rows that follow it."""
+    _check_cells(contents, delimiter)
+    quoted, gap = r'"(?:[^"]++|"")*+" *+', re.escape(delimiter)
+    cell = rf' *+(?:{quoted}|(?:[^"{gap}\n][^{gap}\n]*+)?)'
+    sound = re.compile(rf"{cell}(?:{gap}{cell})*+[\s\0\x1a]*")
+    taken: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in contents.text_lines():
+            taken.append(line)
+            yield line
+
+    # Many programs write tab-separated text with no quoting at all.
+    n_tabs = {line.count(b"\t") for line in contents.lines() if line.strip()} if delimiter == "\t" else set()
+    if len(n_tabs) == 1 and n_tabs != {0} and not all(map(sound.fullmatch, contents.text_lines())):
+        yield from filter(
+            None, (row_of(at, line.split("\t")) for at, line in enumerate(contents.text_lines(), 1))
+        )
+        return
+    n_before = 0
+    for row in _rows(lines(), delimiter, strict=True):
+        if not sound.fullmatch("".join(taken[row.line - 1 - n_before :])):
+            raise InputError(
+                f"Line {row.line} has a quote that is never closed, or one inside a quoted cell. "
+                'There, a quote is written twice, as "".'
+            )
+        n_before += len(taken)
+        taken.clear()
+        yield row
+
+
+def _check_cells(contents: Contents, delimiter: str) -> None:
+    if contents.data.count(delimiter.encode()) + contents.data.count(b"\n") > MAX_CELLS:
+        raise InputError(f"It holds more than {MAX_CELLS:,} cells, the limit for a table.")
+
+
 def _rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[Row]:
+    # The limit is the whole process's, so it is only ever raised. A page that is too long is skipped later.
+    csv.field_size_limit(max(csv.field_size_limit(), 16 * MAX_CHARACTERS))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
         for count, given in enumerate(reader):
             if not count % 10_000:
                 report("Reading the table")
-            cells = [_cell(cell) for cell in given]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield Row(line, cells, len(given))
+            if row := row_of(line, given):
+                yield row
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
             raise InputError(f"Line {line} has a quote that is never closed, or a very long cell.") from error
+
+
+def row_of(line: int, given: Sequence[str]) -> Row | None:
+    cells = [_cell(cell) for cell in given]
+    while cells and not cells[-1]:
+        cells.pop()
+    return Row(line, cells, len(given)) if cells else None
+
+
+def typed(value: object) -> str:
+    """A value as it was typed, though a spreadsheet or pandas holds 2020 as 2020.0."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
 
 
 def _cell(text: str) -> str:

@@ -54,7 +54,7 @@ def folds(rows: Ints, hold_out: int | None = None, *, pages: Sequence[Page] = ()
     """
     leaders = _leaders(rows, pages)
     dealt = rows[leaders == rows]
-    aside = "" if len(dealt) == len(rows) else ", duplicates aside"
+    aside = "" if len(dealt) == len(rows) else " (duplicates aside)"
     if hold_out is not None:
         if not 0 < hold_out < len(dealt):
             raise InputError(
@@ -66,5 +66,7 @@ def folds(rows: Ints, hold_out: int | None = None, *, pages: Sequence[Page] = ()
             f"Cross-validation needs {N_FOLDS} tagged pages or more; there are {len(dealt)}{aside}."
         )
     else:
-        parts = [dealt[held] for _, held in KFold(N_FOLDS, shuffle=True, random_state=SPLIT_SEED).split(dealt)]
+        parts = [
+            dealt[held] for _, held in KFold(N_FOLDS, shuffle=True, random_state=SPLIT_SEED).split(dealt)
+        ]
     return [(rows[~held], rows[held]) for held in (np.isin(leaders, part) for part in parts)]

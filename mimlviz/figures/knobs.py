@@ -31,7 +31,9 @@ class Knob:
 KNOBS = {
     "method": Knob("method", "How tags are learnt", tuple(RECIPES)),
     "language": Knob(
-        "language", "Rules for sentences, stems", ("en", "de", "es", "fr", "it", "ja", "nl", "pt", "ru", "zh")
+        "language",
+        "Sentences, stop words, stems",
+        ("en", "de", "es", "fr", "it", "ja", "nl", "pt", "ru", "zh"),
     ),
     "segmenter": Knob("segmenter", "What cuts a page", SEGMENTERS),
     "window": Knob("window", "Sentences compared per side", tuple(range(1, 11)), (1, 2, 3, 5, 7, 10)),

@@ -1,0 +1,71 @@
+"""`mimlviz inspect`: what was read, and what was not."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+import typer
+
+from mimlviz.bagset import BagSet
+from mimlviz.cli.common import Data, Field, progress
+from mimlviz.data import load
+from mimlviz.data.bag_pages import kind_of
+from mimlviz.experiment import inspection
+from mimlviz.figures.html import count
+from mimlviz.records import Corpus
+
+_SHOWN = 20  # lines of a list
+
+
+def inspect(
+    data: Data,
+    everything: Annotated[bool, typer.Option("--all", help=f"List more than {_SHOWN} of a kind.")] = False,
+    text: Field = None,
+    title: Field = None,
+    tags: Field = None,
+) -> None:
+    """Show what was read and from which fields, what was skipped and why, duplicates, and the tags."""
+    with progress():
+        loaded = load(data, text=text, title=title, tags=tags)
+    for line in _lines(loaded, None if everything else _SHOWN):
+        # Control characters in users' text must not reach the terminal.
+        print("".join(c if c.isprintable() else " " for c in line))
+
+
+def _lines(data: Corpus | BagSet, most: int | None) -> Iterator[str]:
+    found, kind = inspection.inspect(data), kind_of(data)
+
+    def section(heading: str, lines: Sequence[str]) -> Iterator[str]:
+        if lines:
+            yield from ("", heading, *(f"  {line}" for line in lines[:most]))
+            if most and len(lines) > most:
+                yield f"  and {len(lines) - most:,} more; --all lists them"
+
+    label = "tag" if kind.text else "label"
+    yield (
+        f"{found.name}{f' ({found.format})' if found.format else ''}: {count(found.n_pages, kind.page)}, "
+        f"{found.n_untagged:,} with no {label}; {count(len(found.tag_counts), label)}; "
+        f"{len(found.skipped):,} skipped"
+    )
+    if data.note:
+        yield f"Note: {data.note}"
+    if isinstance(data, BagSet):
+        sizes = [bag.shape[0] for bag in data.bags]
+        features = count(data.bags[0].shape[1], "feature")
+        yield f"{count(sum(sizes), 'instance')} of {features}, from {min(sizes):,} to {max(sizes):,} in a bag"
+    fields = {**found.fields, "tags": found.fields.get("tags", "none found")} if found.fields else {}
+    yield from section("Fields", [f"{part}: {name}" for part, name in fields.items()])
+    previews = [
+        line
+        for page in found.previews
+        for line in (f"{page.id}: {page.title or '(no title)'} [{', '.join(page.tags)}]", f"  {page.text}")
+    ]
+    yield from section(f"First {kind.page}s", previews)
+    yield from section("Skipped", [f"{entry.where}: {entry.reason}" for entry in found.skipped])
+    heading = "Duplicate pages, which stay on one side of every split"
+    yield from section(heading, [" = ".join(ids) for ids in found.duplicates])
+    heading = f"{kind.page.capitalize()}s per {label}"
+    yield from section(heading, [f"{n:>6,}  {tag}" for tag, n in found.tag_counts.items()])
+    groups = [
+        ", ".join(f"{tag} ({found.tag_counts[tag]:,})" for tag in group) for group in found.similar_tags
+    ]
+    yield from section("Tags that look alike, which My pages can merge", groups)
