@@ -54,6 +54,7 @@ class Page:
     tags: Sequence[str] = ()
     url: str | None = None
     section_starts: Sequence[int] | None = None
+    _fingerprint: str = field(default="", compare=False)  # of the Markdown file that it was read from
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):

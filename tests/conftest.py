@@ -1,12 +1,14 @@
 """Fixtures shared by all tests."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import mimlviz
+from mimlviz import cli
 
 # The same examples on every run, and no clock: a busy machine must not fail a test.
 settings.register_profile(
@@ -38,3 +40,24 @@ def shared() -> Callable[[str], Path]:
 @pytest.fixture(scope="session")
 def sample() -> mimlviz.Corpus:
     return mimlviz.load("sample")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_home(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
+    """No test, nor any server that one starts, reads or writes the user's data folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MIMLVIZ_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Run a command, and give its exit status, standard output and standard error."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["mimlviz", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run

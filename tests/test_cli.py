@@ -10,18 +10,7 @@ import pytest
 from sklearn.model_selection import KFold
 
 import mimlviz
-from mimlviz import cli, serve
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["mimlviz", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            cli.main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+from mimlviz import serve
 
 
 def write(path, pages):

@@ -10,10 +10,11 @@ from mimlviz.cli.inspecting import inspect
 from mimlviz.cli.measuring import evaluate, report, reproduce
 from mimlviz.cli.serving import lab, serve
 from mimlviz.cli.sources import fetch
+from mimlviz.cli.tagging import apply, suggest, train
 from mimlviz.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _command in (serve, lab, inspect, evaluate, report, reproduce, fetch):
+for _command in (serve, lab, inspect, train, suggest, apply, evaluate, report, reproduce, fetch):
     app.command()(_command)
 
 

@@ -1,5 +1,6 @@
 """What the commands share: options, reading the data, messages and progress."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,9 @@ from rich.progress import BarColumn, Progress, TextColumn
 
 from mimlviz.bagset import BagSet
 from mimlviz.data import load
-from mimlviz.records import Corpus
+from mimlviz.data.bookmarks_fetch import fetch_pages
+from mimlviz.errors import InputError
+from mimlviz.records import Corpus, pages_only
 from mimlviz.settings import TEXT, Kind, read_settings
 from mimlviz.work import listening
 
@@ -22,18 +25,39 @@ Data = Annotated[
 ]
 SettingsFile = Annotated[Path | None, typer.Option("--settings", metavar="FILE", help="Settings, as JSON.")]
 Field = Annotated[str | None, typer.Option(metavar="FIELD", help="The field that holds this.")]
+Fetch = Annotated[bool, typer.Option("--fetch", help="Visit each bookmark's address, and read its page.")]
+AllowPrivate = Annotated[bool, typer.Option("--allow-private", help="With --fetch, also local addresses.")]
 
 
 def settings_in(path: Path | None) -> dict[str, Any]:
     return read_settings(path) if path else {}
 
 
-def read(data: str, **columns: str | None) -> Corpus | BagSet:
-    corpus = load(data, **columns)
+def spare(output: Path, *inputs: str | Path | None) -> None:
+    for path in filter(None, inputs):
+        if os.path.exists(path) and os.path.exists(output) and output.samefile(path):  # noqa: PTH110 - never raises
+            raise InputError(f"That would overwrite its own data, {path}. Name another file.")
+
+
+def loaded(data: str, fetch: bool, allow_private: bool, **columns: str | None) -> Corpus | BagSet:
+    if allow_private and not fetch:
+        raise InputError("--allow-private has no effect without --fetch.")
+    with progress():
+        corpus = load(data, **columns)
+        return fetch_pages(pages_only(corpus), allow_private=allow_private) if fetch else corpus
+
+
+def read(
+    data: str, fetch: bool = False, allow_private: bool = False, **columns: str | None
+) -> Corpus | BagSet:
+    """Load the data, and say what the user should know of it."""
+    corpus = loaded(data, fetch, allow_private, **columns)
     for entry in corpus.skipped[:10]:
         say(f"Skipped {entry.where}: {entry.reason}")
     if len(corpus.skipped) > 10:
-        say(f"Skipped {len(corpus.skipped) - 10:,} more.")
+        say(f"Skipped {len(corpus.skipped) - 10:,} more. `mimlviz inspect` lists them.")
+    if isinstance(corpus, Corpus) and corpus.format == "bookmarks" and not fetch:
+        say("Only the bookmarks' titles and notes are read. Fetching their pages gives more to learn from.")
     if corpus.note and isinstance(corpus, BagSet):
         say(f"{corpus.name}: {corpus.note}")
     elif corpus.note:
@@ -41,9 +65,14 @@ def read(data: str, **columns: str | None) -> Corpus | BagSet:
     return corpus
 
 
+def printable(line: str) -> str:
+    """Control characters in users' text must not reach the terminal."""
+    return "".join(c if c.isprintable() else " " for c in line)
+
+
 def say(message: str) -> None:
-    """One line on standard error. Control characters in users' text must not reach the terminal."""
-    print("".join(c if c.isprintable() else " " for c in message), file=sys.stderr, flush=True)
+    """One line on standard error."""
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from mimlviz.bagset import BagSet
-from mimlviz.cli.common import Data, Field, progress
-from mimlviz.data import load
+from mimlviz.cli.common import AllowPrivate, Data, Fetch, Field, loaded, printable
 from mimlviz.data.bag_pages import kind_of
 from mimlviz.experiment import inspection
 from mimlviz.figures.html import count
@@ -22,13 +21,13 @@ def inspect(
     text: Field = None,
     title: Field = None,
     tags: Field = None,
+    fetch: Fetch = False,
+    allow_private: AllowPrivate = False,
 ) -> None:
     """Show what was read and from which fields, what was skipped and why, duplicates, and the tags."""
-    with progress():
-        loaded = load(data, text=text, title=title, tags=tags)
-    for line in _lines(loaded, None if everything else _SHOWN):
-        # Control characters in users' text must not reach the terminal.
-        print("".join(c if c.isprintable() else " " for c in line))
+    found = loaded(data, fetch, allow_private, text=text, title=title, tags=tags)
+    for line in _lines(found, None if everything else _SHOWN):
+        print(printable(line))
 
 
 def _lines(data: Corpus | BagSet, most: int | None) -> Iterator[str]:

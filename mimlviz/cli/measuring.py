@@ -9,10 +9,21 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
-from mimlviz.cli.common import Data, Field, SettingsFile, progress, read, say, settings_in
+from mimlviz.cli.common import (
+    AllowPrivate,
+    Data,
+    Fetch,
+    Field,
+    SettingsFile,
+    progress,
+    read,
+    say,
+    settings_in,
+    spare,
+)
 from mimlviz.data.bag_pages import as_corpus, kind_of
 from mimlviz.data.writing import replacing
-from mimlviz.errors import InputError, one_of
+from mimlviz.errors import one_of
 from mimlviz.evaluate.crossval import cross_validate
 from mimlviz.evaluate.protocol import MIN_TAG_PAGES, N_FOLDS
 from mimlviz.evaluate.reproduce import reproduce_scene
@@ -52,9 +63,11 @@ def evaluate(
     text: Field = None,
     title: Field = None,
     tags: Field = None,
+    fetch: Fetch = False,
+    allow_private: AllowPrivate = False,
 ) -> None:
     """Score methods by cross-validation, all on the same folds."""
-    given, loaded = settings_in(settings), read(data, text=text, title=title, tags=tags)
+    given, loaded = settings_in(settings), read(data, fetch, allow_private, text=text, title=title, tags=tags)
     base = Settings(kind=kind_of(loaded), method=DEFAULT_METHOD) | given
     candidates = [base | {"method": name} for name in dict.fromkeys(method or [base.method])]
     least = min_tag_pages or base.min_tag_pages or MIN_TAG_PAGES
@@ -91,12 +104,16 @@ def report(
     text: Field = None,
     title: Field = None,
     tags: Field = None,
+    fetch: Fetch = False,
+    allow_private: AllowPrivate = False,
 ) -> None:
     """Write the comparison of methods and a few explained pages as one self-contained HTML file."""
-    given, study = settings_in(settings), Study(read(data, text=text, title=title, tags=tags))
+    given, study = (
+        settings_in(settings),
+        Study(read(data, fetch, allow_private, text=text, title=title, tags=tags)),
+    )
     chosen = Settings(kind=study.kind, method=DEFAULT_METHOD) | given
-    if output.exists() and Path(data).exists() and output.samefile(data):
-        raise InputError(f"The report would overwrite its own data, {data}. Name another file.")
+    spare(output, data)
     with replacing(output) as draft, progress(study.kind):
         draft.write_text(report_page(study, chosen), encoding="utf-8")
     print(output)

@@ -27,7 +27,7 @@ def serve(
 
     given, columns = settings_in(settings), {"text": text, "title": title, "tags": tags}
     # So that bad data or settings are refused here, not in a browser tab.
-    Settings(kind=kind_of(read(data, **columns)), **given)
+    Settings(kind=kind_of(read(data, text=text, title=title, tags=tags)), **given)
     say("Starting the dashboard. Ctrl+C stops it.")
     server.serve(data, columns, given, port=port, browser=not no_browser)
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import threading
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -21,6 +22,7 @@ from mimlviz.work import report
 
 CONNECTIONS = 4
 _CACHE_VERSION = 1
+_parsing = threading.Lock()  # the parser keeps state of its own, and would gain nothing from threads
 
 
 def fetch_pages(corpus: Corpus, *, allow_private: bool = False) -> Corpus:
@@ -93,7 +95,8 @@ def _page_of(answer: Answer) -> Page:
             return Page(answer.content.decode(answer.charset or "utf-8-sig", "replace"))
         except (LookupError, ValueError):
             return Page(answer.content.decode(errors="replace"))
-    title, text, starts = main_text(answer.content, answer.charset)
+    with _parsing:
+        title, text, starts = main_text(answer.content, answer.charset)
     return Page(text, title=title, section_starts=starts)
 
 

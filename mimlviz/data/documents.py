@@ -13,6 +13,7 @@ from mimlviz.data.files import Contents
 from mimlviz.data.front_matter import TAG_KEYS, find_front_matter, tags_under
 from mimlviz.data.html_text import joined, main_text
 from mimlviz.data.markdown import markdown_blocks
+from mimlviz.data.tag_tables import file_fingerprint
 from mimlviz.errors import InputError, Skipped
 from mimlviz.records import Corpus, Page, encodable
 
@@ -74,7 +75,10 @@ def read_document(name: str, contents: Contents) -> Document:
     if len(blocks) > 1 and blocks[0].tag == "h1" and not Record(name, matter).get(["title"]):
         title = blocks.pop(0).text
     text, starts = joined(blocks)
-    return Document("markdown", Page(text, id=name, title=title, section_starts=starts), matter, fault)
+    page = Page(
+        text, id=name, title=title, section_starts=starts, _fingerprint=file_fingerprint(contents.data)
+    )
+    return Document("markdown", page, matter, fault)
 
 
 def _stem(name: str) -> str:
@@ -93,6 +97,11 @@ def corpus_of_documents(
     kinds = {document.kind for document in documents}
     kind = next((kind for kind in ("markdown", "html") if kind in kinds), "text")
     usual = {"text": "body", "title": "<title>" if kind == "html" else "first heading or file name"}
+    used = {plain(key) for names in keys.values() for key in names}
+    if others := [
+        key for key in dict.fromkeys(k for d in documents for k in d.matter) if plain(key) not in used
+    ]:
+        keys = keys | {"not used": others[:30]}
     return assembled(read, path, kind, usual | {part: ", ".join(names) for part, names in keys.items()})
 
 

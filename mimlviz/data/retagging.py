@@ -2,11 +2,12 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from mimlviz.data.fields import plain
 from mimlviz.data.files import decode
 from mimlviz.data.front_matter import FrontMatter, find_front_matter, tags_key, tags_under
 from mimlviz.errors import InputError
@@ -29,6 +30,7 @@ _Edit = tuple[int, int, str]  # put this text in place of source[start:stop]
 def with_tags(raw: bytes, tags: Iterable[str], *, key: str | None = None) -> bytes:
     """The file with those of `tags` that it lacks, under `key` or else wherever it keeps its tags.
 
+    `key` may list several, as `Corpus.fields` does; the first serves a file that has none of them.
     Each way of writing them is read back, and used only if nothing else has changed. If none is, an
     InputError gives the reason alone.
 
@@ -42,8 +44,7 @@ def with_tags(raw: bytes, tags: Iterable[str], *, key: str | None = None) -> byt
     eol = found[0] if (found := _LINE_END.search(text)) else "\n"
     text, matter = _with_front_matter(text, eol)
     fields = matter.fields()
-    key = next((own for own in fields if key and own.casefold() == key.casefold()), key)
-    key = key or tags_key(fields) or "tags"
+    key = _own_key(fields, key.split(", ")) if key else tags_key(fields) or "tags"
     old = tags_under(fields, key)
     if not (new := Page("", tags=[*old, *wanted]).tags[len(old) :]):
         return raw
@@ -55,6 +56,12 @@ def with_tags(raw: bytes, tags: Iterable[str], *, key: str | None = None) -> byt
             if tags_under(after, key) == (*old, *new) and after | {key: 0} == fields | {key: 0}:
                 return changed.encode(encoding)
     raise InputError(f"its {key} are written in a way that cannot be added to safely")
+
+
+def _own_key(fields: Mapping[str, object], keys: Sequence[str]) -> str:
+    """The key that the reader takes, as the file spells it."""
+    own = [key for key in fields if plain(key) in map(plain, keys)]
+    return min(own, key=lambda key: not fields[key], default=keys[0])
 
 
 def decoded(raw: bytes) -> tuple[str, str]:

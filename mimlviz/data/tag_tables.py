@@ -12,7 +12,7 @@ from typing import Any
 
 from mimlviz.data.files import naming, read_contents
 from mimlviz.errors import InputError
-from mimlviz.records import Page
+from mimlviz.records import Corpus, Page
 
 _COLUMNS = ("id", "title", "url", "tags")
 # What a spreadsheet would run. A cell that only looks guarded is guarded too, so that reading undoes it.
@@ -21,25 +21,38 @@ _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 
 @dataclass(frozen=True)
 class TagRow:
-    """A page, and all the tags that it should have. `notes` are further columns, for people to read."""
+    """A page, and all the tags that it should have.
+
+    `key` is the front matter key that its tags were read from. `notes` are columns for people to read.
+    """
 
     id: str
     tags: Sequence[str]
     fingerprint: str = ""
     title: str = ""
     url: str = ""
+    key: str = ""
     notes: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, page: Page, accepted: Iterable[str] = (), **notes: str) -> "TagRow":
+    def of(cls, page: Page, accepted: Iterable[str] = (), *, key: str = "", **notes: str) -> "TagRow":
         """For a page as it was read: its own tags, and then the accepted ones."""
         tags = Page("", tags=[*page.tags, *accepted]).tags
-        return cls(page.id, tags, fingerprint(page), page.title, page.url or "", notes)
+        return cls(page.id, tags, fingerprint(page), page.title, page.url or "", key, notes)
 
 
 def fingerprint(page: Page) -> str:
-    """Changes when the page does."""
-    return "text:" + hashlib.sha256(page.text.encode()).hexdigest()
+    """That of its Markdown file, if it has one, and otherwise of its text."""
+    return page._fingerprint or "text:" + hashlib.sha256(page.text.encode()).hexdigest()
+
+
+def file_fingerprint(raw: bytes) -> str:
+    return "file:" + hashlib.sha256(raw).hexdigest()
+
+
+def key_of(corpus: Corpus) -> str:
+    """Where a Markdown corpus keeps its tags, as `with_tags` takes it."""
+    return corpus.fields.get("tags", "tags") if corpus.format == "markdown" else ""
 
 
 def as_csv(rows: Sequence[TagRow]) -> bytes:
@@ -56,7 +69,8 @@ def as_jsonl(rows: Sequence[TagRow]) -> bytes:
 
 
 def _record(row: TagRow) -> dict[str, Any]:
-    return {**{name: getattr(row, name) for name in _COLUMNS}, **row.notes, "fingerprint": row.fingerprint}
+    own = {name: getattr(row, name) for name in _COLUMNS}
+    return {**own, **row.notes, "key": row.key, "fingerprint": row.fingerprint}
 
 
 def _guarded(cell: str) -> str:
@@ -111,7 +125,8 @@ def _row(number: int, record: Any) -> TagRow:
         raise InputError(f"Line {number} needs an id and tags.")
     with naming(f"Line {number}"):
         tags = Page("", tags=_split(record["tags"])).tags
-    return TagRow(record["id"], tags, *(str(record.get(n) or "") for n in ("fingerprint", "title", "url")))
+    rest = {name: str(record.get(name) or "") for name in ("fingerprint", "title", "url", "key")}
+    return TagRow(record["id"], tags, notes={}, **rest)
 
 
 def _split(tags: Any) -> Any:

@@ -1,0 +1,184 @@
+"""The commands that lead from pages to tags in their files."""
+
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mimlviz.cli.common import (
+    AllowPrivate,
+    Data,
+    Fetch,
+    Field,
+    SettingsFile,
+    printable,
+    progress,
+    read,
+    say,
+    settings_in,
+    spare,
+)
+from mimlviz.data.applying import plan
+from mimlviz.data.tag_tables import TagRow, as_csv, as_jsonl, key_of, read_tag_table
+from mimlviz.data.writing import replacing
+from mimlviz.errors import InputError, Skipped
+from mimlviz.figures.html import clip, count
+from mimlviz.records import Page, pages_only
+from mimlviz.settings import RECIPES, Settings
+from mimlviz.tagger import DEFAULT_METHOD, Suggestion, Tagger
+from mimlviz.work import part_of
+
+_WRITERS = {".csv": as_csv, ".jsonl": as_jsonl}
+
+
+def train(
+    data: Data,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Where to save it.")],
+    method: Annotated[str | None, typer.Option(help=f"One of {', '.join(RECIPES)}.")] = None,
+    settings: SettingsFile = None,
+    text: Field = None,
+    title: Field = None,
+    tags: Field = None,
+    fetch: Fetch = False,
+    allow_private: AllowPrivate = False,
+) -> None:
+    """Fit a tagger to the pages that have tags, and save it."""
+    given = {"method": DEFAULT_METHOD} | settings_in(settings) | ({"method": method} if method else {})
+    Settings(**given)  # so that a slip is refused before any long work
+    spare(output, data, settings)
+    with replacing(output) as draft:
+        corpus = pages_only(read(data, fetch, allow_private, text=text, title=title, tags=tags))
+        with progress():
+            tagger = Tagger(**given).fit(corpus)
+            tagger.save(draft)
+    n_tagged = sum(bool(page.tags) for page in corpus.pages)
+    learnt = (
+        f"Learnt {count(len(tagger.classes_), 'tag')} from {count(n_tagged, 'page')} with {tagger.method}."
+    )
+    say(learnt + f" {count(len(corpus) - n_tagged, 'page')} had no tag." * (n_tagged < len(corpus)))
+    print(output)
+
+
+def suggest(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file that train has saved.")],
+    data: Data,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="How many tags for each page.")] = 5,
+    as_json: Annotated[bool, typer.Option("--json", help="Print everything, as JSON.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE.csv", help="Write a table for apply.")
+    ] = None,
+    untagged: Annotated[bool, typer.Option("--untagged", help="Only the pages that have no tag.")] = False,
+    text: Field = None,
+    title: Field = None,
+    tags: Field = None,
+    fetch: Fetch = False,
+    allow_private: AllowPrivate = False,
+) -> None:
+    """Rank tags for each page, with the passage behind each."""
+    if output and as_json:
+        raise InputError("Choose --json or -o, not both.")
+    if output and output.suffix.lower() not in _WRITERS:
+        raise InputError(f"The table's name must end in {' or '.join(_WRITERS)}, unlike {output}.")
+    tagger = Tagger.open(model)
+    corpus = pages_only(read(data, fetch, allow_private, text=text, title=title, tags=tags))
+    pages = [page for page in corpus.pages if not (untagged and page.tags)]
+    if not pages:
+        say("Every page has a tag already.")
+    if output:
+        spare(output, data, model)
+        with replacing(output) as draft:
+            rows = [_row(*ranked, key_of(corpus)) for ranked in _ranked(tagger, pages, top)]
+            draft.write_bytes(_WRITERS[output.suffix.lower()](rows))
+        say("Edit its tags column as you see fit. For Markdown, `mimlviz apply` then writes those tags.")
+        print(output)
+    elif as_json:
+        records = [
+            {"id": page.id, "title": page.title, "tags": page.tags, "suggestions": list(map(asdict, ranked))}
+            for page, ranked in _ranked(tagger, pages, top)
+        ]
+        print(json.dumps(records, indent=2))
+    else:
+        for page, ranked in _ranked(tagger, pages, top):
+            print(*map(printable, _lines(page, ranked)), "", sep="\n")
+        say("+ marks a tag to add, and = one that the page has.")
+
+
+def _ranked(tagger: Tagger, pages: Sequence[Page], top: int) -> list[tuple[Page, list[Suggestion]]]:
+    found = []
+    with progress():
+        for at, page in enumerate(pages):
+            with part_of(f"Tagging {count(len(pages), 'page')}", at, len(pages)):
+                found.append((page, tagger.suggest(page, top=top)))
+    return found
+
+
+def _has(page: Page, suggestion: Suggestion) -> bool:
+    return suggestion.tag.casefold() in map(str.casefold, page.tags)
+
+
+def _to_add(page: Page, ranked: Sequence[Suggestion]) -> list[Suggestion]:
+    """Only an untagged page is given its best tag however weak that is."""
+    return [s for s in ranked if s.chosen and not _has(page, s) and (s.score >= 0 or not page.tags)]
+
+
+def _strength(suggestion: Suggestion) -> str:
+    return f"{suggestion.score:+.2f}" if suggestion.probability is None else f"{suggestion.probability:.0%}"
+
+
+def _passage(suggestion: Suggestion, most: int) -> str:
+    """A passage says more than the tag's own name does, so the name comes last."""
+    raising = [piece for piece in suggestion.evidence if piece.share > 0]
+    return clip(min(raising, key=lambda piece: piece.kind == "name").text, most) if raising else ""
+
+
+def _row(page: Page, ranked: Sequence[Suggestion], key: str) -> TagRow:
+    added = _to_add(page, ranked)
+    return TagRow.of(
+        page,
+        [s.tag for s in added],
+        key=key,
+        added=", ".join(s.tag for s in added),
+        suggestions="; ".join(f"{s.tag} {_strength(s)}" for s in ranked),
+        evidence=_passage((added or ranked)[0], 300),
+    )
+
+
+def _lines(page: Page, ranked: Sequence[Suggestion]) -> Iterator[str]:
+    columns, added = shutil.get_terminal_size((110, 24)).columns, _to_add(page, ranked)
+    width = max(len(s.tag) for s in ranked)
+    yield f"{page.id}  {clip(page.title, 100)}".rstrip()
+    for s in ranked:
+        mark = "+" if s in added else "=" if _has(page, s) else " "
+        passage = _passage(s, max(columns - width - 15, 20))
+        yield f"  {mark} {s.tag:<{width}} {_strength(s):>7}  {passage}".rstrip()
+
+
+def apply(
+    table: Annotated[Path, typer.Argument(metavar="TAGS", help="From suggest -o, or from My pages.")],
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The Markdown that the pages came from.")],
+    write: Annotated[bool, typer.Option("--write", help="Change the files. Without it, none is.")] = False,
+    tags: Annotated[str | None, typer.Option(metavar="KEY", help="The key to put the tags under.")] = None,
+) -> None:
+    """Show how a table's tags would go into Markdown front matter, and with --write put them there."""
+    rows = read_tag_table(table)
+    with progress():
+        changes, left = plan(rows, folder, tags)
+    for change in changes:
+        print(*map(printable, change.diff()), sep="\n")
+    n_written = 0
+    for change in changes if write else ():
+        try:
+            change.write()
+            n_written += 1
+        except InputError as error:
+            left.append(Skipped(change.id, str(error).rstrip(".")))
+    for entry in left:
+        say(f"Left alone {entry.where}: {entry.reason}.")
+    if write or not changes:
+        say(f"Changed {count(n_written, 'file')}.")
+    else:
+        say(f"Would change {count(len(changes), 'file')}. Nothing is written without --write.")
