@@ -93,12 +93,20 @@ def is_text_name(name: str, named: Mapping[str, object]) -> bool:
     return plain(name) == plain(chosen) if isinstance(chosen, str) else plain(name) in _TEXT_NAMES
 
 
+class UnclearFields(InputError):
+    """A choice among `names` would mend it."""
+
+    names: Sequence[str] = ()
+
+
 def unclear(path: Path, problem: str, part: str, names: Sequence[str]) -> InputError:
     listed = ", ".join(repr(name[:60]) for name in names[:30]) + (", ..." if len(names) > 30 else "")
-    return InputError(
+    error = UnclearFields(
         f"{path} {problem}. Its fields are: {listed or 'none'}. "
         f'Choose one with --{part} NAME, or {part}="NAME" in Python.'
     )
+    error.names = names
+    return error
 
 
 def plain(name: str) -> str:

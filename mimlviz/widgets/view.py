@@ -21,6 +21,7 @@ from mimlviz.widgets.compare import CompareView
 from mimlviz.widgets.frame import Frame
 from mimlviz.widgets.header import Header
 from mimlviz.widgets.medoids import MedoidsPanel
+from mimlviz.widgets.my_pages import MyPagesView
 from mimlviz.widgets.parts import Card, box, set_class
 from mimlviz.widgets.scenes import BagPanel, GalleryPanel
 from mimlviz.widgets.scores import ScoresPanel
@@ -36,7 +37,7 @@ _LATER: dict[str, Callable[[Session], w.Widget]] = {
     "Compare": CompareView,
     "Lessons": lambda session: box("mv-view", Card(session, "mv-lessons").show(lessons_card())),
 }
-_TABS = ("Explore", "Tune", "Compare", "Scenes", "Lessons")
+_TABS = ("Explore", "Tune", "Compare", "Scenes", "My pages", "Lessons")
 
 
 class _Always(traitlets.TraitType[Any, Any]):
@@ -122,7 +123,8 @@ class View(w.Box):  # type: ignore[misc]
                 GalleryPanel(self._session),
             ]
         if tab not in self._views:
-            self._views[tab] = _LATER[tab](self._session)
+            later = _LATER | {"My pages": lambda session: MyPagesView(session, self._shelf)}
+            self._views[tab] = later[tab](self._session)
             self.children = [*self.children, self._views[tab]]
         for name in HOMES:
             set_class(self._views["Explore"], f"mv-{name.lower()}", name == self._session.home)

@@ -52,7 +52,7 @@ def serving(*arguments, **options):
     return _announced("-m", "mimlviz", "serve", "--port", 0, "--no-browser", *arguments, **options)
 
 
-def serving_code(folder, code):
+def serving_code(folder, code, **options):
     """The same server, on a notebook of one cell."""
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = nbformat.v4.new_notebook(
@@ -60,7 +60,7 @@ def serving_code(folder, code):
     )
     nbformat.write(notebook, folder / "dashboard.ipynb")
     start = "import sys, mimlviz.serve as s; s.run_voila(s.Path(sys.argv[1]), port=0, browser=False)"
-    return _announced("-c", start, folder)
+    return _announced("-c", start, folder, **options)
 
 
 class Tab:
