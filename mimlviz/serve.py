@@ -1,6 +1,7 @@
 """Serving the notebooks: with Voila as a dashboard, or copied out and opened in JupyterLab."""
 
 import json
+import logging
 import os
 import shutil
 import socket
@@ -65,11 +66,10 @@ def run_voila(folder: Path, *, port: int, browser: bool) -> None:
     )
     app = _Dashboard.instance()
     app.show_browser = browser
-    app.tornado_settings = {
-        # With no token, a request under any other host name may be another site rebinding its DNS.
-        "allow_remote_access": False,
-        "ws_ping_timeout": 30_000,  # Tornado warns of any that is longer than the interval
-    }
+    # With no token, a request under any other host name may be another site rebinding its DNS.
+    app.tornado_settings = {"allow_remote_access": False}
+    # Tornado mistakes Jupyter's ping timeout for its own and warns. Shortening it would drop live tabs.
+    logging.getLogger("tornado.general").setLevel(logging.ERROR)
     app.initialize(
         [
             str(folder),
