@@ -75,7 +75,7 @@ def open_model(path: Path) -> tuple[Model, dict[str, Any]]:
 
 def _settings(stored: Stored, name: str) -> Settings:
     try:
-        return Settings() | stored.field(name, dict)
+        return Settings() | dict(stored.field(name, dict))
     except InputError as error:
         raise Damaged(f"its {name} are not valid") from error
 

@@ -24,7 +24,8 @@ _JSON = "model.json"
 
 def write_stored(path: Path, values: Mapping[str, Any]) -> None:
     """Arrays become .npy members, and all else the JSON. The same values give the same bytes."""
-    arrays, fields = {}, {}
+    arrays: dict[str, Any] = {}
+    fields = {}
     for name, value in values.items():
         if sparse.issparse(value):
             arrays |= {f"{name}.{part}": getattr(value, part) for part in ("data", "indices", "indptr")}

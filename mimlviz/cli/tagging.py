@@ -30,7 +30,7 @@ from mimlviz.figures.html import clip, count
 from mimlviz.records import Page, pages_only
 from mimlviz.settings import RECIPES, Settings
 from mimlviz.tagger import DEFAULT_METHOD, Suggestion, Tagger
-from mimlviz.work import part_of
+from mimlviz.work import part_of, tracked
 
 _WRITERS = {".csv": as_csv, ".jsonl": as_jsonl}
 
@@ -47,7 +47,8 @@ def train(
     allow_private: AllowPrivate = False,
 ) -> None:
     """Fit a tagger to the pages that have tags, and save it."""
-    given = {"method": DEFAULT_METHOD} | settings_in(settings) | ({"method": method} if method else {})
+    given = settings_in(settings)
+    given["method"] = method or given.get("method", DEFAULT_METHOD)
     Settings(**given)  # so that a slip is refused before any long work
     spare(output, data, settings)
     with replacing(output) as draft:
@@ -102,9 +103,9 @@ def suggest(
         ]
         print(json.dumps(records, indent=2))
     else:
+        say("+ marks a tag to add, and = one that the page has.")
         for page, ranked in _ranked(tagger, pages, top):
             print(*map(printable, _lines(page, ranked)), "", sep="\n")
-        say("+ marks a tag to add, and = one that the page has.")
 
 
 def _ranked(tagger: Tagger, pages: Sequence[Page], top: int) -> list[tuple[Page, list[Suggestion]]]:
@@ -167,18 +168,18 @@ def apply(
     rows = read_tag_table(table)
     with progress():
         changes, left = plan(rows, folder, tags)
+        # All are written before any is shown, so that a closed pager cannot stop this halfway.
+        for change in tracked("Writing the files", changes.copy() if write else []):
+            try:
+                change.write()
+            except InputError as error:
+                changes.remove(change)
+                left.append(Skipped(change.id, str(error).rstrip(".")))
     for change in changes:
         print(*map(printable, change.diff()), sep="\n")
-    n_written = 0
-    for change in changes if write else ():
-        try:
-            change.write()
-            n_written += 1
-        except InputError as error:
-            left.append(Skipped(change.id, str(error).rstrip(".")))
     for entry in left:
         say(f"Left alone {entry.where}: {entry.reason}.")
     if write or not changes:
-        say(f"Changed {count(n_written, 'file')}.")
+        say(f"Changed {count(len(changes), 'file')}.")
     else:
         say(f"Would change {count(len(changes), 'file')}. Nothing is written without --write.")

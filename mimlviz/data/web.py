@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cache
 from urllib.parse import quote, urljoin, urlsplit
 
-import requests.certs
+import certifi
 
 MAX_BYTES = 5 * 2**20
 MAX_REDIRECTS = 8
@@ -220,5 +220,5 @@ def _hang_up(wire: socket.socket) -> None:
 @cache
 def _tls() -> ssl.SSLContext:
     context = ssl.create_default_context()
-    context.load_verify_locations(requests.certs.where())  # Python on macOS may know no authority
+    context.load_verify_locations(certifi.where())  # Python on macOS may know no authority
     return context

@@ -39,8 +39,8 @@ class BayesPerTag(Fitted):
         super().__init__(training)
         self._always = on_every_page(labels)
         with_tag, without = (Multinomial.fit(_counts(training), side) for side in (labels, ~labels))
-        self._weights = (with_tag.log_shares - without.log_shares) * ~self._always
-        self._intercepts = with_tag.log_priors - without.log_priors
+        self._weights: Floats = (with_tag.log_shares - without.log_shares) * ~self._always
+        self._intercepts: Floats = with_tag.log_priors - without.log_priors
 
     def scores(self, sections: Sections) -> Floats:
         return always_first(_counts(sections).sums() @ self._weights + self._intercepts, self._always)

@@ -26,7 +26,8 @@ class PageSVM(Fitted):
         super().__init__(training)
         self._labels, self._C, self._always = labels, settings.C, on_every_page(labels)
         self._vectors = vectors = self.page_vectors(training)
-        self._weights, self._intercepts = np.zeros((vectors.shape[1], len(tags))), np.zeros(len(tags))
+        self._weights: Floats = np.zeros((vectors.shape[1], len(tags)))
+        self._intercepts: Floats = np.zeros(len(tags))
         svm = LinearSVC(C=self._C, dual=self._C <= _LARGEST_DUAL_C, max_iter=100_000, random_state=0)
         # One tag after another: liblinear's threads would share a random generator.
         for tag in tracked("Training an SVM per tag", np.flatnonzero(~self._always).tolist()):
