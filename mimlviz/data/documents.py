@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from mimlviz.data.fields import MAX_CHARACTERS, Record, assembled, check_length, plain, string, unclear
+from mimlviz.data.fields import Record, assembled, check_length, plain, string, unclear
 from mimlviz.data.files import Contents
 from mimlviz.data.front_matter import TAG_KEYS, find_front_matter, tags_under
-from mimlviz.data.html_text import joined, main_text
+from mimlviz.data.html_text import CONTROL, joined, main_text
 from mimlviz.data.markdown import markdown_blocks
 from mimlviz.data.tag_tables import file_fingerprint
 from mimlviz.errors import InputError, Skipped
@@ -20,7 +20,7 @@ from mimlviz.records import Corpus, Page, encodable
 MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
 HTML = (".html", ".htm", ".xhtml")
 TEXT = (".txt", ".text")
-MAX_SOURCE = 4 * MAX_CHARACTERS  # bytes; Markdown may hold pictures and code that are not text
+MAX_SOURCE = 16 * 2**20  # bytes; Markdown may have pictures embedded
 _WHOLE_PAGE = re.compile(rb"<(!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _MARKED_UP = re.compile(r"^#{1,6} \S|^```|\]\([^\s()]+\)", re.MULTILINE)
 
@@ -55,10 +55,11 @@ def read_document(name: str, contents: Contents) -> Document:
         title, text, starts = main_text(contents.data)
         return Document("html", Page(text, id=name, title=title or _stem(name), section_starts=starts))
     if len(contents.data) > MAX_SOURCE:
-        raise InputError(f"it holds more than {MAX_SOURCE:,} bytes, the limit for a page's file")
+        raise InputError(f"it holds more than {MAX_SOURCE // 2**20} MiB, the limit for a page's file")
     text = "".join(contents.text_lines()).rstrip("\0\x1a")
-    if "\0" in text:
-        raise InputError("it is not text")
+    if len(CONTROL.findall(text)) > 3 + len(text) // 50:
+        raise InputError("it is binary data, not text")
+    text = text.replace("\0", "")
     front = find_front_matter(text)
     if not (front or name.lower().endswith(MARKDOWN) or _MARKED_UP.search(text)):
         return Document("text", Page(text.strip(), id=name, title=_stem(name)))

@@ -1,6 +1,7 @@
 """Telling a file's format from its content, whatever it is called."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +28,7 @@ from mimlviz.data.xml_exports import is_xml, read_xml
 from mimlviz.errors import InputError
 from mimlviz.records import Corpus
 
+MAX_LINES = 10_000_000
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _ONE_PICTURE = "is one picture. Give a folder or a zip file of pictures with a label table"
 _OFFICE = "is a workbook or an office document. Save its table as CSV or xlsx"
@@ -38,7 +40,6 @@ _NOT_READ = {
     b"%PDF-": "is a PDF file. Save its text as a text file",
     b"{\\rtf": "is rich text. Save it as plain text",
 }
-_TABLES = (".csv", ".tsv")
 
 
 def read_path(path: Path, named: Mapping[str, Any]) -> Corpus | BagSet:
@@ -88,7 +89,7 @@ def _are_labelled(
     album: Album, names: Sequence[str], pictures: Sequence[str], named: Mapping[str, Any]
 ) -> bool:
     """A site has pictures too, and a set of pictures may have notes. Only a site has much Markdown."""
-    if sum(name.lower().endswith(MARKDOWN) for name in names) >= max(len(pictures), 3):
+    if sum(_is_called(name, *MARKDOWN) for name in names) >= max(len(pictures), 3):
         return False
     with suppress(InputError):
         return bool(find_table(album, names, PictureIndex(pictures), named["tags"]))
@@ -101,6 +102,8 @@ def _read_file(path: Path, name: str, contents: Contents, named: Mapping[str, An
             raise InputError(f"{path} {fault}.")
     if is_matlab(contents.data):
         return read_matlab(path, contents.data)
+    if max(map(contents.data.count, (b"\n", b"\r"))) > MAX_LINES:
+        raise InputError(f"{path} holds more than {MAX_LINES:,} lines, the limit.")
     if is_arff(contents):
         return read_arff(path, contents, named["tags"])
     if is_xml(contents):
@@ -119,38 +122,44 @@ def _read_file(path: Path, name: str, contents: Contents, named: Mapping[str, An
             )
         if table:
             return read_instances(path, contents, table[0], named["tags"])
+        if _is_called(name, ".json", ".jsonl"):  # so that it is told what is wrong, and not taken for prose
+            return read_json(path, contents, named)
     with naming(path):
         document = read_document(name, contents)
     return corpus_of_documents([document], named, path)
+
+
+def _is_called(name: str, *endings: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith(endings)
 
 
 def _table(name: str, contents: Contents, named: Mapping[str, Any]) -> tuple[str, list[Row]] | None:
     """The delimiter and the first rows, unless this is prose, which has commas too."""
     if b"\0" in contents.start().partition(b"\n")[0]:
         return None
-    is_called_table = name.lower().removesuffix(".gz").endswith(_TABLES)
+    is_called_table = _is_called(name, ".csv", ".tsv")
     heads = {delimiter: first_rows(contents, delimiter) for delimiter in DELIMITERS}
     headers = {d: rows[at:] for d, rows in heads.items() if (at := named_header(rows, named)) is not None}
     if headers:
         delimiter = max(reversed(headers), key=lambda delimiter: headers[delimiter][0].n_filled)
         rows = headers[delimiter]
-        is_one_column = rows[0].n_filled == 1 and rows[0].line == 1 and not name.lower().endswith(MARKDOWN)
+        is_one_column = rows[0].n_filled == 1 and rows[0].line == 1 and not _is_called(name, *MARKDOWN)
         if is_called_table or is_one_column or _is_regular(rows, name):
             return delimiter, heads[delimiter]
-    if not (found := delimiter_of(contents)):
+    if not (found := delimiter_of(contents) or "," * is_called_table):
         return None
     rows = first_rows(contents, found)
-    return (found, rows) if is_called_table or _is_regular(rows[header_at(rows) :], name, 3) else None
+    return (found, rows) if is_called_table or _is_regular(rows[header_at(rows) :], name, 2) else None
 
 
 def _is_regular(rows: Sequence[Row], name: str, least: int = 1) -> bool:
     """Whether they are mostly numbers, or else mostly as wide as a header of short names."""
     cells = [cell for row in rows for cell in row.cells]
-    if name.lower().endswith(MARKDOWN) or not cells or rows[0].n_filled < 2:
+    if _is_called(name, *MARKDOWN) or not cells or rows[0].n_filled < 2:
         return False
     if any(map(is_bag_name, rows[0].cells)) or 3 * sum(map(is_number, cells)) > len(cells):
         return True
-    are_names = all(cell.count(" ") < 4 and not set(cell) & set("。，") for cell in rows[0].cells)
+    are_names = all(len(cell.split()) < 5 and not re.search("[。，]|[.!]$", cell) for cell in rows[0].cells)
     return (
         are_names and len(rows) >= least and 3 * sum(r.width == rows[0].width for r in rows) >= 2 * len(rows)
     )

@@ -20,6 +20,7 @@ _CLOSING = {
     for fence, closing in (("---", r"---+|\.\.\."), ("+++", r"\+\+\+"))
 }
 _KEY = re.compile(r"""^["']?(\w[\w -]{0,99})["']?[ \t]{0,99}[:=]""", re.MULTILINE)
+_DEEP_KEY = re.compile(rf"^(?:[^.=\n]*+\.){{{MAX_DEPTH}}}[^=\]\n]*+[=\]]", re.MULTILINE)
 _TOO_DEEP = f"its front matter is nested more than {MAX_DEPTH} deep, the limit"
 
 
@@ -92,6 +93,8 @@ def tags_under(fields: Mapping[str, object], key: str | None) -> tuple[str, ...]
 
 
 def _toml(source: str) -> dict[str, object]:
+    if _DEEP_KEY.search(source):  # tomllib takes memory by the square of its length
+        raise InputError(_TOO_DEEP)
     try:
         return tomllib.loads(source, parse_float=str)
     except RecursionError as error:

@@ -24,7 +24,7 @@ _OTHER_BAG = re.compile(rf"(group|image|picture|file|molecule|recording|sample){
 _NOT_A_FEATURE = re.compile(
     rf"instance{_NUMBERING}?|(row|patch|segment|image|file){_NUMBERING}|id|index|unnamed:\d+|#|"
 )
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
+TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _NOT_FINITE = ("nan", "inf", "-inf", "na", "n/a", "#n/a", "?")
 _SAMPLE = 200  # cells of a column
 
@@ -76,7 +76,7 @@ def _body(rows: Sequence[Row]) -> tuple[Row, list[Row], list[Skipped]]:
     for row in rows[start + 1 :]:
         if row.n_filled == 1 and (row.cells[-1].startswith(("#", "```")) or row.cells[-1].count(" ") > 1):
             notes.append(Skipped(f"line {row.line}", "it is a note, not an instance"))
-        elif row is rows[-1] and _TOTAL.fullmatch(row.cells[0]) and rows[-2].cells[0] != row.cells[0]:
+        elif row is rows[-1] and TOTAL.fullmatch(row.cells[0]) and rows[-2].cells[0] != row.cells[0]:
             notes.append(Skipped(f"line {row.line}", "it is a total, not an instance"))
         elif not is_repeat(row, header.cells):
             body.append(row)

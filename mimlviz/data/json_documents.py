@@ -14,21 +14,26 @@ from mimlviz.records import Corpus
 
 MAX_VALUES = 10_000_000
 _SPREAD = re.compile(rb'\[\s*(\{|\]\s*$|$)|\{[ \t]*\n|\{\s*"[^\n]*[,\[{][ \t]*\n\s*["\[]|\{[^\n]*\[[ \t]*\n')
+_NOTES = r"(?:(?://|```)[^\n]*+\s*+)*+"  # comments, and the fence of a code block
 _WRAPPERS = ("posts", "pages", "items", "data", "articles", "entries", "records", "documents", "results")
 
 
 def is_json(contents: Contents) -> bool:
     """A first line may be spoilt, so a good share of lines that open an object will do."""
-    start = contents.start()
+    start = _start(contents)
     lines = [line for line in start.splitlines()[:100] if line.strip()]
     n_objects = sum(bool(re.match(rb'\s*\{\s*"', line)) for line in lines)
     return bool(re.match(rb"""\{\s*(["'}]|$)|\[\s*([{"]|\]\s*$|$)""", start)) or 3 * n_objects >= len(lines)
 
 
+def _start(contents: Contents) -> bytes:
+    return re.sub(_NOTES.encode(), b"", contents.start(), count=1)
+
+
 def read_json(path: Path, contents: Contents, named: Mapping[str, Any]) -> Corpus:
     if sum(map(contents.data.count, (b",", b"[", b"{"))) > MAX_VALUES:
         raise InputError(f"{path} holds more than {MAX_VALUES:,} values, the limit for JSON.")
-    format = "json" if _SPREAD.match(contents.start()) else "jsonl"
+    format = "json" if _SPREAD.match(_start(contents)) else "jsonl"
     if format == "json":
         with naming(path):
             text = "".join(contents.text_lines())
@@ -45,7 +50,8 @@ def read_json(path: Path, contents: Contents, named: Mapping[str, Any]) -> Corpu
 def _items(text: str) -> Iterator[Record | Skipped]:
     """One at a time, so that a file which is cut off keeps those before the cut."""
     at, number, in_list = 0, 0, False
-    while (padding := PADDING.match(text, at)) and (at := padding.end()) < len(text):
+    gap = re.compile(PADDING.pattern + _NOTES)
+    while (padding := gap.match(text, at)) and (at := padding.end()) < len(text):
         if text[at] == "[]"[in_list]:
             at, in_list = at + 1, not in_list
             continue

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+from mimlviz.data.fields import check_length
 from mimlviz.data.html_text import Block, fragment_blocks
+from mimlviz.errors import InputError
 
 # Every pattern stops at the next opening of its own kind, so that an unclosed one costs little.
 _HIDING = r"(?:highlight|codeblock|comment|capture)"
@@ -17,6 +19,7 @@ _TEMPLATES = re.compile(
     r"|!\[\[[^\[\]\n]*\]\]",
     re.DOTALL,
 )
+_EMBEDDED = re.compile(r";base64,[A-Za-z0-9+/=]+")
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|\n]*\|)?([^\[\]|\n]+)\]\]")
 _FOOTNOTE = re.compile(r"\[\^[^\s\[\]]{1,50}\]:?")
 # What is left of a link whose target holds a space, or whose target was a template tag.
@@ -30,6 +33,9 @@ def markdown_blocks(body: str) -> list[Block]:
     >>> markdown_blocks("See [the *guide*](/tags/tea/).{% include tags.html %}\\n\\n```\\ncode\\n```")
     [Block(text='See the guide.', tag='p')]
     """
+    body = _EMBEDDED.sub("", body)
+    if fault := check_length(body):  # before the slow step
+        raise InputError(fault)
     body = _FOOTNOTE.sub("", _WIKI_LINK.sub(r"\1", _TEMPLATES.sub("", body)))
     return without_addresses(fragment_blocks(_renderer()(body)))
 
@@ -43,4 +49,4 @@ def without_addresses(blocks: list[Block]) -> list[Block]:
 def _renderer() -> Callable[[str], str]:
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("js-default", {"html": True}).render
+    return MarkdownIt("js-default", {"html": True, "maxNesting": 40}).render

@@ -11,7 +11,8 @@ from mimlviz.data import labels
 from mimlviz.data.bookmarks import pages_or_bookmarks
 from mimlviz.data.fields import USUAL_NAMES, Record, is_text_name, limited, plain, split_tags, unclear
 from mimlviz.data.files import naming
-from mimlviz.data.instances import is_bag_name
+from mimlviz.data.instances import TOTAL, is_bag_name
+from mimlviz.data.numbers import is_number
 from mimlviz.data.tables import Column, Row, columns_of, header_at, is_repeat
 from mimlviz.errors import InputError, Skipped
 from mimlviz.records import Corpus, Page
@@ -73,6 +74,12 @@ def _body(header: Row, rows: Sequence[Row], noun: str) -> tuple[dict[str, Row], 
         if noun == "line" and len(row.cells) > header.width:
             reason = "it has more cells than the header; put quotes around a cell that holds the separator"
             skipped.append(Skipped(f"{noun} {row.line}", reason))
+        elif (
+            row is rows[-1]
+            and TOTAL.fullmatch(row.cells[0])
+            and all(map(is_number, filter(None, row.cells[1:])))
+        ):
+            skipped.append(Skipped(f"{noun} {row.line}", "it is a total, not a page"))
         elif not is_repeat(row, header.cells):
             body[f"{noun} {row.line}"] = row
     return body, skipped
@@ -92,6 +99,7 @@ def corpus_of_columns(
     named = {**named, "text": named.get("text") or _unnamed_text(path, columns, named)}
     with naming(path):
         tag_columns = _tag_columns(columns, named)
+        found = [_tags_in(column, places) for column in tag_columns]
     cells: dict[str, Sequence[object]] = {}
     for column in columns:
         if column not in tag_columns:
@@ -100,7 +108,7 @@ def corpus_of_columns(
             cells.setdefault(column.name, column.cells)
     if tag_columns:
         named["tags"] = ", ".join(column.name for column in tag_columns)
-        cells[named["tags"]] = [list(chain(*tags)) for tags in zip(*map(_tags_in, tag_columns), strict=True)]
+        cells[named["tags"]] = [list(chain(*tags)) for tags in zip(*found, strict=True)]
     records = [Record(where, {name: cells[name][at] for name in cells}) for at, where in enumerate(places)]
     return pages_or_bookmarks([*_one_per_page(records, named), *skipped], named, path, format)
 
@@ -149,11 +157,12 @@ def _tag_columns(columns: Sequence[Column], named: Mapping[str, Any]) -> Sequenc
     return numbered or (flags if len(flags) > 1 else [])
 
 
-def _tags_in(column: Column) -> list[Sequence[str]]:
+def _tags_in(column: Column, places: Sequence[str]) -> list[Sequence[str]]:
     if plain(column.name) in USUAL_NAMES["tags"] or not labels.holds_flags(column):
         return [_listed(cell) for cell in column.cells]
     if stray := next((cell for cell in column.cells if cell and labels.flag(cell) is None), None):
-        raise InputError(f"The column {column.name!r} holds {stray[:40]!r} where 0 or 1 is expected.")
+        where = places[column.cells.index(stray)]
+        raise InputError(f"At {where}, the column {column.name!r} holds {stray[:40]!r}, not 0, 1 or nothing.")
     return [[column.name] if labels.flag(cell) else [] for cell in column.cells]
 
 

@@ -16,6 +16,7 @@ MAX_CELLS = 10_000_000
 # The comma comes last and so loses ties: it also occurs inside numbers.
 DELIMITERS = "\t;|,"
 _SAMPLE = 200  # lines
+_OPENING = 400_000  # characters
 _FORMULA = re.compile(r'="(.*)"')  # how exports keep a spreadsheet from dropping leading zeros
 
 
@@ -40,12 +41,12 @@ class Column:
 
 def delimiter_of(contents: Contents) -> str | None:
     """The delimiter that splits the most rows, from the header on, or None if this is no table."""
-    lines = list(islice(contents.text_lines(), _SAMPLE))
+    lines = list(islice(_opening(contents), _SAMPLE))
     if lines and (declared := re.fullmatch(r'"?sep=([^"\s]|\t)"?\s*', lines[0])):
         return declared[1]
 
     def n_split(delimiter: str) -> int:
-        rows = list(_rows((line[:100_000] for line in lines), delimiter, strict=False))
+        rows = list(_rows(lines, delimiter, strict=False))
         table = rows[header_at(rows) :]
         is_prose = len(table) == 1 and any(cell.count(" ") > 5 for cell in table[0].cells)
         return 0 if is_prose else sum(len(row.cells) > 1 for row in table)
@@ -54,8 +55,17 @@ def delimiter_of(contents: Contents) -> str | None:
     return best if n_split(best) else None
 
 
+def _opening(contents: Contents) -> Iterator[str]:
+    """The first lines, however long they are."""
+    left = _OPENING
+    for line in contents.text_lines():
+        yield line[: min(left, _OPENING // 4)]
+        if (left := left - len(line)) <= 0:
+            return
+
+
 def first_rows(contents: Contents, delimiter: str) -> list[Row]:
-    return list(islice(_rows(islice(contents.text_lines(), 50 * _SAMPLE), delimiter, strict=False), _SAMPLE))
+    return list(islice(_rows(_opening(contents), delimiter, strict=False), _SAMPLE))
 
 
 def read_rows(contents: Contents, delimiter: str) -> list[Row]:

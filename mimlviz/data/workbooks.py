@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mimlviz.data.albums import Album
+from mimlviz.data.fields import MAX_PAGES
 from mimlviz.data.files import check_size, naming, read_contents
 from mimlviz.data.page_tables import HEAD, holds_pages, named_header, read_table
 from mimlviz.data.tables import MAX_CELLS, Row, row_of, typed
@@ -25,6 +26,11 @@ def read_workbook(path: Path, album: Album, named: Mapping[str, Any]) -> Corpus:
     import openpyxl
 
     check_size(path, album.size(album.names()))
+    for name in album.names():
+        if name.startswith("xl/worksheets/") and _n_rows(album, name) > MAX_PAGES:
+            raise InputError(
+                f"{path} has a sheet of more than {MAX_PAGES:,} rows, the limit. Use a part of it."
+            )
     data = io.BytesIO(read_contents(path).data)
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
@@ -46,6 +52,14 @@ def read_workbook(path: Path, album: Album, named: Mapping[str, Any]) -> Corpus:
     reason = f"only the sheet {chosen.title!r} is read"
     others = [Skipped(f"sheet {sheet.title!r}", reason) for sheet in heads if sheet is not chosen]
     return replace(corpus, skipped=[*corpus.skipped, *others])
+
+
+def _n_rows(album: Album, name: str) -> int:
+    """Counted in the sheet's bytes, far sooner than it could be parsed. Parsing deals with any fault."""
+    try:
+        return album.read(name).count(b"</row>")
+    except InputError:
+        return 0
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

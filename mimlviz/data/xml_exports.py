@@ -53,7 +53,7 @@ def read_xml(path: Path, contents: Contents, named: Mapping[str, Any]) -> Corpus
 
 def _elements(path: Path, contents: Contents, name: str) -> Iterator[Element | Skipped]:
     """Each element of that name, as far as the file is sound."""
-    if contents.data.count(b"<") > 2 * MAX_ELEMENTS:
+    if contents.data.count(b"<") - contents.data.count(b"</") - contents.data.count(b"<!") > MAX_ELEMENTS:
         raise InputError(f"{path} holds more than {MAX_ELEMENTS:,} elements, the limit for XML.")
     # Plugins leave blank lines before the declaration, and control characters in posts.
     source, depth = io.StringIO(CONTROL.sub(" ", decode_html(contents.data)).strip()), 0

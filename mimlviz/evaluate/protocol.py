@@ -25,7 +25,7 @@ def shuffled(rows: Ints) -> Ints:
 
 
 def _leaders(rows: Ints, pages: Sequence[Page]) -> Ints:
-    """For each row, the first of the rows with its text. Only those are dealt out, and their copies follow."""
+    """For each row, the first of the rows with its text. Only those are dealt out; their copies follow."""
     return rows[originals([pages[row] for row in rows])] if pages else rows
 
 

@@ -8,6 +8,7 @@ from mimlviz.work import listening
 
 UNTAGGED, INCOMPLETE = "untagged", "incomplete"
 LEAST_OFFERS = 5  # a page shows this many, so that a near miss needs no typing
+_HOPELESS = 0.01  # but none under this, save its best
 DEFAULT_THRESHOLD = 0.5
 
 
@@ -74,7 +75,8 @@ class Desk:
         row, review = self.row, self.review
         if row is None:
             return []
-        offers = dict(self.forecast.offers(row, self.threshold, LEAST_OFFERS))
+        ranked = self.forecast.offers(row, self.threshold, LEAST_OFFERS)
+        offers = {tag: chance for at, (tag, chance) in enumerate(ranked) if not at or chance >= _HOPELESS}
         if (key := (row, tuple(offers))) not in self._passages:
             with listening(lambda step, done: None):  # one page's work is no step of the training
                 self._passages[key] = self.forecast.passages(row, list(offers))

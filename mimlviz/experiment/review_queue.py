@@ -22,7 +22,7 @@ _WHOLE_NAME = 0.7  # of a tag's length; one word of a longer name explains littl
 
 @dataclass(frozen=True)
 class Passage:
-    """Why a tag is suggested: the section that names it, or else its strongest section or title."""
+    """Why a tag is suggested: the section that names it, or else its strongest section, or the title."""
 
     source: Evidence
     name: Evidence | None
@@ -34,7 +34,8 @@ class Passage:
             whole = len(name.text) >= _WHOLE_NAME * len(suggestion.tag)
             if name.kind == "name" and name.start is not None and name.share > 0 and whole:
                 return cls(next(s for s in sources if (s.start or 0) <= name.start < (s.end or 0)), name)
-        return cls(sources[0], None)
+        # The title is in view already, so any section that speaks for the tag says more.
+        return cls(next((s for s in sources if s.kind == "section" and s.share > 0), sources[0]), None)
 
     def quote(self, page: Page, most: int) -> tuple[str, str, str]:
         """Words before the tag's name, the name, and words after it. With no name, the passage's start."""

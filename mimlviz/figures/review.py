@@ -28,7 +28,8 @@ def sheet(desk: Desk, lines: Sequence[Line]) -> Markup:
             "mv-button",
             "queue",
             which,
-            f"{name} {len(desk.queue(which)):,}",
+            f"{name} ",
+            el("b", f"{len(desk.queue(which)):,}"),
             aria_pressed=flag(which == desk.which),
         )
         for which, name in _QUEUES.items()
@@ -38,7 +39,9 @@ def sheet(desk: Desk, lines: Sequence[Line]) -> Markup:
     if desk.row is None:
         nothing = "Every page has a tag."
         if desk.which == INCOMPLETE:
-            nothing = desk.forecast.missing or "No tagged page lacks a tag that reaches the threshold."
+            nothing = (
+                desk.forecast.missing or "No tagged page seems to miss a tag. A lower threshold shows more."
+            )
         return join(head, el("p.mv-nothing", nothing))
     page, rows = desk.review.corpus.pages[desk.row], desk.queue(desk.which)
     place = rows.index(desk.row) + 1 if desk.row in rows else 0
@@ -159,11 +162,6 @@ def expectation_card(expected: Expectation | None, n_confident: int) -> Markup:
         ),
         measure("recall", expected.recall, f"{right} {count(expected.n_true, 'true tag')} were found"),
         el("p.mv-hint", f"{DEFAULT_METHOD} on {count(expected.n_pages, 'tagged page')}, held out in turn"),
-        button(
-            "mv-button",
-            "accept_all",
-            None,
-            f"Accept all {n_confident:,} on untagged pages",
-            disabled=None if n_confident else "",
-        ),
+        n_confident > 0
+        and button("mv-button", "accept_all", None, f"Accept all {n_confident:,} on untagged pages"),
     )

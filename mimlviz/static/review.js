@@ -49,7 +49,8 @@ export default {
     const pressed = (event) => {
       const { target, key } = event;
       if (!el.closest(".mv-my-pages")?.contains(target) || event.altKey) return;
-      if (target.matches("input, select, .noUi-handle") || (key === "Enter" && target.matches("button"))) return;
+      const owners = key === "Enter" ? ", button" : key.startsWith("Arrow") ? ", .noUi-handle, .mv-read .mv-scroll" : "";
+      if (target.matches(`input, select${owners}`)) return;
       const letter = key.length === 1 ? key.toLowerCase() : key;
       const name = event.ctrlKey || event.metaKey ? letter === "z" && !event.shiftKey && "u" : letter;
       if (name !== "t" && !Object.hasOwn(KEYS, name)) return;

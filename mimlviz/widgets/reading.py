@@ -20,7 +20,7 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
         self._own, self._state, session = own, own.state, own.session
         self._list = LISTS[0]
         self._private = self._following = False
-        self._summary = Card(own, "mv-read-summary")
+        self._summary = Card(own, "mv-read-summary").on(cancel=lambda _: own.update(refused=None))
         self._fields = {
             part: w.Dropdown(description=part, _dom_classes=["mv-inline", f"mv-field-{part}"])
             for part in ("text", "title", "tags")
@@ -54,8 +54,11 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
             return
         source = refused or held.source
         if refused:
+            cancel = button("mv-button", "cancel", None, "Cancel")
             advice = el("p.mv-against", "Not read yet. Choose its fields:")
-            self._summary.show(join(el("h3", el("span.mv-clip", refused.name)), advice))
+            self._summary.show(
+                join(el("div.mv-head", el("h3", el("span.mv-clip", refused.name)), cancel), advice)
+            )
         else:
             self._summary.show(summary_card(held.inspection))
         used = {} if refused else held.inspection.fields
@@ -63,7 +66,8 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
         try:
             for part, menu in self._fields.items():
                 name, choices = source.named.get(part, ""), source.choices
-                usual = "automatic" if name else used.get(part, "choose…" if refused else "none")
+                unknown = ("choose…" if part == "text" else "automatic") if refused else "none"
+                usual = "automatic" if name else used.get(part, unknown)
                 others = [(one, one) for one in dict.fromkeys([name, *choices]) if one not in ("", usual)]
                 menu.options = [(usual, ""), *others]
                 menu.value, menu.disabled = name, not choices

@@ -17,7 +17,7 @@ from mimlviz.widgets.parts import Card, Part, box, set_class
 from mimlviz.widgets.transfer import Download
 from mimlviz.widgets.worker import Publish
 
-_DRAWN_ON = ("held", "changes", "training", "problem")
+_DRAWN_ON = ("held", "refused", "changes", "training", "problem")
 _FORMATS = {
     "zip": ("Zip", "The same zip, with the new tags in each file's front matter"),
     "csv": ("CSV", "Each page's id and tags, for a spreadsheet or for mimlviz apply"),
@@ -70,13 +70,14 @@ class ReviewPanel(w.Box):  # type: ignore[misc]
 
     def _draw(self) -> None:
         state, desk, reviewer = self._own.state, _desk(self._own), self._reviewer
+        unread = state.refused and f"Choose the fields of {clip(state.refused.name, 40)} to review it."
         waiting = state.training and ("Retraining…" if desk else "Learning from your tagged pages…")
         bags = (
             state.held
             and not state.held.review
             and "These are bags of numbers. The review is for pages of text."
         )
-        self._veil.show((words := waiting or state.problem or bags) and el("p", words))
+        self._veil.show((words := unread or waiting or state.problem or bags) and el("p", words))
         set_class(self, "mv-stale", bool(words))
         set_class(self, "mv-empty", desk is None)
         if desk is None:
@@ -119,7 +120,7 @@ class ThresholdPanel(w.Box):  # type: ignore[misc]
 
     def _draw(self) -> None:
         desk = _desk(self._own)
-        set_class(self, "mv-stale", self._own.state.training)
+        set_class(self, "mv-stale", self._own.state.training or bool(self._own.state.refused))
         self._queue.show(desk and desk.row is not None and queue_card(desk))
         self._expected.show(
             expectation_card(desk.forecast.expect(desk.threshold), len(desk.confident(desk.queue(UNTAGGED))))
