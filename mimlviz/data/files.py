@@ -14,6 +14,7 @@ from mimlviz.errors import InputError
 from mimlviz.records import encodable
 
 MAX_BYTES = 256 * 2**20
+_START = 2**17
 _GZIP = b"\x1f\x8b"
 # By byte order mark or, without one, by the zero bytes of an ASCII first character. The longest come first.
 _WIDE = {
@@ -24,7 +25,7 @@ _WIDE = {
 }
 _STRAY = re.compile("[\udc80-\udcff]")
 # Western text has an accent here and there; Cyrillic, Greek and East Asian encodings give long runs.
-_NOT_WESTERN = re.compile(rb"[\x80-\x9f\xa1-\xff]{6}|[\xc0-\xff]{4}")
+NOT_WESTERN = re.compile(rb"[\x80-\x9f\xa1-\xff]{6}|[\xc0-\xff]{4}")
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,15 @@ class Contents:
     def lines(self) -> Iterator[bytes]:
         """Lines for `decode`. Unlike str.splitlines, this leaves U+2028 and its kin inside them."""
         data = self.data
-        if wide := next((name for start, name in _WIDE.items() if re.match(start, data)), None):
+        if wide := wide_encoding(data):
             data = data.decode(wide, "replace").encode()
         # Latin-1 maps bytes to characters one to one, so this only finds the line ends: LF, CR or CRLF.
         for line in io.TextIOWrapper(io.BytesIO(data), "latin-1"):
             yield line.encode("latin-1").removeprefix(codecs.BOM_UTF8)  # joined files have one each
+
+    def start(self) -> bytes:
+        """The first lines, from the first that is not blank: enough to tell the format by."""
+        return b"".join(Contents(self.data[:_START]).lines()).lstrip(b" \t\n,\0")
 
     def text_lines(self) -> Iterator[str]:
         """Every line decoded, for formats in which no line can be spared."""
@@ -54,9 +59,14 @@ class Contents:
                 raise InputError(f"Line {number}: {error}.") from error
 
 
+def wide_encoding(data: bytes) -> str | None:
+    """The kind of UTF-16 or UTF-32 that the data is in, if any."""
+    return next((name for start, name in _WIDE.items() if re.match(start, data)), None)
+
+
 def name_of(path: Path) -> str:
     """What the data in a file is called."""
-    return encodable(Path(path.name.removesuffix(".gz")).stem)
+    return encodable(Path((path.name or path.resolve().name).removesuffix(".gz")).stem)
 
 
 @contextmanager
@@ -99,7 +109,7 @@ def _read_all(path: Path, stream: io.BufferedIOBase) -> Contents:
 def check_size(path: Path, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(
-            f"{path} holds more than {MAX_BYTES // 2**20} MiB, the limit for a file, packed or unpacked. "
+            f"{path} holds more than {MAX_BYTES // 2**20} MiB, the limit, packed or unpacked. "
             "Use a part of it."
         )
 
@@ -115,7 +125,7 @@ def decode(line: bytes) -> str:
     try:
         if 2 * len(strays) < non_ascii and len(strays) < 4:  # UTF-8 with a byte or two pasted in
             return _STRAY.sub(lambda stray: bytes([ord(stray[0]) - 0xDC00]).decode("cp1252"), text)
-        if not _NOT_WESTERN.search(line):
+        if not NOT_WESTERN.search(line):
             return line.decode("cp1252")
     except UnicodeDecodeError:
         pass

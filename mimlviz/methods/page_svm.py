@@ -1,6 +1,7 @@
 """The `page-svm` method: the usual strong baseline, a linear SVM per tag on title and text together."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from sklearn import config_context
@@ -11,6 +12,7 @@ from mimlviz.bags.sections import Sections
 from mimlviz.methods.base import Evidence, Fitted, section_evidence
 from mimlviz.methods.baselines import always_first, on_every_page
 from mimlviz.settings import Settings
+from mimlviz.stored import Stored
 from mimlviz.work import tracked
 
 # The dual solver is the faster, but above this C it may not converge on duplicate pages.
@@ -24,7 +26,8 @@ class PageSVM(Fitted):
         super().__init__(training)
         self._labels, self._C, self._always = labels, settings.C, on_every_page(labels)
         self._vectors = vectors = self.page_vectors(training)
-        self._weights, self._intercepts = np.zeros((vectors.shape[1], len(tags))), np.zeros(len(tags))
+        self._weights: Floats = np.zeros((vectors.shape[1], len(tags)))
+        self._intercepts: Floats = np.zeros(len(tags))
         svm = LinearSVC(C=self._C, dual=self._C <= _LARGEST_DUAL_C, max_iter=100_000, random_state=0)
         # One tag after another: liblinear's threads would share a random generator.
         for tag in tracked("Training an SVM per tag", np.flatnonzero(~self._always).tolist()):
@@ -44,6 +47,13 @@ class PageSVM(Fitted):
             in_title = Evidence("title", title, None, None, float((page.title_counts @ weights)[0]))
             found.append(section_evidence(page, page.counts @ weights) + [in_title] * bool(title.strip()))
         return found
+
+    def saved(self) -> dict[str, Any]:
+        return {"weights": self._weights, "intercepts": self._intercepts, "always": self._always}
+
+    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+        self._weights = stored.floats("weights", "terms", "tags")
+        self._intercepts, self._always = stored.floats("intercepts", "tags"), stored.bools("always", "tags")
 
     def pulls(self, page: Sections, tag: int) -> Floats:
         """They add up to the shares within the solver's tolerance."""

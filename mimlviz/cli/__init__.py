@@ -1,0 +1,36 @@
+"""The command line. Results go to standard output and progress to standard error."""
+
+import io
+import sys
+
+import typer
+
+from mimlviz.cli.common import say
+from mimlviz.cli.inspecting import inspect
+from mimlviz.cli.measuring import evaluate, report, reproduce
+from mimlviz.cli.serving import lab, serve
+from mimlviz.cli.sources import fetch
+from mimlviz.cli.tagging import apply, suggest, train
+from mimlviz.errors import InputError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for _command in (serve, lab, inspect, train, suggest, apply, evaluate, report, reproduce, fetch):
+    app.command()(_command)
+
+
+@app.callback(invoke_without_command=True)
+def _default(context: typer.Context) -> None:
+    """See, and change, why a page gets its tags. With no command, opens the dashboard on the sample."""
+    if context.invoked_subcommand is None:
+        serve()
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a Windows console may lack a tag's letters
+    try:
+        app()
+    except InputError as error:
+        say(f"mimlviz: {error}")
+        sys.exit(2)

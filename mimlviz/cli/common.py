@@ -1,0 +1,94 @@
+"""What the commands share: options, reading the data, messages and progress."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from mimlviz.bagset import BagSet
+from mimlviz.data import load
+from mimlviz.data.bookmarks_fetch import fetch_pages
+from mimlviz.errors import InputError
+from mimlviz.records import Corpus, pages_only
+from mimlviz.settings import TEXT, Kind, read_settings
+from mimlviz.work import listening
+
+Data = Annotated[
+    str,
+    typer.Argument(metavar="DATA", help='A file, a folder, "sample", "digits" or a fetched set.'),
+]
+SettingsFile = Annotated[Path | None, typer.Option("--settings", metavar="FILE", help="Settings, as JSON.")]
+Field = Annotated[str | None, typer.Option(metavar="FIELD", help="The field that holds this.")]
+Fetch = Annotated[bool, typer.Option("--fetch", help="Visit each bookmark's address, and read its page.")]
+AllowPrivate = Annotated[bool, typer.Option("--allow-private", help="With --fetch, also local addresses.")]
+
+
+def settings_in(path: Path | None) -> dict[str, Any]:
+    return read_settings(path) if path else {}
+
+
+def spare(output: Path, *inputs: str | Path | None) -> None:
+    for path in filter(None, inputs):
+        if os.path.exists(path) and os.path.exists(output) and output.samefile(path):  # noqa: PTH110 - never raises
+            raise InputError(f"That would overwrite its own data, {path}. Name another file.")
+
+
+def loaded(data: str, fetch: bool, allow_private: bool, **columns: str | None) -> Corpus | BagSet:
+    if allow_private and not fetch:
+        raise InputError("--allow-private has no effect without --fetch.")
+    with progress():
+        corpus = load(data, **columns)
+        return fetch_pages(pages_only(corpus), allow_private=allow_private) if fetch else corpus
+
+
+def read(
+    data: str, fetch: bool = False, allow_private: bool = False, **columns: str | None
+) -> Corpus | BagSet:
+    """Load the data, and say what the user should know of it."""
+    corpus = loaded(data, fetch, allow_private, **columns)
+    for entry in corpus.skipped[:10]:
+        say(f"Skipped {entry.where}: {entry.reason}")
+    if len(corpus.skipped) > 10:
+        say(f"Skipped {len(corpus.skipped) - 10:,} more. `mimlviz inspect` lists them.")
+    if isinstance(corpus, Corpus) and corpus.format == "bookmarks" and not fetch:
+        say("Only the bookmarks' titles and notes are read. Fetching their pages gives more to learn from.")
+    if corpus.note and isinstance(corpus, BagSet):
+        say(f"{corpus.name}: {corpus.note}")
+    elif corpus.note:
+        say(f"These pages are {corpus.note}; scores on them say nothing about real pages.")
+    return corpus
+
+
+def printable(line: str) -> str:
+    """Control characters in users' text must not reach the terminal."""
+    return "".join(c if c.isprintable() else " " for c in line)
+
+
+def say(message: str) -> None:
+    """One line on standard error."""
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress(kind: Kind = TEXT) -> Iterator[None]:
+    """A bar on a terminal; elsewhere, a line for each main step."""
+    console = Console(stderr=True)
+    said = set()
+    columns = BarColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+
+        def listen(step: str, done: float) -> None:
+            bar.update(task, description=kind.say(step), completed=done)
+            if not console.is_terminal and (main := step.partition(":")[0]) not in said:
+                said.add(main)
+                say(main)
+
+        with listening(listen):
+            yield
