@@ -130,7 +130,7 @@ def forecast(corpus: Corpus, language: str, came_tagged: Ints) -> Forecast:
         with part_of(f"Review model {at + 1} of {len(parts)}", at, len(parts)):
             model = pipeline.model(training, settings)
             scores = model.fitted.scores(model.reader.read(pipeline.batch(held, training, language)))
-        probabilities[np.ix_(held, [column[tag] for tag in model.tags])] = expit(scores)
+        probabilities[np.ix_(held, np.array([column[tag] for tag in model.tags]))] = expit(scores)
         models |= dict.fromkeys(held.tolist(), model)
     measured = came_tagged if len(came_tagged) >= N_FOLDS else rows
     return Forecast(corpus, tags, probabilities, tag_matrix(pages, tags), models, measured)
