@@ -12,7 +12,7 @@ import pytest
 
 import mimlviz
 from mimlviz import InputError
-from mimlviz.data import albums, fields, files
+from mimlviz.data import albums, fields, files, workbooks
 from mimlviz.data.html_text import main_text
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -83,6 +83,25 @@ def test_two_texts_must_be_chosen_between():
 def test_shapes(load, content, named, texts, expected):
     corpus = load(content, **named)
     assert ([page.text for page in corpus.pages], tags(corpus)) == (texts or [content], expected)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Warm the cream slowly, then whisk. Add salt\nBake until it wobbles.\n\nChill overnight, if you can.",
+        "Dear Anna, dear Tom\nIt was a long wet day out, and we came home soaked to the skin",
+        "Abstract\nWe study tags.\nThey turn out to be hard.",
+        "Contents\nRoses\nTomatoes",
+    ],
+)
+def test_prose_is_not_taken_for_a_table(load, content):
+    assert [page.text for page in load(content, "notes.txt").pages] == [content]
+
+
+def test_a_text_file_may_hold_a_table(load):
+    story = "It was a long, wet day out"
+    for content in (f'n,story\n1,"{story}"', f"n\tstory\n1\t{story}", f'text\n"{story}"'):
+        assert [page.text for page in load(content, "table.txt").pages] == [story]
 
 
 @pytest.mark.parametrize(
@@ -335,6 +354,20 @@ def test_limits_on_pages_and_unpacked_size(load, monkeypatch):
         load({"a.md": " " * 2**20, "b.md": "One."}, "a.zip")
     with pytest.raises(InputError, match="more than 3 files"):
         load({f"{n}.md": "One." for n in range(4)}, "b.zip")
+
+
+def test_exports_are_counted_before_they_are_parsed(load, monkeypatch):
+    monkeypatch.setattr(fields, "MAX_PAGES", 3)
+    monkeypatch.setattr(workbooks, "MAX_CELLS", 3)
+    with pytest.raises(InputError, match="more than 3 pages"):
+        load(WXR + "<item>" * 4)
+    with pytest.raises(InputError, match="more than 3 elements"):
+        load({workbooks.WORKBOOK: "", "xl/worksheets/sheet1.xml": "<c/>" * 4}, "a.zip")
+
+
+def test_a_zipped_table_may_be_as_large_as_a_plain_one(load, monkeypatch):
+    monkeypatch.setattr(albums, "MAX_FILE_BYTES", 5)
+    assert tags(load({"a.csv": "text,tags\nOne.,a"}, "a.zip")) == [["a"]]
 
 
 def test_a_path_that_leaves_the_zip_is_no_page(load, tmp_path):

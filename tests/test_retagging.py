@@ -112,7 +112,37 @@ def test_a_table_reads_back_and_holds_no_formula(tmp_path_factory, name, tags):
 def test_a_table_saved_again_by_a_spreadsheet(tmp_path):
     (path := tmp_path / "tags.csv").write_bytes("ID;Tags\r\ncafé.md;thé, 2020\r\n;\r\n".encode("cp1252"))
     assert read_tag_table(path) == [TagRow("café.md", ("thé", "2020"))]
-    for content, words in (("a,b\n1,2", "columns id and tags"), ("id,tags\na,b,c", "Quote"), ("{", "Line 1")):
-        path.write_text(content, encoding="utf-8")
-        with pytest.raises(InputError, match=words):
-            read_tag_table(path)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id, tags, key\na.md, "x, 3.10", topics ',
+        "sep=;\nid;tags;key\na.md;x, 3.10;topics",
+        'My tags,,\n\n"ID","Tags","Key"\na.md,"x, 3.10",topics\nID,Tags,Key',
+        "id,tags,key\na.md,\"['x', '3.10']\",topics",
+        "```csv\nid,tags,key\na.md,x|3.10,topics\n```",
+        '[\n {"id": "a.md",\n  "tags": ["x", 3.10],\n  "key": "topics"}\n]',
+        '// checked\n{"Id": "a.md", "Tags": "x, 3.10", "Key": " topics"}',
+    ],
+)
+def test_a_table_edited_by_hand(tmp_path, content):
+    (path := tmp_path / "tags").write_text(content, encoding="utf-8")
+    assert read_tag_table(path) == [TagRow("a.md", ("x", "3.10"), key="topics")]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", "columns id and tags"),
+        ("a,b\n1,2", "columns id and tags"),
+        ("id,tags\na,b,c", "Line 2 has more cells"),
+        ('Title\nid,tags\na,"b\nc,d', "Line 3 has a stray quote, or one that is never closed"),
+        ('{"id": "a", "tags": []}\n{', "Item 2: the JSON is cut off"),
+        ('{"id": "a"}', "needs an id and tags"),
+    ],
+)
+def test_a_spoilt_table_is_refused(tmp_path, content, words):
+    (path := tmp_path / "tags").write_text(content, encoding="utf-8")
+    with pytest.raises(InputError, match=words):
+        read_tag_table(path)

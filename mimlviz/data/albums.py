@@ -62,14 +62,15 @@ class Album:
             return sum((self.path / name).stat().st_size for name in names)
         return 0
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, most: int | None = None) -> bytes:
         """A file's bytes. An error gives the reason alone, for the caller to put beside the name."""
+        most = most or MAX_FILE_BYTES
         try:
             if self.path.is_dir():
                 with (self.path / name).open("rb") as file:
-                    data = file.read(MAX_FILE_BYTES + 1)
+                    data = file.read(most + 1)
             else:
-                data = _unpacked(_zip(self.path), name)
+                data = _unpacked(_zip(self.path), name, most)
         except InputError:
             raise
         except (KeyError, FileNotFoundError) as error:
@@ -80,8 +81,8 @@ class Album:
             raise InputError(f"it cannot be unpacked ({error})") from error
         except RuntimeError as error:
             raise InputError("it is locked with a password") from error
-        if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"it holds more than {MAX_FILE_BYTES // 2**20} MiB, the limit")
+        if len(data) > most:
+            raise InputError(f"it holds more than {most // 2**20} MiB, the limit")
         return data
 
 
@@ -115,14 +116,14 @@ def _is_hidden(part: str) -> bool:
     return (part.startswith(".") and part not in (".", "..")) or part == "__MACOSX"
 
 
-def _unpacked(archive: zipfile.ZipFile, name: str) -> bytes:
+def _unpacked(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
     """Only deflate stops at the size asked for: LZMA is read in small steps, and no step bounds bzip2."""
     method, data = archive.getinfo(name).compress_type, io.BytesIO()
     if method == zipfile.ZIP_BZIP2:
         raise InputError("it is packed with bzip2; zip it again in the usual way")
     step = 2**12 if method == zipfile.ZIP_LZMA else 2**20
     with _zip_lock, archive.open(name) as member:
-        while data.tell() <= MAX_FILE_BYTES and (chunk := member.read(step)):
+        while data.tell() <= most and (chunk := member.read(step)):
             data.write(chunk)
     return data.getvalue()
 

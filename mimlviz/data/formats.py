@@ -11,8 +11,16 @@ from mimlviz.bagset import BagSet
 from mimlviz.data.albums import Album
 from mimlviz.data.arff import is_arff, read_arff
 from mimlviz.data.bookmarks import is_bookmark_html, read_bookmark_html
-from mimlviz.data.documents import MARKDOWN, corpus_of_documents, has_front_matter, is_html, read_document
-from mimlviz.data.files import Contents, naming, read_contents
+from mimlviz.data.documents import (
+    MARKDOWN,
+    TEXT,
+    corpus_of_documents,
+    has_front_matter,
+    is_html,
+    read_document,
+)
+from mimlviz.data.fields import plain
+from mimlviz.data.files import MAX_BYTES, Contents, naming, read_contents
 from mimlviz.data.folders import choose_files, read_folder
 from mimlviz.data.instances import is_bag_name, read_instances
 from mimlviz.data.json_documents import is_json, read_json
@@ -71,7 +79,7 @@ def _read_album(path: Path, named: Mapping[str, Any]) -> Corpus | BagSet:
         raise InputError(f"{path} {_OFFICE}.")
     if is_zip and len(names) == 1 and not is_picture_name(names[0]):
         with naming(f"{path}, {names[0]}"):
-            contents = Contents(album.read(names[0]))
+            contents = Contents(album.read(names[0], MAX_BYTES))
         return _read_file(path, names[0], contents, named)
     pages, left_out = choose_files(names)
     pictures = [name for name in names if is_picture_name(name)]
@@ -143,22 +151,41 @@ def _table(name: str, contents: Contents, named: Mapping[str, Any]) -> tuple[str
     if headers:
         delimiter = max(reversed(headers), key=lambda delimiter: headers[delimiter][0].n_filled)
         rows = headers[delimiter]
-        is_one_column = rows[0].n_filled == 1 and rows[0].line == 1 and not _is_called(name, *MARKDOWN)
-        if is_called_table or is_one_column or _is_regular(rows, name):
+        if is_called_table or _is_one_column(rows[0], name, named) or _is_regular(rows, name):
             return delimiter, heads[delimiter]
     if not (found := delimiter_of(contents) or "," * is_called_table):
         return None
     rows = first_rows(contents, found)
-    return (found, rows) if is_called_table or _is_regular(rows[header_at(rows) :], name, 2) else None
+    table = rows[header_at(rows) :]
+    is_table = is_called_table or _is_regular(table, name, 2, spaced=_is_spaced(contents, found))
+    return (found, rows) if is_table else None
 
 
-def _is_regular(rows: Sequence[Row], name: str, least: int = 1) -> bool:
+def _is_one_column(header: Row, name: str, named: Mapping[str, Any]) -> bool:
+    """An essay may open with a line such as Abstract or Contents, which a column may be called too."""
+    if header.n_filled > 1 or header.line > 1 or _is_called(name, *MARKDOWN):
+        return False
+    return (
+        not _is_called(name, *TEXT) or bool(named.get("text")) or plain(header.cells[-1]) in ("text", "url")
+    )
+
+
+def _is_spaced(contents: Contents, delimiter: str) -> bool:
+    """Whether the first lines have a space after it, as they would after punctuation."""
+    opening = b"\n".join(contents.start().splitlines()[:20])
+    mark = delimiter.encode()
+    return delimiter in ",;" and mark + b" " in opening and not re.search(mark + rb'"?[A-Za-z]', opening)
+
+
+def _is_regular(rows: Sequence[Row], name: str, least: int = 1, *, spaced: bool = False) -> bool:
     """Whether they are mostly numbers, or else mostly as wide as a header of short names."""
     cells = [cell for row in rows for cell in row.cells]
     if _is_called(name, *MARKDOWN) or not cells or rows[0].n_filled < 2:
         return False
     if any(map(is_bag_name, rows[0].cells)) or 3 * sum(map(is_number, cells)) > len(cells):
         return True
+    if spaced:
+        return False
     are_names = all(len(cell.split()) < 5 and not re.search("[。，]|[.!]$", cell) for cell in rows[0].cells)
     return (
         are_names and len(rows) >= least and 3 * sum(r.width == rows[0].width for r in rows) >= 2 * len(rows)

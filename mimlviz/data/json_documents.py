@@ -37,7 +37,7 @@ def read_json(path: Path, contents: Contents, named: Mapping[str, Any]) -> Corpu
     if format == "json":
         with naming(path):
             text = "".join(contents.text_lines())
-    entries = limited(_items(text) if format == "json" else json_lines(contents), path)
+    entries = limited(json_items(text) if format == "json" else json_lines(contents), path)
     if (
         len(entries) == 1
         and isinstance(only := entries[0], Record)
@@ -47,7 +47,7 @@ def read_json(path: Path, contents: Contents, named: Mapping[str, Any]) -> Corpu
     return pages_or_bookmarks(entries, named, path, format)
 
 
-def _items(text: str) -> Iterator[Record | Skipped]:
+def json_items(text: str) -> Iterator[Record | Skipped]:
     """One at a time, so that a file which is cut off keeps those before the cut."""
     at, number, in_list = 0, 0, False
     gap = re.compile(PADDING.pattern + _NOTES)

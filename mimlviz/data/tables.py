@@ -125,7 +125,10 @@ def _rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[Row
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
-            raise InputError(f"Line {line} has a quote that is never closed, or a very long cell.") from error
+            raise InputError(
+                f"Line {line} has a quote that is never closed, or a very long cell. "
+                f"The limit for a page is {MAX_CHARACTERS:,} characters."
+            ) from error
 
 
 def row_of(line: int, given: Sequence[str]) -> Row | None:

@@ -6,12 +6,16 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from mimlviz.data.fields import Record, plain, split_tags
 from mimlviz.data.files import naming, read_contents
-from mimlviz.errors import InputError
+from mimlviz.data.json_documents import is_json, json_items
+from mimlviz.data.tables import DELIMITERS
+from mimlviz.errors import InputError, Skipped
 from mimlviz.records import Corpus, Page
 
 _COLUMNS = ("id", "title", "url", "tags")
@@ -82,8 +86,8 @@ def _unguarded(cell: str) -> str:
 
 
 def _joined(tags: Sequence[str]) -> str:
-    plain = not any(re.search(r"[,;|]|^\[", tag) for tag in tags)
-    return ", ".join(tags) if plain else json.dumps(list(tags), ensure_ascii=False)
+    simple = not any(re.search(r"[,;|]|^\[", tag) for tag in tags)
+    return ", ".join(tags) if simple else json.dumps(list(tags), ensure_ascii=False)
 
 
 def read_tag_table(path: Path) -> list[TagRow]:
@@ -91,48 +95,54 @@ def read_tag_table(path: Path) -> list[TagRow]:
     contents = read_contents(path)
     with naming(path):
         lines = list(contents.text_lines())
-        first = next((line for line in lines if line.strip()), "")
-        records = _json_records(lines) if first.lstrip().startswith("{") else _csv_records(lines, first)
-        return [_row(number, record) for number, record in records]
+        is_csv = not contents.start() or not is_json(contents)
+        return [_row(entry) for entry in (_csv_records(lines) if is_csv else json_items("".join(lines)))]
 
 
-def _json_records(lines: Sequence[str]) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                yield number, json.loads(line, parse_float=str, parse_int=str)
-            except (ValueError, RecursionError) as error:
-                raise InputError(f"Line {number} is not JSON.") from error
-
-
-def _csv_records(lines: Sequence[str], header: str) -> Iterator[tuple[int, Any]]:
-    reader = csv.reader(lines, delimiter=max(",;\t", key=header.count))
+def _csv_records(lines: Sequence[str]) -> Iterator[Record]:
+    at, delimiter = _header(lines)
+    spaced = delimiter + " " in lines[at]
+    # Were it not strict, a quote left open would turn the rows after it into one tag.
+    reader = csv.reader(lines[at:], delimiter=delimiter, skipinitialspace=spaced, strict=True)
+    names: list[str] = []
+    where = f"line {at + 1}"
     try:
-        rows = (row for row in reader if "".join(row).strip())
-        names = [name.strip().lower() for name in next(rows, [])]
-        if not {"id", "tags"} <= set(names):
-            raise InputError("It needs the columns id and tags, as `mimlviz suggest -o` writes them.")
-        for row in rows:
+        for row in reader:
+            names = names or list(map(plain, row))
             if "".join(row[len(names) :]).strip():
-                raise InputError(f"Line {reader.line_num} has more cells than the header. Quote its tags.")
-            yield reader.line_num, {"tags": ""} | dict(zip(names, map(_unguarded, row), strict=False))
+                raise InputError(f"{where.capitalize()} has more cells than the header. Quote its tags.")
+            if "".join(row).strip() not in ("", "```") and list(map(plain, row)) != names:
+                yield Record(where, {"tags": ""} | dict(zip(names, map(_unguarded, row), strict=False)))
+            where = f"line {at + reader.line_num + 1}"
     except csv.Error as error:
-        raise InputError(f"Line {reader.line_num} is not CSV: {error}.") from error
+        raise InputError(f"{where.capitalize()} has a stray quote, or one that is never closed.") from error
 
 
-def _row(number: int, record: Any) -> TagRow:
-    if not isinstance(record, dict) or not isinstance(record.get("id"), str) or "tags" not in record:
-        raise InputError(f"Line {number} needs an id and tags.")
-    with naming(f"Line {number}"):
-        tags = Page("", tags=_split(record["tags"])).tags
-    rest = {name: str(record.get(name) or "") for name in ("fingerprint", "title", "url", "key")}
-    return TagRow(record["id"], tags, notes={}, **rest)
+def _header(lines: Sequence[str]) -> tuple[int, str]:
+    """The line that names the columns, below any title, and its delimiter."""
+    for at, line in enumerate(lines[:200]):
+        for delimiter in DELIMITERS:
+            if {"id", "tags"} <= {plain(name.replace('"', "")) for name in line.split(delimiter)}:
+                return at, delimiter
+    raise InputError("It needs the columns id and tags, as `mimlviz suggest -o` writes them.")
 
 
-def _split(tags: Any) -> Any:
-    """A cell that is no JSON list is left for Page to split."""
-    try:
-        listed = isinstance(tags, str) and tags.startswith("[")
-        return json.loads(tags, parse_float=str, parse_int=str) if listed else tags
-    except (ValueError, RecursionError):
-        return tags
+def _row(entry: Record | Skipped) -> TagRow:
+    with naming(entry.where.capitalize()):
+        if isinstance(entry, Skipped):
+            raise InputError(f"{entry.reason}.")
+        name, tags = entry.get(["id"]), entry.get(["tags"])
+        if not isinstance(name, str | int) or "tags" not in map(plain, entry.fields):
+            raise InputError("it needs an id and tags.")
+        mark, title, url, key = (
+            str(entry.get([part]) or "") for part in ("fingerprint", "title", "url", "key")
+        )
+        return TagRow(str(name), Page("", tags=_split(tags)).tags, mark.strip(), title, url, key.strip())
+
+
+def _split(tags: object) -> str | list[str]:
+    """Our own lists are JSON, whose escapes are not all Python's."""
+    if isinstance(tags, str) and tags.startswith("["):
+        with suppress(ValueError, RecursionError):
+            tags = json.loads(tags, parse_float=str, parse_int=str)
+    return [] if tags is None else split_tags(tags)

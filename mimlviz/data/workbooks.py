@@ -10,7 +10,7 @@ from typing import Any
 
 from mimlviz.data.albums import Album
 from mimlviz.data.fields import MAX_PAGES
-from mimlviz.data.files import check_size, naming, read_contents
+from mimlviz.data.files import MAX_BYTES, check_size, naming, read_contents
 from mimlviz.data.page_tables import HEAD, holds_pages, named_header, read_table
 from mimlviz.data.tables import MAX_CELLS, Row, row_of, typed
 from mimlviz.errors import InputError, Skipped
@@ -27,10 +27,8 @@ def read_workbook(path: Path, album: Album, named: Mapping[str, Any]) -> Corpus:
 
     check_size(path, album.size(album.names()))
     for name in album.names():
-        if name.startswith("xl/worksheets/") and _n_rows(album, name) > MAX_PAGES:
-            raise InputError(
-                f"{path} has a sheet of more than {MAX_PAGES:,} rows, the limit. Use a part of it."
-            )
+        if name.endswith(".xml"):
+            _check_part(path, album, name)
     data = io.BytesIO(read_contents(path).data)
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
@@ -54,12 +52,16 @@ def read_workbook(path: Path, album: Album, named: Mapping[str, Any]) -> Corpus:
     return replace(corpus, skipped=[*corpus.skipped, *others])
 
 
-def _n_rows(album: Album, name: str) -> int:
-    """Counted in the sheet's bytes, far sooner than it could be parsed. Parsing deals with any fault."""
-    try:
-        return album.read(name).count(b"</row>")
-    except InputError:
-        return 0
+def _check_part(path: Path, album: Album, name: str) -> None:
+    """Counted in the part's bytes, far sooner than it could be parsed."""
+    with naming(f"{path}, {name}"):
+        part = album.read(name, MAX_BYTES)
+    if part.count(b"</row>") > MAX_PAGES:
+        raise InputError(f"{path} has a sheet of more than {MAX_PAGES:,} rows, the limit. Use a part of it.")
+    if part.count(b"<") - part.count(b"</") > MAX_CELLS:
+        raise InputError(
+            f"{path} holds more than {MAX_CELLS:,} elements, the limit for a workbook. Save its table as CSV."
+        )
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

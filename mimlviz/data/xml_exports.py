@@ -55,6 +55,7 @@ def _elements(path: Path, contents: Contents, name: str) -> Iterator[Element | S
     """Each element of that name, as far as the file is sound."""
     if contents.data.count(b"<") - contents.data.count(b"</") - contents.data.count(b"<!") > MAX_ELEMENTS:
         raise InputError(f"{path} holds more than {MAX_ELEMENTS:,} elements, the limit for XML.")
+    limited(re.finditer(rb"<%b[\s>]" % name.encode(), contents.data), path)  # long before parsing would tell
     # Plugins leave blank lines before the declaration, and control characters in posts.
     source, depth = io.StringIO(CONTROL.sub(" ", decode_html(contents.data)).strip()), 0
     try:

@@ -102,8 +102,13 @@ class Desk:
             self.move(0)
 
     def type_in(self, typed: str) -> None:
+        """Accept typed tags, and go to the last of them, which may be out of sight."""
         if self.row is not None:
+            before = set(self.review.accepted(self.row))
             self.review.type_in(self.row, typed)
+            for line in self.lines():
+                if line.verdict == ACCEPTED and line.tag not in before:
+                    self.point_at(line.tag)
 
     def confident(self, rows: list[int]) -> list[tuple[int, str]]:
         """The undecided suggestions on these pages that reach the threshold."""
@@ -123,6 +128,8 @@ class Desk:
     def accept_all(self) -> None:
         """For untagged pages only: the precision to expect says nothing of pages that someone has tagged."""
         self.review.decide(self.confident(self.queue(UNTAGGED)), ACCEPTED)
+        if self.which == UNTAGGED:
+            self.show(UNTAGGED)  # on to the pages that are left
 
     def undo(self) -> None:
         """Take back the last step, and return to where it was taken."""
