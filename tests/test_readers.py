@@ -92,6 +92,8 @@ def test_shapes(load, content, named, texts, expected):
         "Dear Anna, dear Tom\nIt was a long wet day out, and we came home soaked to the skin",
         "Abstract\nWe study tags.\nThey turn out to be hard.",
         "Contents\nRoses\nTomatoes",
+        "You can reach us by\nemail, text",
+        "It all began in\n2015, they say",
     ],
 )
 def test_prose_is_not_taken_for_a_table(load, content):

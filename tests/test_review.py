@@ -193,6 +193,16 @@ def test_accepting_all_spares_rejections_and_is_one_step(scored):
     assert desk.review.counts() == (0, 1)
 
 
+def test_the_desk_shows_what_was_typed_and_what_accepting_all_has_left(scored):
+    desk = Desk(Review(BLOG), scored)
+    desk.type_in("one, two")
+    assert desk.lines()[desk.cursor].tag == "two"
+    *_, last_but_one, last = desk.queue(UNTAGGED)
+    desk.set_threshold(desk.confidence[[last_but_one, last]].mean())
+    desk.accept_all()
+    assert desk.row == last
+
+
 def test_retraining_learns_typed_tags_and_merges_but_is_measured_on_the_pages_that_came_tagged():
     review = Review(BLOG)
     for row in (1, 7, 13, 19):

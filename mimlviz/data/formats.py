@@ -151,7 +151,9 @@ def _table(name: str, contents: Contents, named: Mapping[str, Any]) -> tuple[str
     if headers:
         delimiter = max(reversed(headers), key=lambda delimiter: headers[delimiter][0].n_filled)
         rows = headers[delimiter]
-        if is_called_table or _is_one_column(rows[0], name, named) or _is_regular(rows, name):
+        # A line in the middle of wrapped prose may read "email, text".
+        spaced = rows[0].line > 1 and _is_called(name, *TEXT) and _is_spaced(contents, delimiter)
+        if is_called_table or _is_one_column(rows[0], name, named) or _is_regular(rows, name, spaced=spaced):
             return delimiter, heads[delimiter]
     if not (found := delimiter_of(contents) or "," * is_called_table):
         return None
@@ -182,7 +184,8 @@ def _is_regular(rows: Sequence[Row], name: str, least: int = 1, *, spaced: bool 
     cells = [cell for row in rows for cell in row.cells]
     if _is_called(name, *MARKDOWN) or not cells or rows[0].n_filled < 2:
         return False
-    if any(map(is_bag_name, rows[0].cells)) or 3 * sum(map(is_number, cells)) > len(cells):
+    is_numeric = len(rows) >= least and 3 * sum(map(is_number, cells)) > len(cells)
+    if is_numeric or any(map(is_bag_name, rows[0].cells)):
         return True
     if spaced:
         return False
