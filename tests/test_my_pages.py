@@ -97,6 +97,7 @@ def test_fields_that_are_ambiguous_can_be_chosen():
     ]
     upload(view, "posts.jsonl", "\n".join(map(json.dumps, records)).encode())
     assert "Choose its fields" in text_of(view)
+    assert "CSV" not in text_of(find(view, "mv-take"))  # it would export the pages shown before
     find(view, "mv-field-text").value = "body"
     assert view._session.state.error is None
     assert view._session.study.pages[0].text == BLOG.pages[0].text

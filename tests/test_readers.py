@@ -231,6 +231,11 @@ def test_a_whole_site(load, name):
         load(site, name, tags="mood")
 
 
+def test_a_stray_sentence_is_not_listed_as_a_key(load):
+    corpus = load(f"---\nmood: glad\n{'It rained all day. ' * 5}So: no\n---\nText.")
+    assert corpus.fields["not used"] == "mood"
+
+
 def test_blocks_are_apart_and_inline_marks_are_not():
     raw = (INPUTS / "blocks_and_inline.html").read_bytes()
     assert main_text(raw) == ("Tea", "Green tea\n\nUse unboiled water & wait.\n\nRinse\n\nSteep", None)

@@ -99,9 +99,9 @@ def corpus_of_documents(
     kind = next((kind for kind in ("markdown", "html") if kind in kinds), "text")
     usual = {"text": "body", "title": "<title>" if kind == "html" else "first heading or file name"}
     used = {plain(key) for names in keys.values() for key in names}
-    if others := [
-        key for key in dict.fromkeys(k for d in documents for k in d.matter) if plain(key) not in used
-    ]:
+    # YAML takes a stray sentence for a key if it holds a colon.
+    spelt = dict.fromkeys(key for document in documents for key in document.matter if len(key) <= 60)
+    if others := [key for key in spelt if plain(key) not in used]:
         keys = keys | {"not used": others[:30]}
     return assembled(read, path, kind, usual | {part: ", ".join(names) for part, names in keys.items()})
 

@@ -41,7 +41,7 @@ def _desk(own: OwnPages) -> Desk | None:
 
 def _on_desk(own: OwnPages, action: Callable[[Desk, Any], object]) -> Callable[[Any], None]:
     def handle(value: Any) -> None:
-        if desk := _desk(own):
+        if (desk := _desk(own)) and not own.state.refused:  # the veiled pages are not the file named
             action(desk, value)
             own.changed()
 
@@ -140,7 +140,7 @@ class ExportPanel(w.Box):  # type: ignore[misc]
 
     def _draw(self) -> None:
         held, title = self._own.state.held, heading("Export", 3)
-        if held is None or (review := held.review) is None:
+        if held is None or (review := held.review) is None or self._own.state.refused:
             self._card.show(title)
             return
         accepted, rejected = review.counts()

@@ -38,6 +38,8 @@ def test_decisions_made_by_keyboard_outlive_the_server_and_come_back_in_the_zip(
         expect(tab.locator(".mv-turning")).to_contain_text("2 of 18")
         expect(tab.locator(".mv-decided")).to_contain_text("2 tags accepted, 1 rejected")
         assert tab.locator(".mv-app").evaluate("app => app.scrollHeight <= app.clientHeight")
+        tab.set_viewport_size({"width": 850, "height": 720})  # as in JupyterLab
+        assert tab.locator(".mv-review").bounding_box()["width"] > 780
         assert tab.errors == []
         for process in [*server.children(recursive=True), server]:
             process.kill()
