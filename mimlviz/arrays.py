@@ -28,6 +28,15 @@ def ranges(starts: Ints, stops: Ints) -> Ints:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], stops - starts)
 
 
+def sample_of(n: int, most: int) -> Ints:
+    """At most so many of range(n), in order. Random, as a stride could fall in step with sorted data.
+
+    >>> sample_of(3, 5).tolist(), len(sample_of(9, 5))
+    ([0, 1, 2], 5)
+    """
+    return np.sort(np.random.RandomState(0).permutation(n)[:most])
+
+
 def sum_rows(matrix: Bag, starts: Ints, stops: Ints, weights: Floats | None = None) -> Bag:
     """One row for each start and stop: the sum of the matrix's rows between them, weighted by row."""
     rows = ranges(starts, stops)

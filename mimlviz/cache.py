@@ -14,6 +14,7 @@ from mimlviz.work import report
 
 T = TypeVar("T")
 Key = tuple[Hashable, ...]
+Keeper = Callable[[Key, Callable[[], Any]], Any]  # gives a result that it has kept, or computes and keeps it
 
 MEMORY_BOUND = 800 * 2**20
 
@@ -21,8 +22,9 @@ MEMORY_BOUND = 800 * 2**20
 class Cache:
     """Keeps results by key, dropping the least recently used. Threads that want one result share it."""
 
-    def __init__(self, max_bytes: int = MEMORY_BOUND) -> None:
+    def __init__(self, max_bytes: int = MEMORY_BOUND, keeper: Keeper | None = None) -> None:
         self._max_bytes = max_bytes
+        self._keeper = keeper
         self._entries: OrderedDict[Key, tuple[object, dict[int, int]]] = OrderedDict()
         self._running: dict[Key, threading.Event] = {}
         self._lock = threading.Lock()
@@ -45,6 +47,11 @@ class Cache:
         finally:
             with self._lock:
                 self._running.pop(key).set()
+
+    def kept(self, key: Key, compute: Callable[[], T]) -> T:
+        """Like `get`, for a costly and packable result that should outlast the process."""
+        keeper = self._keeper
+        return self.get(key, (lambda: keeper(key, compute)) if keeper else compute)
 
     def drop(self, ingredient: Hashable) -> None:
         """Forget every result whose key holds `ingredient`, at any depth."""
@@ -98,6 +105,9 @@ class Stages:
 
     def get(self, name: str, depends_on: Hashable, compute: Callable[[], T]) -> T:
         return compute() if self.cache is None else self.cache.get((*self.key, depends_on, name), compute)
+
+    def kept(self, name: str, depends_on: Hashable, compute: Callable[[], T]) -> T:
+        return compute() if self.cache is None else self.cache.kept((*self.key, depends_on, name), compute)
 
     def under(self, *key: Hashable) -> "Stages":
         return Stages(self.cache, (*self.key, *key))

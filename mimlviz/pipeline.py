@@ -10,6 +10,7 @@ from mimlviz.bags.instances import Scaler
 from mimlviz.bags.sections import Batch, Reader, Sections
 from mimlviz.bags.tokens import stop_words_of
 from mimlviz.cache import Cache, Stages
+from mimlviz.data.disk_cache import DiskCache
 from mimlviz.errors import InputError
 from mimlviz.learn.base import rank_constant_tags
 from mimlviz.methods import fit_method
@@ -55,11 +56,14 @@ def fit_model(training: Batch, tags: Sequence[str], settings: Settings) -> Model
 
 
 class Pipeline:
-    """Fits models to parts of one list of pages, which it tokenises once."""
+    """Fits models to parts of one list of pages, which it tokenises once.
 
-    def __init__(self, pages: Sequence[Page]) -> None:
+    With `lasting`, its costly stages are also kept on disk, for other processes and other days.
+    """
+
+    def __init__(self, pages: Sequence[Page], *, lasting: bool = False) -> None:
         self.pages = pages
-        self._cache = Cache()
+        self._cache = Cache(keeper=DiskCache(pages).get if lasting else None)
         self._own_parts: dict[tuple[str, str], object] = {}
 
     def batch(self, rows: Ints, training: Ints, language: str) -> Batch:
@@ -67,7 +71,7 @@ class Pipeline:
         stages = Stages(self._cache, (language, training.tobytes(), rows.tobytes()))
 
         def take() -> Batch:
-            whole = self._cache.get((language, "tokens"), lambda: Batch.of(self.pages, language).tokens)
+            whole = self._cache.kept((language, "tokens"), lambda: Batch.of(self.pages, language).tokens)
             return Batch([self.pages[row] for row in rows], whole.take(rows), stages)
 
         return stages.get("batch", (), take)

@@ -196,7 +196,7 @@ def test_an_interrupted_run_goes_on_from_what_has_arrived(server, monkeypatch):
     monkeypatch.setattr(web, "PAUSE", 0)
     whole = fetch_pages(bookmarks, allow_private=True)
     assert sorted(server.asked) == ["/page?1", "/page?2"]
-    next(cache_folder().iterdir()).write_text("{", encoding="utf-8")
+    next(cache_folder("bookmarks").iterdir()).write_text("{", encoding="utf-8")
     assert (fetch_pages(bookmarks, allow_private=True), len(server.asked)) == (whole, 3)
 
 

@@ -12,6 +12,7 @@ import mimlviz
 from mimlviz import Corpus, InputError, Page
 from mimlviz.settings import RECIPES
 from mimlviz.widgets.parts import Plot, descendants
+from mimlviz.widgets.worker import Worker
 
 
 @pytest.fixture
@@ -225,11 +226,36 @@ def test_a_corpus_too_small_shows_its_valleys_and_what_is_missing(sample, tags, 
     "texts", [["Same words here."] * 6, ["Bread rises.", "Comets fly."] * 3, ["It is.", "Ab cd."] * 5]
 )
 def test_the_smallest_corpora_that_can_be_learnt_work_in_every_view(texts):
-    view = mimlviz.explore(Corpus([Page(text, tags="abc"[at % 3]) for at, text in enumerate(texts)]))
+    pages = [Page(text + "!" * at, tags="abc"[at % 3]) for at, text in enumerate(texts)]
+    view = mimlviz.explore(Corpus(pages))
     click(view, "match")
     go_to(view, "Tune")
     assert "popular" in text_of(go_to(view, "Compare"))
     assert view._session.state.error is None
+
+
+def test_copies_do_not_count_as_pages_to_learn_from():
+    view = mimlviz.explore(Corpus([Page(f"Text {at % 2}.", tags="abc"[at % 3]) for at in range(8)]))
+    assert "Only 2 pages have tags, duplicates aside" in text_of(view.scores)
+
+
+def test_a_cold_start_shows_valleys_before_any_other_page_is_counted(sample, monkeypatch):
+    jobs = []
+    monkeypatch.setattr(Worker, "_run", lambda self, job: jobs.append(job))
+    view = mimlviz.explore(Corpus(sample.pages[:30]))
+    view.settings = {"window": 2}
+    tiling = mimlviz.TextTiling(window=2)
+
+    def drawn():
+        return pytest.approx(trace(find(view, "mv-curve"), "similarity")["y"], abs=1e-6)
+
+    assert tiling.segment(view.page.text).similarity == drawn()
+    assert "A first cut" in text_of(view.valleys)
+    assert len(jobs) == 3  # one count, and two fits
+    jobs[0](lambda show: show())
+    training = [sample.pages[row] for row in view._session.study.split.training]
+    assert tiling.fit(training).segment(view.page.text).similarity == drawn()
+    assert "A first cut" not in text_of(view.valleys)
 
 
 def test_awkward_texts_can_be_pasted(view, shared):

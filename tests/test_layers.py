@@ -12,7 +12,7 @@ import mimlviz
 PACKAGE = Path(mimlviz.__file__).parent
 LAYERS = [
     *("errors", "arrays", "stack", "metrics", "bagset", "records", "work", "cache", "parts", "settings"),
-    "stored",
+    *("stored", "packing"),
     *("bags", "learn", "data", "methods", "pipeline", "model_file", "tagger", "evaluate", "experiment"),
     *("figures", "widgets", "lessons", "serve", "cli", "__main__", "__init__"),
 ]

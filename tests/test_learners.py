@@ -18,6 +18,7 @@ from sklearn.pipeline import make_pipeline
 from mimlviz import BagVectorizer, BinaryRelevance, InputError, LabelPowerset, MLkNN, SectionSVM
 from mimlviz.learn import mlknn, section_svm
 from mimlviz.learn.least_squares import fit_least_squares
+from mimlviz.learn.linear import products
 from mimlviz.records import tag_matrix, tags_of
 
 LEARNERS = [SectionSVM(), SectionSVM(kernel="rbf"), BinaryRelevance(), LabelPowerset(), MLkNN()]
@@ -114,7 +115,7 @@ def test_section_svm_is_kernel_ridge_on_the_mean_of_instance_pairs(kernel, block
 def test_products_equal_the_plain_product():
     random = np.random.default_rng(0)
     rows = random.random((300, 80)) * (random.random((300, 80)) < np.geomspace(0.002, 0.9, 80))
-    got = section_svm.products(sparse.csr_array(rows), sparse.csr_array(rows[:70]))
+    got = products(sparse.csr_array(rows), sparse.csr_array(rows[:70]))
     np.testing.assert_allclose(got, rows @ rows[:70].T, atol=1e-12)
 
 

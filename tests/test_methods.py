@@ -59,7 +59,7 @@ def check_working(tagger, pages):
         sections = model.read([page])
         pulls = model.fitted.pulls(sections, 0)
         assert pulls is None or np.isfinite(pulls).all()
-        assert (model.fitted.distances(sections) >= 0).all()
+        assert (model.fitted.distances(sections, model.fitted.pool) >= 0).all()
 
 
 @each_method

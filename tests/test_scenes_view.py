@@ -190,7 +190,7 @@ def test_every_method_draws_in_the_datas_words_and_exports_its_figures(data, met
         view.page = row
     click(view, "match")
     assert state.error is None
-    shown = [find(view, f"mv-{name}") for name in ("status", "bag", "medoids", "scores", "gallery")]
+    shown = [find(view, f"mv-{name}") for name in ("status", "bag", "medoids", "scores", "bag-gallery")]
     assert not TEXT_WORDS.search(" ".join(map(text_of, shown)))
     for plot in (widget for part in shown for widget in descendants(part) if isinstance(widget, Plot)):
         go.Figure({"data": plot.spec["data"], "layout": plot.spec["layout"] | plot.tweaks})

@@ -113,7 +113,7 @@ def test_moving_C_computes_no_kernel(sample, monkeypatch):
 )
 def test_names_are_counted_and_quoted(tag, text, quoted, sentences):
     page = Batch.of([Page(text)], "en")
-    names = Names([tag], page, "en")
+    names = Names.fit([tag], page, "en")
     assert np.expm1(names.features(page)[0, 0, 1]) == pytest.approx(sentences)
     [evidence] = names.evidence(page, [0], np.ones((1, 4)))
     assert [text[piece.start : piece.end] for piece in evidence] == ([quoted] if quoted else [])
@@ -121,7 +121,7 @@ def test_names_are_counted_and_quoted(tag, text, quoted, sentences):
 
 def test_a_name_in_the_title_has_no_offsets():
     page = Batch.of([Page("Nothing.", title="On Comets")], "en")
-    [[piece]] = Names(["comet"], page, "en").evidence(page, [0], np.array([[1, 1, 1, 0.25]]))
+    [[piece]] = Names.fit(["comet"], page, "en").evidence(page, [0], np.array([[1, 1, 1, 0.25]]))
     assert (piece.text, piece.start, piece.end, piece.share) == ("Comets", None, None, 0.25)
 
 

@@ -95,7 +95,9 @@ def test_a_sweep_of_two_settings_draws_a_heat_map(view):
 def test_the_test_pages_play_no_part_until_asked_for(view, sample):
     test = set(view._session.study.split.test)
     pages = [
-        replace(p, text="Nothing much.", tags=["pets"], section_starts=None) if at in test else p
+        replace(p, text=f"Nothing much on page {at}.", tags=["pets"], section_starts=None)
+        if at in test
+        else p
         for at, p in enumerate(sample.pages)
     ]
     other = mimlviz.explore(mimlviz.Corpus(pages))

@@ -1,6 +1,6 @@
 """Pages read into bags of section vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -30,6 +30,10 @@ class Batch:
         """A batch that caches nothing."""
         tokens = tokenise([p.text for p in pages], [p.title for p in pages], language, stop_words)
         return cls(pages, tokens, Stages())
+
+    @property
+    def sentences(self) -> Iterator[list[str]]:
+        return self.tokens.sentences(self.pages)
 
     def idf(self) -> Idf:
         """The idf of stems that TextTiling uses, when these are the training pages."""
@@ -80,7 +84,7 @@ class Sections:
 
     def spans(self, page: int) -> list[tuple[int, int]]:
         """Where each section starts and ends in the page's text."""
-        starts = offsets_of([len(sentence) for sentence in self.batch.tokens.sentences[page]])
+        starts = offsets_of(self.batch.tokens.lengths[page])
         return list(pairwise(starts[[0, *self.boundaries[page], -1]].tolist()))
 
     def texts(self, page: int) -> list[str]:
@@ -111,7 +115,7 @@ class Reader:
         stages = batch.stages.under(cutting, self.key)
 
         def sections() -> Sections:
-            boundaries = batch.stages.get(
+            boundaries = batch.stages.kept(
                 "cuts",
                 cutting,
                 lambda: cut_pages(batch.pages, batch.tokens, self.idf, self.settings, batch.stages),

@@ -36,17 +36,17 @@ def cut_pages(
                 find_valleys(c, settings.depth, settings.cutoff).boundaries for c in tracked(_STEP, curves)
             ]
         case "headings":
-            both = zip(tokens.sentences, pages, strict=True)
+            both = zip(tokens.sentences(pages), pages, strict=True)
             return [boundaries_at(sentences, page.section_starts or ()) for sentences, page in both]
         case "blocks":
-            return [list(range(block, len(sentences), block)) for sentences in tokens.sentences]
+            return [list(range(block, len(lengths), block)) for lengths in tokens.lengths]
         case "whole":
             return [[] for _ in pages]
         case "optimal":
             rows = list(pairwise(stems.offsets))
             return [optimal_boundaries(stems.matrix[start:stop]) for start, stop in tracked(_STEP, rows)]
         case own:
-            return [_ask(own, sentences) for sentences in tracked(_STEP, tokens.sentences)]
+            return [_ask(own, sentences) for sentences in tracked(_STEP, list(tokens.sentences(pages)))]
 
 
 def _ask(segmenter: Callable[[list[str]], Any], sentences: Sequence[str]) -> list[int]:

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, count
+from itertools import accumulate, chain, count, pairwise
 
 import numpy as np
 import Stemmer
@@ -15,6 +15,8 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from mimlviz.arrays import Ints, Sparse, compact, offsets_of, ranges, sum_rows
 from mimlviz.bags.sentences import split_sentences
+from mimlviz.packing import packable
+from mimlviz.records import Page
 from mimlviz.work import tracked
 
 # \w leaves out combining marks, which would shred words in Hebrew, Arabic and the Indic scripts.
@@ -50,6 +52,7 @@ def stems_of(words: Sequence[str], language: str) -> list[str]:
     return list(stemmer.stemWords(list(words)))
 
 
+@packable
 @dataclass(frozen=True, eq=False)
 class Counts:
     """How often each term occurs in each row. Page i owns rows offsets[i] to offsets[i + 1]."""
@@ -111,25 +114,38 @@ def count_words(
     return Counts(compact(raw), (), offsets_of(sizes)).renamed(list(ids), terms)
 
 
+@packable
 @dataclass(frozen=True, eq=False)
 class Tokens:
-    """Some pages' sentences, with a row of counts for each sentence and for each title."""
+    """The lengths of some pages' sentences, with a row of counts for each sentence and for each title."""
 
-    sentences: Sequence[Sequence[str]]
+    lengths: Sequence[Sequence[int]]
     words: Counts
     stems: Counts
     titles: Counts
 
     def take(self, pages: Ints) -> "Tokens":
         counts = (part.take(pages) for part in (self.words, self.stems, self.titles))
-        return Tokens([self.sentences[at] for at in pages], *counts)
+        return Tokens([self.lengths[at] for at in pages], *counts)
+
+    def sentences(self, pages: Sequence[Page]) -> Iterator[list[str]]:
+        """Each page's sentences, given the pages that were counted."""
+        for page, lengths in zip(pages, self.lengths, strict=True):
+            yield [page.text[start:stop] for start, stop in pairwise(accumulate(lengths, initial=0))]
 
 
 def tokenise(
     texts: Sequence[str], titles: Sequence[str], language: str, stop_words: frozenset[str] | None = None
 ) -> Tokens:
     """A saved model brings the stop words that it was fitted with. By default they are the language's."""
-    sentences = [split_sentences(text, language) for text in tracked("Finding sentences", texts)]
-    words = count_words(tracked("Counting words", sentences), language, stop_words)
+    lengths = []
+
+    def sentences() -> Iterator[list[str]]:
+        for text in tracked("Counting words", texts):
+            page = split_sentences(text, language)
+            lengths.append([len(sentence) for sentence in page])
+            yield page
+
+    words = count_words(sentences(), language, stop_words)
     in_titles = count_words(([title] for title in titles), language, stop_words)
-    return Tokens(sentences, words, words.stemmed(language), in_titles)
+    return Tokens(lengths, words, words.stemmed(language), in_titles)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import threading
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,8 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import platformdirs
-
+from mimlviz.data.disk_cache import cache_folder
 from mimlviz.data.html_text import main_text
 from mimlviz.data.web import Answer, Client, Unreachable
 from mimlviz.data.writing import replacing
@@ -100,15 +98,10 @@ def _page_of(answer: Answer) -> Page:
     return Page(text, title=title, section_starts=starts)
 
 
-def cache_folder() -> Path:
-    home = os.environ.get("MIMLVIZ_HOME") or platformdirs.user_cache_dir("mimlviz", appauthor=False)
-    return Path(os.path.expanduser(home)) / "bookmarks"  # noqa: PTH111 - never raises
-
-
 def _cache_file(url: str, allow_private: bool) -> Path:
     """What was fetched with the guard down is kept apart, so that it never passes for public."""
     key = json.dumps([_CACHE_VERSION, url, allow_private])
-    return cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
+    return cache_folder("bookmarks") / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
 
 
 def _cached(urls: Iterable[str], allow_private: bool) -> dict[str, Page]:

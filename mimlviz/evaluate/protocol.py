@@ -36,6 +36,7 @@ class Split:
     training: Ints
     validation: Ints
     test: Ints
+    n_distinct: int  # tagged pages, each text counted once
 
     @classmethod
     def of(cls, pages: Sequence[Page]) -> "Split":
@@ -44,7 +45,7 @@ class Split:
         dealt = shuffled(rows[leaders == rows])
         fifth = round(len(dealt) / 5)
         validation, test, training = (rows[np.isin(leaders, p)] for p in np.split(dealt, [fifth, 2 * fifth]))
-        return cls(training, validation, test)
+        return cls(training, validation, test, len(dealt))
 
 
 def folds(rows: Ints, hold_out: int | None = None, *, pages: Sequence[Page] = ()) -> list[tuple[Ints, Ints]]:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mimlviz.arrays import Floats, Ints, unit_rows
+from mimlviz.arrays import Floats, Ints, sample_of, unit_rows
 from mimlviz.bags.sections import Sections
 from mimlviz.bags.tokens import stems_of
 from mimlviz.evaluate.outcome import Outcome
 from mimlviz.experiment.study import Study
-from mimlviz.learn.projection import Projection, project
+from mimlviz.learn.projection import MAX_LANDMARKS, Projection, project
 from mimlviz.methods.medoid_bags import MedoidBags
 from mimlviz.pipeline import Model
 from mimlviz.settings import Settings
@@ -81,22 +81,28 @@ class Atlas:
 def map_study(study: Study, fit: Fit) -> Atlas:
     """The layout is cached by the distances alone, so it holds still when k, γ, C or the seed move."""
     fitted = fit.model.fitted
-    parts = [(rows, fitted.distances(sections)) for rows, sections in _parts(study, fit.model)]
-    projection = fitted.training.stages.get("projection", fitted.distance_key, lambda: project(parts[0][1]))
+    training, parts = fitted.training, _parts(study, fit.model)
+    landmarks = fitted.pool[sample_of(len(fitted.pool), MAX_LANDMARKS)]
+
+    projection = training.stages.kept(
+        "projection",
+        fitted.distance_key,
+        lambda: project(landmarks, fitted.distances(training, landmarks)[landmarks]),
+    )
 
     def place_all() -> Floats:
         points = np.empty((len(study.pages), 2))
-        for rows, distances in parts:
-            points[rows] = projection.place(distances)
-        points[study.split.training[projection.landmarks]] = projection.points
+        for rows, sections in parts:
+            points[rows] = projection.place(fitted.distances(sections, landmarks))
+        points[study.split.training[landmarks]] = projection.points
         return points
 
-    points = fitted.training.stages.get("points", fitted.distance_key, place_all)
+    points = training.stages.kept("points", fitted.distance_key, place_all)
     medoids = np.array(list(fit.names), dtype=int)
     clusters = None
     if isinstance(fitted, MedoidBags):
         clusters = np.empty(len(study.pages), dtype=int)
-        for rows, distances in parts:
-            clusters[rows] = distances[:, medoids].argmin(axis=1)
         clusters[study.split.training] = fitted.embedding.rounds[-1].clusters
+        for rows, sections in parts[1:]:
+            clusters[rows] = fitted.to_medoids(sections).argmin(axis=1)
     return Atlas(fit, projection, points, study.split.training[medoids], clusters)

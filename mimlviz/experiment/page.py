@@ -33,6 +33,7 @@ class Cutting:
     boundaries: Sequence[int]
     known: Sequence[int] | None
     tiled: bool
+    provisional: bool  # whether terms are weighed by the page's own sentences, for want of a corpus's idf
 
     @property
     def sections(self) -> list[range]:
@@ -48,15 +49,15 @@ class Cutting:
 
 def cut_page(batch: Batch, idf: Idf | None, settings: Settings) -> Cutting:
     """Cut the batch's one page, exactly as a model with these settings would."""
-    [page], [sentences], stems = batch.pages, batch.tokens.sentences, batch.tokens.stems
-    idf = idf or Idf.fit(stems.matrix, stems.terms)
+    [page], [sentences], stems = batch.pages, batch.sentences, batch.tokens.stems
+    provisional, idf = idf is None, idf or Idf.fit(stems.matrix, stems.terms)
     curve, used = trace_curve(sentences, stems, idf, settings), settings.resolved()
     tiled = used.segmenter == "texttiling"
     [boundaries] = (
         [curve.valleys.boundaries] if tiled else cut_pages([page], batch.tokens, idf, used, batch.stages)
     )
     known = None if page.section_starts is None else boundaries_at(sentences, page.section_starts)
-    return Cutting(page, curve, boundaries, known, tiled)
+    return Cutting(page, curve, boundaries, known, tiled, provisional)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,19 +105,20 @@ class Reading:
         known = {tag.casefold() for tag in self.model.tags}
         return [tag for tag in self.page.tags if tag.casefold() not in known]
 
-    @cached_property
-    def distances(self) -> Floats:
-        return np.asarray(self.model.fitted.distances(self.sections)[0])
+    def distances(self, among: Ints) -> Floats:
+        return np.asarray(self.model.fitted.distances(self.sections, among)[0])
 
     @cached_property
-    def neighbours(self) -> Ints:
-        """The nearest medoids or, for a method with none, the nearest other training pages."""
+    def neighbours(self) -> dict[int, float]:
+        """The nearest medoids or, for a method with none, other training pages, with their distances."""
         fitted = self.model.fitted
         if isinstance(fitted, MedoidBags):
             candidates = fitted.embedding.medoids
         else:
             candidates = np.flatnonzero([page is not self.page for page in fitted.training.pages])
-        return candidates[np.argsort(self.distances[candidates], kind="stable")[:N_NEIGHBOURS]]
+        distances = self.distances(candidates)
+        nearest = np.argsort(distances, kind="stable")[:N_NEIGHBOURS]
+        return dict(zip(candidates[nearest].tolist(), distances[nearest].tolist(), strict=True))
 
     def evidence(self, tag: int) -> list[Evidence]:
         return self.model.fitted.evidence(self.sections, [tag])[0]
@@ -140,5 +142,5 @@ class Reading:
         grid = np.full((len(own_texts), len(other_texts)), np.nan)
         grid[np.ix_(own, other)] = witness.grid
         pairs = [(int(own[row]), int(other[column])) for row, column in witness.pairs]
-        distance = float(self.distances[neighbour])
+        distance = self.neighbours[neighbour]
         return Match(training.pages[neighbour], distance, kind, Witness(grid, pairs), own_texts, other_texts)

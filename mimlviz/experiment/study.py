@@ -26,9 +26,12 @@ MIN_TAGGED_PAGES = 5
 
 
 class Study:
-    """Models see the training pages alone. `source` is what `load` was given, where that is known."""
+    """Models see the training pages alone. `source` is what `load` was given, where that is known.
 
-    def __init__(self, data: Corpus | BagSet, source: str | None = None) -> None:
+    A study with a source, or one that is `lasting`, keeps its costly stages on disk.
+    """
+
+    def __init__(self, data: Corpus | BagSet, source: str | None = None, *, lasting: bool = False) -> None:
         corpus, self.kind = as_corpus(data), kind_of(data)
         if not corpus.pages:
             raise InputError("The corpus holds no pages.")
@@ -37,7 +40,7 @@ class Study:
         self.pages = corpus.pages
         self.split = Split.of(self.pages)
         self.tags = tags_of(self.pages)
-        self._pipeline = Pipeline(self.pages)
+        self._pipeline = Pipeline(self.pages, lasting=lasting or source is not None)
         self._rows = {id(page): row for row, page in enumerate(self.pages)}
         # These are small and must never be evicted: a view asks for them while the user waits.
         self._idfs: dict[str, Idf] = {}
@@ -47,15 +50,17 @@ class Study:
     @cached_property
     def missing(self) -> str | None:
         """What the corpus lacks for learning, if anything."""
-        n_tagged, say = sum(bool(page.tags) for page in self.pages), self.kind.say
+        tagged, say = [page for page in self.pages if page.tags], self.kind.say
+        n_tagged = self.split.n_distinct
         if not n_tagged:
             return say(
                 f"No page has a tag. Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
             )
         if n_tagged < MIN_TAGGED_PAGES:
             have = "1 page has" if n_tagged == 1 else f"{n_tagged} pages have"
+            aside = ", duplicates aside" if n_tagged < len(tagged) else ""
             return say(
-                f"Only {have} tags. Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
+                f"Only {have} tags{aside}. Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
             )
         if len(self.tags) == 1:
             return say("The only tag is “{}”. Learning needs a second tag to tell it from.").format(
@@ -75,7 +80,8 @@ class Study:
         """One of training, validation, test, untagged and new."""
         if row is None:
             return "new"
-        return next((name for name, rows in vars(self.split).items() if row in rows), "untagged")
+        parts = ("training", "validation", "test")
+        return next((name for name in parts if row in getattr(self.split, name)), "untagged")
 
     def search(self, query: str, most: int) -> list[int]:
         """Rows whose title, id or tags hold every word of the query, then rows whose text does."""
@@ -120,6 +126,10 @@ class Study:
         if language not in self._idfs:
             self._idfs[language] = self.batch(self.split.training, language).idf()
         return self._idfs[language]
+
+    def known_idf(self, language: str) -> Idf | None:
+        """The idf if it is at hand. Counting every page's words can take seconds."""
+        return self._idfs.get(language)
 
     def model(self, settings: Settings) -> Model:
         if self.missing:

@@ -198,7 +198,7 @@ def neighbours_card(fit: Fit, reading: Reading, selected: int | None) -> Markup:
     """`selected` is a place in the list."""
     training, kind = fit.model.fitted.training.pages, fit.model.settings.kind
     rows = []
-    for place, at in enumerate(reading.neighbours.tolist()):
+    for place, (at, distance) in enumerate(reading.neighbours.items()):
         title = title_of(training[at])
         name, detail = (
             (" · ".join(fit.names[at]), title) if fit.names else (title, ", ".join(training[at].tags))
@@ -214,7 +214,7 @@ def neighbours_card(fit: Fit, reading: Reading, selected: int | None) -> Markup:
                 el("span.mv-letter", LETTERS[place]),
                 thumb(training[at], kind),
                 el("span.mv-lines", el("b", name), el("small", detail)),
-                el("span.mv-number", f"{reading.distances[at]:.2f}"),
+                el("span.mv-number", f"{distance:.2f}"),
                 title=f"Compare with “{title}”, {kind.section} by {kind.section}",
                 aria_pressed=flag(place == selected),
             )

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from mimlviz.arrays import Floats, Ints
+from mimlviz.work import report
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,15 +19,22 @@ class Round:
     cost: float
 
 
+def assign(to_medoids: Floats, medoids: Ints) -> Round:
+    """Each bag, a row of `to_medoids`, joins its nearest medoid."""
+    clusters = to_medoids.argmin(axis=1)
+    clusters[medoids] = np.arange(len(medoids))  # so duplicate bags leave no cluster empty
+    return Round(medoids, clusters, float(to_medoids[np.arange(len(clusters)), clusters].sum()))
+
+
 def k_medoids(distances: Floats, k: int, random_state: Any) -> list[Round]:
     """Alternate until no medoid moves. The last round is the result."""
     everyone = np.arange(len(distances))
     medoids = np.sort(check_random_state(random_state).permutation(len(distances))[:k])
     rounds = []
     while True:
-        clusters = distances[medoids].argmin(axis=0)
-        clusters[medoids] = np.arange(len(medoids))  # so duplicate bags leave no cluster empty
-        rounds.append(Round(medoids, clusters, float(distances[everyone, medoids[clusters]].sum())))
+        report("Choosing medoids")
+        rounds.append(assign(distances[medoids].T, medoids))
+        clusters = rounds[-1].clusters
         moved = np.array([_centre(distances, everyone[clusters == at], m) for at, m in enumerate(medoids)])
         if (moved == medoids).all():
             return rounds

@@ -1,74 +1,28 @@
 """MIMLSVM (Zhou and Zhang, table 2; Shen et al., algorithm 1)."""
 
-from dataclasses import dataclass
+import math
 from typing import Any
 
 import numpy as np
-from sklearn.metrics.pairwise import euclidean_distances
 
-from mimlviz.arrays import Bools, Floats, Ints, unit_rows
+from mimlviz.arrays import Bools, Floats, Ints, sample_of
 from mimlviz.cache import Stages
 from mimlviz.errors import one_of, positive_number, share_or_count, whole_number
 from mimlviz.learn.base import BagLearner
 from mimlviz.learn.distances import Distance, bag_distances
-from mimlviz.learn.medoids import Round, k_medoids
-from mimlviz.learn.svm import fit_svms
+from mimlviz.learn.embedding import Embedding, embed
+from mimlviz.learn.least_squares import fit_on_centres
+from mimlviz.learn.svm import MAX_EXACT, TagSVMs, fit_svms
 from mimlviz.parts import part_key
 from mimlviz.settings import DISTANCES
 from mimlviz.stack import Stack
+from mimlviz.work import tracked
 
-
-@dataclass(frozen=True, eq=False)
-class Conditioner:
-    """Makes distances comparable. Raw ones mostly say how long a page is, or that it is a medoid."""
-
-    floor: Floats
-    mean: Floats
-    spread: Floats
-
-    @classmethod
-    def fit(cls, distances: Floats, medoids: Ints) -> "Conditioner":
-        from_others = distances.copy()
-        from_others[medoids, np.arange(len(medoids))] = distances.max()
-        floor = from_others.min(axis=0)
-        centred = _centred(distances, floor)
-        spread = centred.std(axis=0)
-        return cls(floor, centred.mean(axis=0), np.where(spread > 1e-9 * distances.max(), spread, 1))
-
-    def __call__(self, distances: Floats) -> Floats:
-        return np.asarray(unit_rows((_centred(distances, self.floor) - self.mean) / self.spread))
-
-
-def _centred(distances: Floats, floor: Floats) -> Floats:
-    lifted = np.where(distances == 0, floor, distances)
-    return np.asarray(lifted - lifted.mean(axis=1, keepdims=True))
-
-
-@dataclass(frozen=True, eq=False)
-class Embedding:
-    """Lines 1 to 11: the medoids, and the training bags as vectors of distances to them."""
-
-    rounds: list[Round]
-    medoid_bags: Stack
-    conditioner: Conditioner | None
-    vectors: Floats
-
-    @property
-    def medoids(self) -> Ints:
-        return self.rounds[-1].medoids
-
-    def likeness(self, to_medoids: Floats, gamma: float) -> Floats:
-        """How like each training bag some bags are, given their distances to the medoids."""
-        vectors = self.conditioner(to_medoids) if self.conditioner else to_medoids
-        return np.asarray(np.exp(-gamma * euclidean_distances(vectors, self.vectors, squared=True)))
-
-
-def embed(bags: Stack, distances: Floats, k: int, random_state: Any, *, condition: bool) -> Embedding:
-    rounds = k_medoids(distances, k, random_state)
-    medoids = rounds[-1].medoids
-    raw = distances[:, medoids]
-    conditioner = Conditioner.fit(raw, medoids) if condition else None
-    return Embedding(rounds, bags.take(medoids), conditioner, conditioner(raw) if conditioner else raw)
+# Past MAX_EXACT bags or this many instances, medoids come from a pool: a sample of about half as many.
+MAX_EXACT_INSTANCES = 50_000
+POOL = (700, 1250)  # its least and most bags
+_MEDOID_SHARE = 0.8  # of the pool, at most
+_ROWS_AT_ONCE = 2048
 
 
 class MIMLSVM(BagLearner):
@@ -77,6 +31,9 @@ class MIMLSVM(BagLearner):
     `n_medoids` is a share of the training bags as a float and a count as an int; `max_medoids` caps it.
     `distance` is "max", "average", "min" or a function of two dense bags. `condition` centres and scales
     the distances first, which text needs. The defaults are the papers'.
+
+    Past 5,000 bags or 50,000 instances, the medoids come from a sample, and a share gives at most 1,000
+    unless `max_medoids` allows more. Past 5,000 bags the SVMs are least-squares ones of low rank.
 
     >>> bags = [[[0.0], [1.0]], [[0.5]], [[9.0]], [[8.0], [9.5]]]
     >>> MIMLSVM(n_medoids=2).fit(bags, [[1, 0], [1, 0], [0, 1], [0, 1]]).predict([[[8.5]]]).tolist()
@@ -109,28 +66,55 @@ class MIMLSVM(BagLearner):
         )
         if not isinstance(self.random_state, np.random.RandomState | None):
             whole_number("random_state", self.random_state, 0)
-        k = self._count_medoids(len(bags))
-        stages = stages.under(part_key(self.distance))
-        distances = stages.get("distances", (), lambda: bag_distances(bags, None, self.distance))
+        k, pool = self._medoids_and_pool(bags)
+        self._pool = pool
+        others = bags.take(pool) if len(pool) < len(bags) else None
+        stages = stages.under(part_key(self.distance), len(pool))
+        to_pool = stages.kept("distances", (), lambda: bag_distances(bags, others, self.distance))
+        chosen = (k, self.random_state, self.condition)
         self._embedding = stages.get(
             "embedding",
-            (k, self.random_state, self.condition),
-            lambda: embed(bags, distances, k, self.random_state, condition=self.condition),
+            chosen,
+            lambda: embed(bags, to_pool, k, self.random_state, condition=self.condition),
         )
-        kernel = np.exp(-self._gamma * euclidean_distances(self._embedding.vectors, squared=True))
-        self._svms = fit_svms(kernel, labels, C)
+        self._svms = stages.kept("svms", (chosen, self._gamma, C), lambda: self._fit_svms(labels, C))
 
-    def _count_medoids(self, n_bags: int) -> int:
-        asked = share_or_count("n_medoids", self.n_medoids)
-        # Conditioning centres each row, which would leave nothing of a single distance.
-        k = asked if isinstance(asked, int) else max(round(asked * n_bags), 3 if self.condition else 1)
-        cap = n_bags if self.max_medoids is None else whole_number("max_medoids", self.max_medoids, 1)
-        return min(k, cap, n_bags)
+    def _medoids_and_pool(self, bags: Stack) -> tuple[int, Ints]:
+        """How many medoids to choose, and from which bags."""
+        n, n_instances = len(bags), int(bags.offsets[-1])
+        size = n
+        if n > MAX_EXACT or n_instances > MAX_EXACT_INSTANCES:
+            size = int(np.clip(n * MAX_EXACT_INSTANCES // (2 * n_instances), *POOL))
+        k = share_or_count("n_medoids", self.n_medoids)
+        cap = n if isinstance(k, int) or size >= n else int(_MEDOID_SHARE * size)
+        if self.max_medoids is not None:
+            cap = whole_number("max_medoids", self.max_medoids, 1)
+        if not isinstance(k, int):
+            # Conditioning centres each row, which would leave nothing of a single distance.
+            k = max(round(k * n), 3 if self.condition else 1)
+        k = min(k, cap, n)
+        return k, sample_of(n, max(size, math.ceil(k / _MEDOID_SHARE)))
+
+    def _fit_svms(self, labels: Bools, C: float) -> TagSVMs:
+        embedding, vectors = self._embedding, self._embedding.vectors
+        if len(embedding.centres) == len(vectors):
+            return fit_svms(embedding.kernel(vectors, self._gamma), labels, C)
+        # C weighs half the squared error in a least-squares SVM, and the whole loss in the other.
+        return fit_on_centres(
+            lambda rows: embedding.kernel(vectors[rows], self._gamma),
+            embedding.centres,
+            2.0 * labels - 1,
+            2 * C,
+        )
 
     def _scores(self, bags: Stack) -> Floats:
-        return self._svms.scores(
-            self._kernel(bag_distances(bags, self._embedding.medoid_bags, self._distance))
-        )
+        to_medoids = bag_distances(bags, self._embedding.medoid_bags, self._distance)
+        return scores_from(to_medoids, self._embedding, self._svms, self._gamma)
 
-    def _kernel(self, to_medoids: Floats) -> Floats:
-        return self._embedding.likeness(to_medoids, self._gamma)
+
+def scores_from(to_medoids: Floats, embedding: Embedding, svms: TagSVMs, gamma: float) -> Floats:
+    """Each tag's score for bags at these distances from the medoids."""
+    parts = np.array_split(to_medoids, math.ceil(len(to_medoids) / _ROWS_AT_ONCE))
+    return np.vstack(
+        [svms.scores(embedding.likeness(part, gamma)) for part in tracked("Scoring pages", parts)]
+    )

@@ -8,12 +8,14 @@ from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from mimlviz.arrays import Floats, Ints
+from mimlviz.packing import packable
 from mimlviz.work import report
 
 MAX_LANDMARKS = 1500
 _NEIGHBOURS = 3
 
 
+@packable
 @dataclass(frozen=True, eq=False)
 class Projection:
     """Landmark bags on the unit square. Any other bag is placed among its nearest landmarks."""
@@ -23,9 +25,9 @@ class Projection:
     remoteness: Floats  # each landmark's mean distance to the others
 
     def place(self, distances: Floats) -> Floats:
-        """Points for bags, given their distances to all the bags that were projected."""
-        relative = distances[:, self.landmarks] - self.remoteness
-        nearest = np.argsort(relative, axis=1, kind="stable")[:, :_NEIGHBOURS]
+        """Points for bags, given their distances to the landmarks."""
+        relative = distances - self.remoteness
+        nearest = np.argsort(relative, axis=1)[:, :_NEIGHBOURS]
         around = self.points[nearest]
         # A neighbour on the far side of the map must not drag the bag into an unrelated middle.
         apart = np.linalg.norm(around - around[:, :1], axis=2)
@@ -33,12 +35,10 @@ class Projection:
         return np.asarray((around * weights[..., None]).sum(axis=1) / weights.sum(axis=1, keepdims=True))
 
 
-def project(distances: Floats) -> Projection:
+def project(landmarks: Ints, between: Floats) -> Projection:
     """t-SNE, started from classical scaling so that like distances give like maps."""
     report("Laying out the map")
-    n = min(len(distances), MAX_LANDMARKS)
-    landmarks = np.linspace(0, len(distances) - 1, n).round().astype(int)
-    between = distances[np.ix_(landmarks, landmarks)]
+    n = len(landmarks)
     remoteness = between.sum(axis=1) / max(n - 1, 1)
     # In many dimensions a few bags are near to everything, and would pull the map into one lump.
     relative = between - remoteness - remoteness[:, None]

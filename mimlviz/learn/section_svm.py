@@ -6,10 +6,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
-from mimlviz.arrays import Bag, Bools, Floats, dense, squared_lengths, unit_rows
+from mimlviz.arrays import Bools, Floats, dense, squared_lengths, unit_rows
 from mimlviz.errors import one_of, positive_number
 from mimlviz.learn.base import BagLearner
 from mimlviz.learn.least_squares import fit_least_squares
+from mimlviz.learn.linear import products
 from mimlviz.stack import Stack
 from mimlviz.work import in_threads
 
@@ -40,23 +41,6 @@ class SectionSVM(BagLearner):
 
     def _scores(self, bags: Stack) -> Floats:
         return self._svms.scores(self._kernel(bags))
-
-
-def products(rows: Bag, others: Bag) -> Floats:
-    """Every dot product of two sets of vectors."""
-    if not (sparse.issparse(rows) and sparse.issparse(others)) or rows.shape[0] < 64:
-        return dense(others @ rows.T).T
-    # A term that many rows hold costs less through BLAS than through the sparse product.
-    pairs = np.prod([np.bincount(m.indices, minlength=m.shape[1]) / m.shape[0] for m in (rows, others)], 0)
-    common = pairs > 0.005
-    result = dense(rows[:, common]) @ dense(others[:, common]).T
-    rare, rare_others = rows[:, ~common], others[:, ~common].T.tocsr()
-
-    def add(start: int) -> None:
-        result[start : start + 256] += dense(rare[start : start + 256] @ rare_others)
-
-    in_threads("Comparing pages", add, range(0, len(result), 256))
-    return result
 
 
 class _Linear:

@@ -7,9 +7,13 @@ from sklearn import config_context
 from sklearn.svm import SVC
 
 from mimlviz.arrays import Bools, Floats
+from mimlviz.packing import packable
 from mimlviz.work import in_threads
 
+MAX_EXACT = 5000  # examples; with more, no matrix of all their pairs is made
 
+
+@packable
 @dataclass(frozen=True, eq=False)
 class TagSVMs:
     """A tag's score is kernel row · its column of `weights` + its intercept."""

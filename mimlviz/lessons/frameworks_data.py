@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 
 from mimlviz.arrays import Floats
+from mimlviz.learn.embedding import Embedding, embed
 from mimlviz.learn.hausdorff import hausdorff_distances
-from mimlviz.learn.mimlsvm import Embedding, embed
 from mimlviz.stack import stacked
 
 TAGS = ("sailing", "cooking", "fishing")

@@ -7,8 +7,8 @@ from string import ascii_uppercase
 import numpy as np
 
 from mimlviz.arrays import Floats, Ints
+from mimlviz.learn.embedding import Embedding, embed
 from mimlviz.learn.hausdorff import hausdorff_distances
-from mimlviz.learn.mimlsvm import Embedding, embed
 from mimlviz.stack import stacked
 
 # Three loose groups, with room for each bag to be seen apart.

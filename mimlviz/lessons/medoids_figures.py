@@ -8,8 +8,8 @@ from markupsafe import Markup
 from mimlviz.arrays import Floats, Ints
 from mimlviz.figures.html import button, count, el, flag, join
 from mimlviz.learn.distances import hausdorff_witness
+from mimlviz.learn.embedding import Embedding
 from mimlviz.learn.medoids import Round
-from mimlviz.learn.mimlsvm import Embedding
 from mimlviz.lessons.drawing import Plane, Point, arrow, clickable, polygon, segment, shape, svg, text
 from mimlviz.lessons.medoids_data import NAMES, Step, toy_bags, toy_distances
 

@@ -10,7 +10,7 @@ import numpy as np
 from mimlviz.arrays import Bools, Floats, Ints
 from mimlviz.bagset import BagSet
 from mimlviz.learn.hausdorff import hausdorff_distances
-from mimlviz.learn.mimlsvm import MIMLSVM
+from mimlviz.learn.mimlsvm import MIMLSVM, scores_from
 from mimlviz.metrics import score, t_criterion
 
 TAGS = ("sea", "beach", "town", "fields", "forest", "peaks")
@@ -59,7 +59,9 @@ def plane(gamma: float, C: float) -> Plane:
         hausdorff_distances(data.bags, model._embedding.medoid_bags),
         model.decision_function(data.bags),
         model._svms.weights != 0,
-        model._svms.scores(model._kernel(grid.reshape(-1, 2))).reshape(*grid.shape[:2], len(TAGS)),
+        scores_from(grid.reshape(-1, 2), model._embedding, model._svms, model._gamma).reshape(
+            *grid.shape[:2], len(TAGS)
+        ),
     )
 
 

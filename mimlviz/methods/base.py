@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mimlviz.arrays import Floats, Sparse, offsets_of, unit_rows
+from mimlviz.arrays import Floats, Ints, Sparse, offsets_of, unit_rows
 from mimlviz.bags.sections import Sections
 from mimlviz.learn.distances import instance_distances
 from mimlviz.settings import Settings
 from mimlviz.stack import Stack
 from mimlviz.stored import Stored
+from mimlviz.work import in_threads
+
+_ROWS_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,12 @@ class Fitted(ABC):
     probabilistic = False
     #: Whether shares are parts of a sum. If not, each is the score lost by leaving its section out.
     additive = False
+    #: What a fit to many pages left out to stay fast, in words for the user.
+    shortcut = ""
 
     def __init__(self, training: Sections) -> None:
         self.training = training
+        self.pool: Ints = np.arange(len(training.pages))  # those that `distances` can measure to
 
     @abstractmethod
     def scores(self, sections: Sections) -> Floats:
@@ -67,9 +73,13 @@ class Fitted(ABC):
         """Equal for two fits to the same sections when their `distances` are equal."""
         return "page vectors"
 
-    def distances(self, sections: Sections) -> Floats:
-        """From each page to each training page, as the method sees them."""
-        return instance_distances(self.page_vectors(sections), self.page_vectors(self.training))
+    def distances(self, sections: Sections, among: Ints) -> Floats:
+        """From each page to some training pages of the pool, as the method sees them."""
+        vectors, others = self.page_vectors(sections), self.page_vectors(self.training)[among]
+        runs = [slice(at, at + _ROWS_AT_ONCE) for at in range(0, vectors.shape[0], _ROWS_AT_ONCE)]
+        return np.vstack(
+            in_threads("Comparing pages", lambda run: instance_distances(vectors[run], others), runs)
+        )
 
     def page_vectors(self, sections: Sections) -> Sparse:
         return sections.stages.get("page vectors", (), lambda: unit_rows(sections.bags.sums()))

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from mimlviz.arrays import Bools, Floats, offsets_of
+from mimlviz.arrays import Bools, Floats, Ints, offsets_of
 from mimlviz.bags.sections import Sections
 from mimlviz.learn.base import rank_constant_tags
 from mimlviz.learn.distances import bag_distances, distances_without_each
-from mimlviz.learn.mimlsvm import MIMLSVM, Conditioner, Embedding
-from mimlviz.learn.svm import TagSVMs
+from mimlviz.learn.embedding import Conditioner, Embedding
+from mimlviz.learn.mimlsvm import MIMLSVM, scores_from
+from mimlviz.learn.svm import MAX_EXACT, TagSVMs
 from mimlviz.methods.base import Evidence, Fitted, bags_without_each, instance_evidence
 from mimlviz.parts import part_key
 from mimlviz.settings import Settings
@@ -27,8 +28,12 @@ class MedoidBags(Fitted):
             condition=settings.recipe.conditioned,
         )
         learner._fit(*learner._begin(training.instances, labels), training.stages)
-        self.embedding, self._svms = learner._embedding, learner._svms
+        self.embedding, self._svms, self.pool = learner._embedding, learner._svms, learner._pool
         self._never, self._always = learner._never, learner._always
+        if len(self.pool) < len(labels):
+            self.shortcut = f"For speed, medoids come from a sample of {len(self.pool):,} pages."
+        if (rank := len(self.embedding.centres)) < len(labels):
+            self.shortcut = f"{self.shortcut} The SVMs have a low rank, {rank:,}.".strip()
 
     def scores(self, sections: Sections) -> Floats:
         return self._scores(self.to_medoids(sections))
@@ -47,7 +52,7 @@ class MedoidBags(Fitted):
         values = {
             "medoid_sections": embedding.medoid_bags.instances,
             "medoid_sizes": embedding.medoid_bags.sizes,
-            "page_distances": embedding.vectors,
+            "page_distances": embedding.centre_vectors,
             "weights": self._svms.weights,
             "intercepts": self._svms.intercepts,
             "always": self._always,
@@ -62,7 +67,9 @@ class MedoidBags(Fitted):
         sizes = stored.counts("medoid_sizes", "medoids")
         sections = stored.sparse("medoid_sections", "sections", stored.length("terms"))
         vectors = stored.floats("page_distances", "pages", "medoids")
-        if not (vectors.size and sizes.all()) or sum(sizes.tolist()) != stored.length("sections"):
+        if not (vectors.size and len(vectors) <= MAX_EXACT and sizes.all()) or sum(
+            sizes.tolist()
+        ) != stored.length("sections"):
             raise Damaged("its medoid_sizes do not fit its sections")
         scale = None
         if stored.field("conditioned", bool):
@@ -74,23 +81,37 @@ class MedoidBags(Fitted):
         self._never, self._always = np.zeros(len(tags), dtype=bool), stored.bools("always", "tags")
 
     def pulls(self, page: Sections, tag: int) -> Floats:
-        likeness: Floats = self.embedding.likeness(self.to_medoids(page), self._gamma)[0]
-        return likeness * self._svms.weights[:, tag]
+        pulls, centres = np.zeros(len(self.training.pages)), self.embedding.centres
+        pulls[centres] = (
+            self.embedding.likeness(self.to_medoids(page), self._gamma)[0] * self._svms.weights[:, tag]
+        )
+        return pulls
 
     @property
-    def distance_key(self) -> Hashable:
-        return part_key(self.distance)
+    def distance_key(self) -> tuple[Hashable, ...]:
+        return part_key(self.distance), len(self.pool)
 
-    def distances(self, sections: Sections) -> Floats:
-        others = None if sections.batch.pages is self.training.pages else self.training.instances
-        stages = sections.stages.under(self.distance_key)
-        return stages.get("distances", (), lambda: bag_distances(sections.instances, others, self.distance))
+    def distances(self, sections: Sections, among: Ints) -> Floats:
+        if sections.stages.cache is None:
+            return bag_distances(sections.instances, self.training.instances.take(among), self.distance)
+        # Measured to the whole pool, so that moving k measures nothing anew. The fit has the training pages'.
+        to_pool = sections.stages.under(*self.distance_key).kept(
+            "distances",
+            (),
+            lambda: bag_distances(sections.instances, self._pool_bags(sections), self.distance),
+        )
+        return to_pool[:, np.searchsorted(self.pool, among)]
 
     def to_medoids(self, sections: Sections) -> Floats:
         if sections.stages.cache is None:
             return bag_distances(sections.instances, self.embedding.medoid_bags, self.distance)
-        return self.distances(sections)[:, self.embedding.medoids]  # so that moving k measures nothing anew
+        return self.distances(sections, self.embedding.medoids)
+
+    def _pool_bags(self, sections: Sections) -> Stack | None:
+        if len(self.pool) < len(self.training.pages):
+            return self.training.instances.take(self.pool)
+        return None if sections.pages is self.training.pages else self.training.instances
 
     def _scores(self, to_medoids: Floats) -> Floats:
-        scores = self._svms.scores(self.embedding.likeness(to_medoids, self._gamma))
+        scores = scores_from(to_medoids, self.embedding, self._svms, self._gamma)
         return rank_constant_tags(scores, never=self._never, always=self._always)

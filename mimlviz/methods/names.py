@@ -1,13 +1,13 @@
 """How far a page names each tag, and where."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from mimlviz.arrays import Floats, Sparse, dense, sum_rows
+from mimlviz.arrays import Floats, Ints, Sparse, dense, sum_rows
 from mimlviz.bags.sections import Batch
 from mimlviz.bags.terms import smooth_idf
 from mimlviz.bags.tokens import Counts, count_words, stems_of, words_in
@@ -42,7 +42,7 @@ class Names:
         words = sparse.vstack([own.T, sparse.eye_array(len(tags), format="csr")[literal]], format="csr")
         names = cls(tags, language, stems, [tags[at].lower() for at in literal], words)
         word_sentences = names._counts(training)[0]
-        idf = smooth_idf(len(word_sentences), (word_sentences > 0).sum(axis=0)) - 0.999
+        idf = smooth_idf(len(training.pages), (word_sentences > 0).sum(axis=0)) - 0.999
         names._word_shares = words.multiply(idf[:, None]).multiply(1 / (idf @ words)).tocsr()
         return names
 
@@ -67,10 +67,10 @@ class Names:
         names._word_shares = shares
         return names
 
-    def features(self, batch: Batch) -> Floats:
+    def features(self, batch: Batch, rows: Ints | slice = slice(None)) -> Floats:
         """Four for each page and tag, all 0 on a page with no word of the name. The last is the title's."""
-        word_sentences, sentences, title = self._counts(batch)
-        density = word_sentences / np.diff(batch.tokens.stems.offsets)[:, None]
+        word_sentences, sentences, title = (dense(counts[rows]) for counts in self._counts(batch))
+        density = word_sentences / np.diff(batch.tokens.stems.offsets)[rows, None]
         # A name's words count even apart, the rarer for more. The roots make one mention tell.
         apart = np.sqrt(np.sqrt(density) @ self._word_shares)
         return np.dstack([sentences > 0, np.log1p(sentences), apart, title])
@@ -78,7 +78,7 @@ class Names:
     def evidence(self, page: Batch, tags: Sequence[int], weights: Floats) -> list[list[Evidence]]:
         """The name in the text and in the title, each if it is there. `weights` has a row for every tag."""
         features, found = self.features(page)[0], []
-        sentences, title = page.tokens.sentences[0], page.pages[0].title
+        [sentences], title = page.sentences, page.pages[0].title
         coverage = self._present(page.tokens.stems, sentences) @ self._word_shares
         for tag in tags:
             shares, pieces = features[tag] * weights[tag], []
@@ -94,22 +94,21 @@ class Names:
             found.append(pieces)
         return found
 
-    def _counts(self, batch: Batch) -> tuple[Floats, Floats, Floats]:
+    def _counts(self, batch: Batch) -> tuple[Sparse, Sparse, Sparse]:
         """For each page: its sentences with each word, those that name each tag, and what its title names."""
 
-        def count() -> tuple[Floats, Floats, Floats]:
+        def count() -> tuple[Sparse, Sparse, Sparse]:
             tokens = batch.tokens
-            text = self._present(tokens.stems, [one for page in tokens.sentences for one in page])
+            text = self._present(tokens.stems, (one for page in batch.sentences for one in page))
             titles = self._present(tokens.titles.stemmed(self._language), [p.title for p in batch.pages])
             pages = tokens.stems.offsets[:-1], tokens.stems.offsets[1:]
-            by_word, by_name = (dense(sum_rows(rows, *pages)) for rows in (text, self._whole(text)))
-            return by_word, by_name, dense(self._whole(titles))
+            return sum_rows(text, *pages), sum_rows(self._whole(text), *pages), self._whole(titles)
 
         return batch.stages.get("names", self._tags, count)
 
-    def _present(self, stems: Counts, texts: Sequence[str]) -> Sparse:
+    def _present(self, stems: Counts, texts: Iterable[str]) -> Sparse:
         """1 where a text holds a word. `stems` has a row for each text."""
-        literals = np.zeros((len(texts), len(self._literals)), dtype=bool)
+        literals = np.zeros((stems.matrix.shape[0], len(self._literals)), dtype=bool)
         lowered = [text.lower() for text in texts] if self._literals else []
         for at, literal in enumerate(self._literals):
             pattern = _pattern([literal])

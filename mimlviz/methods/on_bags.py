@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
-from mimlviz.arrays import Bag, Bools, Floats
+from mimlviz.arrays import Bag, Bools, Floats, Ints
 from mimlviz.bags.sections import Sections
 from mimlviz.learn.adaboost_mh import AdaBoostMH
 from mimlviz.learn.base import BagLearner
@@ -136,11 +136,11 @@ class _Kernel(_Learnt):
     def distance_key(self) -> Hashable:
         return "kernel", self._learner.gamma
 
-    def distances(self, sections: Sections) -> Floats:
+    def distances(self, sections: Sections, among: Ints) -> Floats:
         def from_kernel() -> Floats:
             return np.sqrt(np.maximum(2 - 2 * self._learner._kernel(sections.bags), 0))
 
-        return sections.stages.get("distances", self.distance_key, from_kernel)
+        return sections.stages.get("distances", self.distance_key, from_kernel)[:, among]
 
 
 _BY_NAME: dict[str, Callable[[Sections, Bools, Sequence[str], Settings], Fitted]] = {

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mimlviz.arrays import Bools, Floats, Sparse, compact, ranges, unit_rows
+from mimlviz.arrays import Bools, Floats, Ints, Sparse, compact, ranges, sample_of, unit_rows
 from mimlviz.bags.sections import Sections
 from mimlviz.learn.calibration import fit_pooled
 from mimlviz.learn.least_squares import fit_least_squares
-from mimlviz.learn.section_svm import products
+from mimlviz.learn.linear import kernel_times, products, ridge_weights
+from mimlviz.learn.svm import MAX_EXACT
 from mimlviz.methods.base import Evidence, Fitted, section_evidence
 from mimlviz.methods.baselines import always_first, on_every_page
 from mimlviz.methods.names import Names
@@ -36,6 +37,8 @@ PRIOR, SPREAD, TAG_SPREAD = np.array(
 ).T
 # On a handful of pages, chance can make the SVM look worse than useless. Its ranking is never reversed.
 _LEAST_SLOPE = 1.0
+_MOST_CHECKED = 5000
+_MOST_PAIRS = 5_000_000  # of pages, in a kernel matrix for scoring
 
 
 class WeightedSections(Fitted):
@@ -47,25 +50,43 @@ class WeightedSections(Fitted):
         super().__init__(training)
         self._always, self._names = on_every_page(labels), Names.fit(tags, training.batch, settings.language)
         self._vectors = self.page_vectors(training)
-        svms = fit_least_squares(self._kernel(training), labels.astype(float), settings.C)
+        fit = self._fit_exactly if len(labels) <= MAX_EXACT else self._fit_by_steps
+        weights, checked, lift = fit(labels, settings.C)
 
         # The logistic model learns from left-out scores, which are as good as a new page's and no better.
-        n_pages, tagged = len(labels), labels.sum(axis=0)
-        lift = svms.left_out - (tagged - labels) / max(n_pages - 1, 1)
-        share = (tagged + 0.5) / (n_pages + 1)
+        share = (labels.sum(axis=0) + 0.5) / (len(labels) + 1)
         rarity, log_odds = -np.log(share * (1 - share)), np.log(share / (1 - share))
         plain = np.broadcast_arrays(lift, lift * rarity, log_odds, 1.0)
-        features = np.dstack([*plain, self._names.features(training.batch)]).transpose(1, 0, 2)
-        mix = fit_pooled(features, labels, PRIOR, SPREAD, TAG_SPREAD)
+        features = np.dstack([*plain, self._names.features(training.batch, checked)]).transpose(1, 0, 2)
+        mix = fit_pooled(features, labels[checked], PRIOR, SPREAD, TAG_SPREAD)
 
         mix[self._always, 4:] = 0
-        self._weights = svms.weights * np.maximum(mix[:, 0] + mix[:, 1] * rarity, _LEAST_SLOPE)
+        self._weights = weights * np.maximum(mix[:, 0] + mix[:, 1] * rarity, _LEAST_SLOPE)
         self._baselines = mix[:, 2] * log_odds + mix[:, 3]
         self._name_weights = mix[:, 4:]
 
+    def _fit_exactly(self, labels: Bools, C: float) -> tuple[Floats, Ints, Floats]:
+        """The SVMs' weights, some pages, and their scores less the intercept when left out of the fit."""
+        svms = fit_least_squares(self._kernel(self.training), labels.astype(float), C)
+        others = (labels.sum(axis=0) - labels) / max(len(labels) - 1, 1)
+        return svms.weights, np.arange(len(labels)), svms.left_out - others
+
+    def _fit_by_steps(self, labels: Bools, C: float) -> tuple[Floats, Ints, Floats]:
+        """The same with no kernel matrix, and so with no closed form for leaving one page out."""
+        checked = sample_of(len(labels), min(len(labels) // 3, _MOST_CHECKED))
+        self.shortcut = f"For speed, SVMs are solved by steps, and calibrated on {len(checked):,} pages."
+        rest, weights = np.delete(np.arange(len(labels)), checked), np.zeros(labels.shape)
+        weights[rest] = ridge_weights(self._vectors[rest], labels[rest].astype(float), C)
+        lift = kernel_times(self._vectors[checked], self._vectors, weights)
+        return ridge_weights(self._vectors, labels.astype(float), C, weights), checked, lift
+
     def scores(self, sections: Sections) -> Floats:
         names = (self._names.features(sections.batch) * self._name_weights).sum(axis=2)
-        return always_first(self._baselines + self._kernel(sections) @ self._weights + names, self._always)
+        if len(sections.pages) * len(self._weights) > _MOST_PAIRS:
+            likeness = kernel_times(self.page_vectors(sections), self._vectors, self._weights)
+        else:
+            likeness = self._kernel(sections) @ self._weights
+        return always_first(self._baselines + likeness + names, self._always)
 
     def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
         vector, width = self.page_vectors(page), page.bags.width
@@ -121,7 +142,9 @@ class WeightedSections(Fitted):
         return sections.stages.get(self.distance_key, (), vectors)
 
     def _kernel(self, sections: Sections) -> Floats:
-        return sections.stages.get("kernel", (), lambda: products(self.page_vectors(sections), self._vectors))
+        return sections.stages.kept(
+            "kernel", (), lambda: products(self.page_vectors(sections), self._vectors)
+        )
 
 
 def _section_weights(sections: Sections) -> Floats:

@@ -33,7 +33,7 @@ class Header(w.Box):  # type: ignore[misc]
         status = box("mv-status", self._counts, self._about, self._progress, method, self._quality)
         super().__init__([top, picker.offer, status], _dom_classes=["mv-header"])
         session.watch(self._draw_nav, "tab")
-        session.watch(self._draw_data, "study")
+        session.watch(self._draw_data, "study", "fit")
         session.watch(self._draw_counts, "fit", "study")
         session.watch(
             lambda: set_class(self, "mv-stale", bool(self._state.fit) and not self._state.fresh),
@@ -51,12 +51,14 @@ class Header(w.Box):  # type: ignore[misc]
 
     def _draw_data(self) -> None:
         corpus = self._session.study.corpus
+        shortcut = self._state.fit.model.fitted.shortcut if self._state.fit else ""
         reasons = "\n".join(f"{entry.where}: {entry.reason}" for entry in corpus.skipped[:20])
         self._about.show(
             join(
                 bool(corpus.note) and el("span.mv-role.mv-role-training", corpus.note, title=corpus.note),
                 bool(corpus.skipped)
                 and el("span.mv-role", f"{len(corpus.skipped):,} skipped", title=reasons),
+                bool(shortcut) and el("span.mv-role", "approximate fit", title=self._session.say(shortcut)),
             )
         )
 

@@ -35,10 +35,12 @@ class MedoidsPanel(Panel):
         self._passages = Card(session, "mv-passages").on(
             close=self._pick_neighbour, open=self._open_neighbour
         )
+        self._note = Card(session, "mv-note")
         self._title = title = Card(session)
         self.children = [
             box("mv-head", title, self._colour),
             self._veiled(box("mv-atlas", self._map, self._caption), self._grid, self._list, self._passages),
+            self._note,
             controls(session, "n_medoids", "distance", "n_terms", "random_state"),
             frame.shell,
             frame.banner,
@@ -60,6 +62,8 @@ class MedoidsPanel(Panel):
     def _draw_freshness(self) -> None:
         state = self._state
         self._show_freshness(empty=state.fit is None, fresh=state.fresh)
+        shortcut = state.fit and self._session.say(state.fit.model.fitted.shortcut)
+        self._note.show(shortcut and el("p", shortcut))
         set_class(self, "mv-mapping", state.atlas is None or state.atlas.fit is not state.fit)
 
     def _draw_menu(self) -> None:
@@ -86,11 +90,11 @@ class MedoidsPanel(Panel):
             self._caption.show(el("p.mv-working", "Laying out the map…"))
             return
         own = (
-            atlas.projection.place(reading.distances[None])
+            atlas.projection.place(reading.distances(atlas.projection.landmarks)[None])
             if state.row is None
             else atlas.points[[state.row]]
         )
-        here = np.vstack([own, atlas.points[study.split.training[reading.neighbours]]])
+        here = np.vstack([own, atlas.points[study.split.training[list(reading.neighbours)]]])
         tag = self._colouring()
         with self._map.hold_sync():
             if self._drawn != (drawing := (atlas, tag)):
@@ -117,7 +121,7 @@ class MedoidsPanel(Panel):
         if fit and reading:
             self._list.show(neighbours_card(fit, reading, place))
             if place is not None and place < len(reading.neighbours):
-                self._match = reading.match(int(reading.neighbours[place]))
+                self._match = reading.match(list(reading.neighbours)[place])
                 self._draw_pair(self._match.witness.pairs[0])
         set_class(self, "mv-comparing", self._match is not None)
 

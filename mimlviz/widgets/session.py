@@ -58,7 +58,7 @@ def _opened(study: Study, settings: Settings, page: Page) -> dict[str, Any]:
     row = study.row_of(page)
     page = page if row is None else study.pages[row]
     batch = Batch.of([page], settings.language)
-    cutting = cut_page(batch, study.idf(settings.language), settings)
+    cutting = cut_page(batch, study.known_idf(settings.language), settings)
     return {"page": page, "row": row, "batch": batch, "cutting": cutting, "gap": None, "section": None}
 
 
@@ -81,6 +81,8 @@ class Session(Store[State]):
         super().__init__(State(study=study, settings=settings, problem=study.missing, **opened))
         self.state.tab = self.home
         self.left: dict[Study, dict[str, Any]] = {}  # how each study was left, the latest last
+        self._counter = self.worker("count")
+        self._counting: tuple[Study, str] | None = None
         self._fitter = self.worker("fit", self._fit_failed)
         self._mapper = self.worker("map")
 
@@ -127,7 +129,7 @@ class Session(Store[State]):
             if settings.language != old.language:
                 recut = _opened(self.study, settings, state.page)
             elif (settings.key(*CUTTING), settings.recipe.cuts) != (old.key(*CUTTING), old.recipe.cuts):
-                cutting = cut_page(state.batch, self.study.idf(settings.language), settings)
+                cutting = cut_page(state.batch, self.study.known_idf(settings.language), settings)
                 recut = {"cutting": cutting, "section": None, "gap": None}
             elif settings == old and isinstance(settings.method, str):  # an estimator may have been altered
                 return
@@ -141,6 +143,7 @@ class Session(Store[State]):
             fit = fit_study(study, settings)
             publish(lambda: self._fitted(fit))
 
+        self._count_words()
         if study.missing:
             self._fitter.cancel()
         else:
@@ -171,8 +174,29 @@ class Session(Store[State]):
             evidence = reading.evidence(reading.model.tags.index(tag))
             self.update(tag=tag, asked_tag=tag, evidence=evidence, section=None, gap=None)
 
+    def _count_words(self) -> None:
+        """A job of its own, so that moving a slider does not start it again."""
+        study, language = counting = self.study, self.state.settings.language
+
+        def job(publish: Publish) -> None:
+            study.idf(language)
+            publish(self._cut_finally)
+
+        if not self.state.cutting.provisional or study.missing:
+            self._counter.cancel()
+        elif counting != self._counting or "count" not in self.state.progress:
+            self._counting = counting
+            self._counter.submit(job, "Counting words")
+
+    def _cut_finally(self) -> None:
+        state = self.state
+        if state.cutting.provisional:
+            cutting = cut_page(state.batch, self.study.idf(state.settings.language), state.settings)
+            self.update(cutting=cutting, section=None)
+
     def _fitted(self, fit: Fit) -> None:
         state, study = self.state, self.study
+        self._cut_finally()
 
         def job(publish: Publish) -> None:
             atlas = map_study(study, fit)

@@ -77,6 +77,7 @@ class ValleysPanel(Panel):
         self._head.show(join(heading("Where does the topic change?", 1), curve_key(cutting)))
         segmenter = state.settings.resolved().segmenter
         own = f"{part_name(segmenter)} made the cuts and supplies no working. The curve is TextTiling's."
-        self._note.show(
-            not cutting.tiled and el("p", _OTHER_CUTS[segmenter] if isinstance(segmenter, str) else own)
-        )
+        note = "" if cutting.tiled else _OTHER_CUTS[segmenter] if isinstance(segmenter, str) else own
+        if cutting.provisional and not state.study.missing:
+            note = "A first cut, by this page's words alone. The other pages are being counted."
+        self._note.show(note and el("p", note))

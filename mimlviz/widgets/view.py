@@ -138,7 +138,7 @@ class View(w.Box):  # type: ignore[misc]
 def explore(data: Corpus | BagSet | str | os.PathLike[str] = "sample", **settings: Any) -> View:
     """The dashboard, as a widget, on a corpus, on bags, or on anything that `load` reads."""
     if isinstance(data, Corpus | BagSet):
-        study = Study(data)
+        study = Study(data, lasting=True)
     else:
         study = Study(load(data), str(Path(data).resolve() if Path(data).exists() else data))
     return View(study, Settings(kind=study.kind) | settings)

@@ -1,0 +1,87 @@
+"""Bags as vectors of their distances to medoids (Shen et al., algorithm 1, lines 1 to 11)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.metrics.pairwise import rbf_kernel
+
+from mimlviz.arrays import Floats, Ints, sample_of, unit_rows
+from mimlviz.learn.medoids import Round, assign, k_medoids
+from mimlviz.learn.svm import MAX_EXACT
+from mimlviz.stack import Stack
+
+N_CENTRES = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Conditioner:
+    """Makes distances comparable. Raw ones mostly say how long a page is, or that it is a medoid."""
+
+    floor: Floats
+    mean: Floats
+    spread: Floats
+
+    @classmethod
+    def fit(cls, distances: Floats, medoids: Ints) -> "Conditioner":
+        from_others = distances.copy()
+        from_others[medoids, np.arange(len(medoids))] = distances.max()
+        floor = from_others.min(axis=0)
+        centred = _centred(distances, floor)
+        spread = centred.std(axis=0)
+        return cls(floor, centred.mean(axis=0), np.where(spread > 1e-9 * distances.max(), spread, 1))
+
+    def __call__(self, distances: Floats) -> Floats:
+        return np.asarray(unit_rows((_centred(distances, self.floor) - self.mean) / self.spread))
+
+
+def _centred(distances: Floats, floor: Floats) -> Floats:
+    lifted = np.where(distances == 0, floor, distances)
+    return np.asarray(lifted - lifted.mean(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """The medoids, and the training bags' vectors."""
+
+    rounds: list[Round]  # only the last, if the medoids come from a sample
+    medoid_bags: Stack
+    conditioner: Conditioner | None
+    vectors: Floats
+
+    @property
+    def medoids(self) -> Ints:
+        return self.rounds[-1].medoids
+
+    @cached_property
+    def centres(self) -> Ints:
+        """The training bags on which an SVM may put weight."""
+        n = len(self.vectors)
+        return sample_of(n, n if n <= MAX_EXACT else N_CENTRES)
+
+    @cached_property
+    def centre_vectors(self) -> Floats:
+        return self.vectors if len(self.centres) == len(self.vectors) else self.vectors[self.centres]
+
+    def kernel(self, vectors: Floats, gamma: float) -> Floats:
+        return np.asarray(rbf_kernel(vectors, self.centre_vectors, gamma=gamma))
+
+    def likeness(self, to_medoids: Floats, gamma: float) -> Floats:
+        """How like each centre some bags are, given their distances to the medoids."""
+        return self.kernel(self.conditioner(to_medoids) if self.conditioner else to_medoids, gamma)
+
+
+def embed(bags: Stack, to_pool: Floats, k: int, random_state: Any, *, condition: bool) -> Embedding:
+    """Choose the medoids from a pool, which is a `sample_of` the bags, given each bag's distances to it."""
+    pool = sample_of(*to_pool.shape)
+    sampled = len(pool) < len(bags)
+    rounds = k_medoids(to_pool[pool] if sampled else to_pool, k, random_state)
+    medoids, raw = pool[rounds[-1].medoids], to_pool[:, rounds[-1].medoids]
+    conditioner = Conditioner.fit(raw, medoids) if condition else None
+    return Embedding(
+        [assign(raw, medoids)] if sampled else rounds,
+        bags.take(medoids),
+        conditioner,
+        conditioner(raw) if conditioner else raw,
+    )
