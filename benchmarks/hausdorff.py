@@ -1,25 +1,18 @@
-"""Time all pairs of bags against SciPy, and check that the two agree.
+"""All pairs of bags, beside SciPy and beside a plain matrix product."""
 
-Run as `uv run python benchmarks/hausdorff.py DATA`, where the folder DATA holds scene/miml-image-data.mat
-and, optionally, text/digitalgov.jsonl.gz. Exits with 1 if the scene bags miss a target.
-"""
-
-import argparse
-import sys
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from corpora import digitalgov
+from measuring import Row, at_least, best_of, noted
 from scipy.io import loadmat
 from scipy.spatial.distance import cdist
 
 import mimlviz
-from mimlviz.arrays import Floats
+from mimlviz.arrays import Floats, offsets_of
 
-KINDS = ("max", "average", "min")
-LEAST_RATIO = 20
 TOLERANCE = 2e-3
 
 
@@ -38,50 +31,37 @@ def with_scipy(bags: list[Floats], kind: str) -> Floats:
     return np.array(rows)
 
 
-def best_time(work: Callable[[], Floats], repeats: int) -> tuple[float, Floats]:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-    return min(times), result
+def ragged_with_scipy(bags: list[Floats], others: list[Floats]) -> Floats:
+    """The same for bags of any size, and the `max` kind."""
+    instances, starts = np.vstack(others), offsets_of([len(bag) for bag in others])[:-1]
+    rows = []
+    for bag in bags:
+        grid = cdist(bag, instances)
+        outward = np.minimum.reduceat(grid, starts, axis=1).max(axis=0)
+        rows.append(np.maximum(outward, np.maximum.reduceat(grid.min(axis=0), starts)))
+    return np.array(rows)
 
 
-def scenes(path: Path, repeats: int) -> bool:
-    bags = list(loadmat(path)["bags"].ravel())
-    print(f"{len(bags):,} scene bags, best of {repeats}\nkind      SciPy  mimlviz  ratio  largest difference")
-    met = True
-    for kind in KINDS:
-        slow, expected = best_time(partial(with_scipy, bags, kind), repeats)
-        fast, found = best_time(partial(mimlviz.hausdorff_distances, bags, kind=kind), repeats)
+def measure(data: Path) -> Iterator[Row]:
+    square = np.ones((3000, 3000), np.float32)
+    plain_rate = 2 * len(square) ** 3 / best_of(5, lambda: square @ square)[0]
+
+    def compare(name, bags, kind, peer, repeats):
+        slow, expected = best_of(repeats, peer)
+        fast, found = best_of(5, partial(mimlviz.hausdorff_distances, bags, kind=kind))
         difference = np.abs(found - expected).max()
-        print(f"{kind:8}{slow:5.2f} s{fast:7.3f} s{slow / fast:7.1f}  {difference:.1e}", flush=True)
-        met &= bool(slow / fast >= LEAST_RATIO and difference <= TOLERANCE)
-    return met
+        assert difference <= TOLERANCE, f"{name} differs from SciPy by {difference}"
+        # Each unordered pair of instances counts once, at two operations a feature.
+        rate = sum(bag.shape[0] for bag in bags) ** 2 * bags[0].shape[1] / fast
+        share = f"{rate / plain_rate:.0%} of the plain product's rate"
+        return at_least(
+            20, f"Hausdorff `{kind}`, {name}", fast, "SciPy", slow, f"within {difference:.0e}; {share}"
+        )
 
-
-def texts(path: Path, repeats: int) -> None:
-    pages = mimlviz.load(path).pages
-    for n_terms, log_tf, kind in (("all", True, "average"), (300, False, "max")):
-        bags = mimlviz.BagVectorizer(n_terms=n_terms, log_tf=log_tf).fit_transform(pages)
-        seconds, _ = best_time(partial(mimlviz.hausdorff_distances, bags, kind=kind), repeats)
-        shape = f"{sum(bag.shape[0] for bag in bags):,} sections, {bags[0].shape[1]:,} terms"
-        print(f"{len(bags):,} digitalgov bags, {shape}, {kind}: {seconds:.2f} s", flush=True)
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
-    if not (scene := arguments.data / "scene" / "miml-image-data.mat").exists():
-        parser.error(f"there is no {scene}")
-    met = scenes(scene, arguments.repeats)
-    if (text := arguments.data / "text" / "digitalgov.jsonl.gz").exists():
-        texts(text, arguments.repeats)
-    print(f"At least {LEAST_RATIO} times SciPy and within {TOLERANCE}: {'yes' if met else 'NO'}")
-    return 0 if met else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    yield noted("Plain float32 matrix product", f"{plain_rate / 1e9:.0f} GFLOP/s")
+    scenes = list(loadmat(data / "scene" / "miml-image-data.mat")["bags"].ravel())
+    for kind in ("max", "average", "min"):
+        yield compare("2,000 scene bags", scenes, kind, partial(with_scipy, scenes, kind), 3)
+    texts = mimlviz.BagVectorizer(n_terms=300, log_tf=False).fit_transform(digitalgov(data).pages)
+    filled = [bag.toarray() for bag in texts]
+    yield compare("digitalgov, 300 terms", texts, "max", partial(ragged_with_scipy, filled, filled), 1)

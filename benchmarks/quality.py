@@ -6,11 +6,10 @@ FOLDER holds NAME.jsonl.gz for each corpus. The tables are Markdown, as docs/qua
 """
 
 import argparse
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -20,6 +19,7 @@ from unittest.mock import patch
 
 import numpy as np
 from matplotlib.figure import Figure
+from measuring import silenced
 from scipy.special import expit
 from sklearn.metrics.pairwise import rbf_kernel
 
@@ -94,22 +94,6 @@ def tuned_paper(training: Batch, held: Batch, tags: Sequence[str]) -> Floats:
     gamma, C = max(GRID, key=lambda pair: quality(*pair))
     print(f"tuned: gamma {gamma}, C {C}", file=sys.stderr)
     return method(paper | {"gamma": gamma, "C": C}, training, held, tags)
-
-
-@contextmanager
-def silenced() -> Iterator[None]:
-    """Omikuji logs from Rust, past sys.stdout and sys.stderr."""
-    sys.stdout.flush()
-    kept = {stream: os.dup(stream) for stream in (1, 2)}
-    with Path(os.devnull).open("wb") as nowhere:
-        for stream in kept:
-            os.dup2(nowhere.fileno(), stream)
-    try:
-        yield
-    finally:
-        for stream, copy in kept.items():
-            os.dup2(copy, stream)
-            os.close(copy)
 
 
 def omikuji(training: Batch, held: Batch, tags: Sequence[str]) -> Floats:

@@ -96,10 +96,10 @@ def test_it_ranks_about_as_well_explains_exactly_and_is_saved(sample, lower_limi
     ("settings", "n_medoids", "pool"),
     [
         ({"n_medoids": 0.1}, 10, 30),
-        ({"n_medoids": 0.5}, 24, 30),
+        ({"n_medoids": 0.5}, 27, 30),
         ({"n_medoids": 0.5, "max_medoids": 8}, 8, 30),
-        ({"n_medoids": 0.5, "max_medoids": 40}, 40, 50),
-        ({"n_medoids": 40}, 40, 50),
+        ({"n_medoids": 0.5, "max_medoids": 40}, 40, 45),
+        ({"n_medoids": 40}, 40, 45),
     ],
 )
 def test_no_bag_is_measured_to_more_than_the_pool(lower_limits, settings, n_medoids, pool):

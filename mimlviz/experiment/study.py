@@ -52,16 +52,12 @@ class Study:
         """What the corpus lacks for learning, if anything."""
         tagged, say = [page for page in self.pages if page.tags], self.kind.say
         n_tagged = self.split.n_distinct
+        needs = f"Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
         if not n_tagged:
-            return say(
-                f"No page has a tag. Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
-            )
+            return say(f"No page has a tag. {needs}")
         if n_tagged < MIN_TAGGED_PAGES:
             have = "1 page has" if n_tagged == 1 else f"{n_tagged} pages have"
-            aside = ", duplicates aside" if n_tagged < len(tagged) else ""
-            return say(
-                f"Only {have} tags{aside}. Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
-            )
+            return say(f"Only {have} tags{', duplicates aside' * (n_tagged < len(tagged))}. {needs}")
         if len(self.tags) == 1:
             return say("The only tag is “{}”. Learning needs a second tag to tell it from.").format(
                 *self.tags

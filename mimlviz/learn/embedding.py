@@ -12,7 +12,7 @@ from mimlviz.learn.medoids import Round, assign, k_medoids
 from mimlviz.learn.svm import MAX_EXACT
 from mimlviz.stack import Stack
 
-N_CENTRES = 3000
+N_CENTRES = 2500
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,20 +25,24 @@ class Conditioner:
 
     @classmethod
     def fit(cls, distances: Floats, medoids: Ints) -> "Conditioner":
-        from_others = distances.copy()
-        from_others[medoids, np.arange(len(medoids))] = distances.max()
-        floor = from_others.min(axis=0)
+        from_others = np.ones(distances.shape, dtype=bool)
+        from_others[medoids, np.arange(len(medoids))] = False
+        floor = distances.min(axis=0, where=from_others, initial=distances.max())
         centred = _centred(distances, floor)
         spread = centred.std(axis=0)
         return cls(floor, centred.mean(axis=0), np.where(spread > 1e-9 * distances.max(), spread, 1))
 
     def __call__(self, distances: Floats) -> Floats:
-        return np.asarray(unit_rows((_centred(distances, self.floor) - self.mean) / self.spread))
+        scaled = _centred(distances, self.floor)
+        scaled -= self.mean
+        scaled /= self.spread
+        return np.asarray(unit_rows(scaled))
 
 
 def _centred(distances: Floats, floor: Floats) -> Floats:
     lifted = np.where(distances == 0, floor, distances)
-    return np.asarray(lifted - lifted.mean(axis=1, keepdims=True))
+    lifted -= lifted.mean(axis=1, keepdims=True)
+    return lifted
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +81,7 @@ def embed(bags: Stack, to_pool: Floats, k: int, random_state: Any, *, condition:
     pool = sample_of(*to_pool.shape)
     sampled = len(pool) < len(bags)
     rounds = k_medoids(to_pool[pool] if sampled else to_pool, k, random_state)
-    medoids, raw = pool[rounds[-1].medoids], to_pool[:, rounds[-1].medoids]
+    medoids, raw = pool[rounds[-1].medoids], to_pool.take(rounds[-1].medoids, axis=1)
     conditioner = Conditioner.fit(raw, medoids) if condition else None
     return Embedding(
         [assign(raw, medoids)] if sampled else rounds,

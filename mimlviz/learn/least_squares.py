@@ -12,7 +12,7 @@ from mimlviz.work import report, tracked
 # Duplicate bags make a kernel matrix singular, so some ridge must remain however large C is.
 _LEAST_RIDGE = 1e-6
 _SMALL = 128
-_ROWS_AT_ONCE = 1024
+_ROWS_AT_ONCE = 4096
 _STEP = "Training an SVM per tag"
 
 

@@ -20,8 +20,8 @@ from mimlviz.work import tracked
 
 # Past MAX_EXACT bags or this many instances, medoids come from a pool: a sample of about half as many.
 MAX_EXACT_INSTANCES = 50_000
-POOL = (700, 1250)  # its least and most bags
-_MEDOID_SHARE = 0.8  # of the pool, at most
+POOL = (600, 1000)  # its least and most bags
+_MEDOID_SHARE = 0.9  # of the pool, at most
 _ROWS_AT_ONCE = 2048
 
 
@@ -32,7 +32,7 @@ class MIMLSVM(BagLearner):
     `distance` is "max", "average", "min" or a function of two dense bags. `condition` centres and scales
     the distances first, which text needs. The defaults are the papers'.
 
-    Past 5,000 bags or 50,000 instances, the medoids come from a sample, and a share gives at most 1,000
+    Past 5,000 bags or 50,000 instances, the medoids come from a sample, and a share gives at most 900
     unless `max_medoids` allows more. Past 5,000 bags the SVMs are least-squares ones of low rank.
 
     >>> bags = [[[0.0], [1.0]], [[0.5]], [[9.0]], [[8.0], [9.5]]]

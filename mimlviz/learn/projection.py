@@ -11,7 +11,7 @@ from mimlviz.arrays import Floats, Ints
 from mimlviz.packing import packable
 from mimlviz.work import report
 
-MAX_LANDMARKS = 1500
+MAX_LANDMARKS = 800  # t-SNE cannot be cancelled, and takes under a second on so many
 _NEIGHBOURS = 3
 
 

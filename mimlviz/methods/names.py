@@ -31,6 +31,7 @@ class Names:
         self._tags, self._language = tuple(tags), language
         self._stems, self._literals, self._words = stems, literals, words
         self._word_shares = words
+        self._known: tuple[Batch, tuple[Sparse, Sparse, Sparse]] | None = None  # the training pages' counts
 
     @classmethod
     def fit(cls, tags: Sequence[str], training: Batch, language: str) -> "Names":
@@ -41,7 +42,8 @@ class Names:
         literal = np.flatnonzero(own.sum(axis=1) == 0).tolist()
         words = sparse.vstack([own.T, sparse.eye_array(len(tags), format="csr")[literal]], format="csr")
         names = cls(tags, language, stems, [tags[at].lower() for at in literal], words)
-        word_sentences = names._counts(training)[0]
+        names._known = training, names._counts(training)
+        word_sentences = names._known[1][0]
         idf = smooth_idf(len(training.pages), (word_sentences > 0).sum(axis=0)) - 0.999
         names._word_shares = words.multiply(idf[:, None]).multiply(1 / (idf @ words)).tocsr()
         return names
@@ -104,6 +106,8 @@ class Names:
             pages = tokens.stems.offsets[:-1], tokens.stems.offsets[1:]
             return sum_rows(text, *pages), sum_rows(self._whole(text), *pages), self._whole(titles)
 
+        if self._known and self._known[0] is batch:
+            return self._known[1]
         return batch.stages.get("names", self._tags, count)
 
     def _present(self, stems: Counts, texts: Iterable[str]) -> Sparse:

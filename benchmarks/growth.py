@@ -1,0 +1,73 @@
+"""Ten times the pages: the time, the memory, and what the large route loses."""
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from dataclasses import replace
+from multiprocessing import get_context
+from pathlib import Path
+from unittest.mock import patch
+
+import psutil
+from corpora import pieces, schools
+from measuring import Row, at_most, timed
+
+import mimlviz
+from mimlviz.learn import embedding, mimlsvm
+from mimlviz.methods import section_svm
+from mimlviz.records import Page, tag_matrix
+
+BOTH_ROUTES = 8000  # pages; the exact route's memory grows by their square
+
+
+def fit(method: str, pages: Sequence[Page]) -> tuple[float, int]:
+    """The seconds, and the peak bytes of this process, which is a new one."""
+    process, sizes = psutil.Process(), []
+
+    def watch() -> None:
+        while True:
+            sizes.append(process.memory_info().rss)
+            time.sleep(0.02)
+
+    threading.Thread(target=watch, daemon=True).start()
+    mimlviz.Tagger(method).fit(pages[:200])  # so that no one-off cost flatters the ratio
+    return timed(lambda: mimlviz.Tagger(method).fit(pages))[0], max(sizes)
+
+
+def in_new_process(method: str, pages: Sequence[Page]) -> tuple[float, int]:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(fit, method, pages).result()
+
+
+def quality(method: str, training: Sequence[Page], held: Sequence[Page], *, exact: bool) -> float:
+    with ExitStack() as limits:
+        if exact:
+            limits.enter_context(patch.object(mimlsvm, "MAX_EXACT_INSTANCES", 10**9))
+            for module in (embedding, mimlsvm, section_svm):
+                limits.enter_context(patch.object(module, "MAX_EXACT", 10**9))
+        tagger = mimlviz.Tagger(method).fit(training)
+        assert bool(tagger._model.fitted.shortcut) != exact
+        scores = tagger.decision_function(held)
+    return mimlviz.score(tag_matrix(held, tagger.classes_), scores)["average_precision"]
+
+
+def measure(data: Path) -> Iterator[Row]:
+    pages = pieces(schools(data).pages)
+    for method in ("section-svm", "mimlsvm"):
+        small = min(in_new_process(method, pages[:2000])[0] for _ in range(3))
+        large, peak = in_new_process(method, pages[:20000])
+        row = at_most(
+            12, f"20,000 pages, `{method}`", large, "2,000 pages", small, f"peak {peak / 1e9:.1f} GB"
+        )
+        yield replace(row, target=f"{row.target}, 3 GB", met=row.met and peak <= 3e9)
+        fast, exact = (quality(method, pages[:BOTH_ROUTES], pages[-6000::3], exact=e) for e in (False, True))
+        yield Row(
+            f"Average precision, {BOTH_ROUTES:,} pages, `{method}`",
+            f"{fast:.3f}",
+            f"exact route, {exact:.3f}",
+            f"{fast - exact:+.3f}",
+            "≥ −0.02",
+            fast >= exact - 0.02,
+        )

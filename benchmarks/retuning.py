@@ -1,0 +1,73 @@
+"""From a changed setting to fresh validation scores, as the dashboard computes them."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from corpora import digitalgov
+from measuring import Row, at_most, duration, empty_cache, timed
+
+import mimlviz
+from mimlviz.evaluate.outcome import Outcome
+from mimlviz.experiment.atlas import fit_study, map_study
+from mimlviz.experiment.study import Study
+from mimlviz.settings import Settings
+from mimlviz.work import Cancelled, listening
+
+# Each change, the share of the cold fit that it may take, and the seconds that will do instead.
+GAMMA, C, K = ("gamma", 1.0, 0.2, 1), ("C", 8.0, 0.2, 1), ("n_medoids", 0.3, 0.3, 1)
+WINDOW, CUTOFF = ("window", 5, 0, 3), ("cutoff", 0.0, 0, 3)
+CHANGES = {"mimlsvm": [GAMMA, C, K, WINDOW, CUTOFF], "section-svm": [C, WINDOW]}
+
+
+def refit(study: Study, settings: Settings) -> tuple[float, Outcome, list[str]]:
+    steps = []
+    with listening(lambda step, done: steps.append(step)):
+        seconds, fit = timed(lambda: fit_study(study, settings))
+    return seconds, fit.outcome, steps
+
+
+def from_scratch(study: Study, outcome: Outcome) -> np.ndarray:
+    tagger = mimlviz.Tagger(**outcome.settings).fit([study.pages[row] for row in study.split.training])
+    return tagger.decision_function([study.pages[row] for row in outcome.rows])
+
+
+def time_to_stop(study: Study, settings: Settings, after: float) -> float:
+    """Cancel a refit and its map after so many seconds, and give how much longer they ran."""
+    asked = time.perf_counter() + after
+
+    def listen(step: str, done: float) -> None:
+        if time.perf_counter() > asked:
+            raise Cancelled
+
+    try:
+        with listening(listen):
+            map_study(study, fit_study(study, settings))
+    except Cancelled:
+        pass
+    return max(time.perf_counter() - asked, 0)
+
+
+def measure(data: Path) -> Iterator[Row]:
+    corpus = digitalgov(data)
+    for method, changes in CHANGES.items():
+        with empty_cache():
+            study, base = Study(corpus, lasting=True), Settings(method=method)
+            cold = refit(study, base)[0]
+            for name, value, share, enough in changes:
+                seconds, outcome, steps = refit(study, base | {name: value})
+                assert "Counting words" not in steps
+                np.testing.assert_allclose(outcome.scores, from_scratch(study, outcome), atol=1e-6)
+                row = at_most(
+                    share, f"Retune `{name}`, `{method}`", seconds, "cold", cold, "equal to a new fit"
+                )
+                target = f"{row.target} or {enough} s" if share else f"≤ {enough} s"
+                yield replace(row, target=target, met=row.met or seconds <= enough)
+            seconds, _, steps = refit(study, base)
+            yield Row(
+                f"A setting seen before, `{method}`", duration(seconds), target="no work", met=not steps
+            )
+    slowest = max(time_to_stop(Study(corpus), Settings(), after) for after in np.arange(0.1, 3.6, 0.25))
+    yield Row("Cancelling, slowest of 14 moments", duration(slowest), target="≤ 1 s", met=slowest <= 1)

@@ -1,0 +1,46 @@
+"""Every measure of speed and memory, each beside its peer in the same run.
+
+    uv run --group benchmarks python benchmarks/speed.py DATA [PART]...
+
+DATA holds scene/miml-image-data.mat, text/digitalgov.jsonl.gz and text/schools_wikipedia.jsonl.gz.
+Prints the table of docs/performance.md. Stops if results disagree, and exits with 1 if a target is missed.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+import fitting
+import growth
+import hausdorff
+import retuning
+from measuring import HEADER, empty_cache
+
+PARTS = {
+    "tiling": fitting.tiling,
+    "hausdorff": hausdorff.measure,
+    "fit": fitting.whole_fit,
+    "retuning": retuning.measure,
+    "growth": growth.measure,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default, all")
+    given = parser.parse_args()
+    if unknown := set(given.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    print(HEADER)
+    met = True
+    for name in given.parts or PARTS:
+        with empty_cache():
+            for row in PARTS[name](given.data.resolve()):
+                print(row, flush=True)
+                met &= row.met
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
