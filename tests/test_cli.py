@@ -10,7 +10,8 @@ import pytest
 from sklearn.model_selection import KFold
 
 import mimlviz
-from mimlviz import serve
+from mimlviz.serve.installed import notebooks
+from mimlviz.serve.lab import copy_notebooks
 
 
 def write(path, pages):
@@ -80,8 +81,6 @@ def test_a_windows_console_and_a_path_with_spaces(sample, tmp_path):
 
 def test_lab_copies_the_notebooks_and_overwrites_none(tmp_path):
     (tmp_path / "your_data.ipynb").write_text("mine", encoding="utf-8")
-    serve.copy_notebooks(tmp_path)
+    copy_notebooks(tmp_path)
     assert (tmp_path / "your_data.ipynb").read_text(encoding="utf-8") == "mine"
-    assert {path.name for path in tmp_path.iterdir()} == {
-        path.name for path in serve.notebooks().glob("*.ipynb")
-    }
+    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in notebooks().glob("*.ipynb")}

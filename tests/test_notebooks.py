@@ -8,7 +8,7 @@ from nbclient import NotebookClient
 
 import mimlviz
 from mimlviz.experiment.syllabus import TOPICS
-from mimlviz.serve import notebooks
+from mimlviz.serve.installed import notebooks
 
 NOTEBOOKS = sorted(notebooks().glob("*.ipynb"))
 

@@ -10,7 +10,7 @@ from hatchling.build import build_wheel
 
 ROOT = Path(__file__).parents[1]
 CHECK = """
-import mimlviz, mimlviz.serve as serve
+import mimlviz, mimlviz.serve.installed as serve
 mimlviz.explore()
 print(serve.notebooks(), len(list(serve.notebooks().glob("*.ipynb"))), sep="\\n")
 """

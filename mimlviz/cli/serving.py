@@ -23,7 +23,7 @@ def serve(
     no_browser: NoBrowser = False,
 ) -> None:
     """Open the dashboard, on this machine only."""
-    from mimlviz import serve as server
+    from mimlviz.serve import server
 
     given, columns = settings_in(settings), {"text": text, "title": title, "tags": tags}
     # So that bad data or settings are refused here, not in a browser tab.
@@ -38,6 +38,6 @@ def lab(
     no_browser: NoBrowser = False,
 ) -> None:
     """Copy the notebooks to a folder, overwriting none, and open JupyterLab there."""
-    from mimlviz import serve as server
+    from mimlviz.serve.lab import open_lab
 
-    server.lab(folder, port=port, browser=not no_browser)
+    open_lab(folder, port=port, browser=not no_browser)

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager, suppress
 
 import nbformat
@@ -52,14 +53,18 @@ def serving(*arguments, **options):
     return _announced("-m", "mimlviz", "serve", "--port", 0, "--no-browser", *arguments, **options)
 
 
-def serving_code(folder, code, **options):
-    """The same server, on a notebook of one cell."""
+def serving_code(folder, code, *, refill_delay=600, **options):
+    """The same server, on a notebook of one cell. Unless asked to, it spends no time on a second spare."""
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = nbformat.v4.new_notebook(
         cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel}
     )
     nbformat.write(notebook, folder / "dashboard.ipynb")
-    start = "import sys, mimlviz.serve as s; s.run_voila(s.Path(sys.argv[1]), port=0, browser=False)"
+    start = (
+        "import sys; from mimlviz.serve import server, visits; "
+        f"visits.REFILL_DELAY = {refill_delay}; "
+        "server.run_voila(server.Path(sys.argv[1]), port=0, browser=False)"
+    )
     return _announced("-c", start, folder, **options)
 
 
@@ -137,3 +142,12 @@ class Tab:
         self.page.wait_for_timeout(120)
         if click:
             self.page.mouse.click(left, top)
+
+
+def eventually(read, check=bool):
+    """Poll until `check(read())` holds, and return what was read."""
+    for _ in range(PATIENCE // 50):
+        if check(value := read()):
+            return value
+        time.sleep(0.05)
+    raise AssertionError(f"still {value!r:.600}")

@@ -54,8 +54,7 @@ def test_a_link_and_a_talk_made_on_one_port_open_on_another(browser, server, ope
         expect(tab.locator(".mv-stepper")).to_contain_text("2 / 2")
 
         for kernel in other.children():
-            if kernel.create_time() == max(child.create_time() for child in other.children()):
-                kernel.kill()
+            kernel.kill()
         with tab.expect_navigation():
             tab.press_button("Reconnect where I was")
         expect(tab.locator(".mv-answer")).to_be_visible()

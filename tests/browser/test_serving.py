@@ -55,10 +55,9 @@ def test_a_failing_handler_shows_a_sweep_cancels_and_closing_the_tab_frees_the_k
         tab.press_button("Cancel")
         expect(tab.settle().locator(".mv-sweep-note")).to_contain_text("2 of 7 tried")
 
-        kernels = server.children()
-        assert len(kernels) == 1
+        (kernel,) = server.children()
         tab.close(run_before_unload=True)
-        assert psutil.wait_procs(kernels, timeout=60)[1] == []
+        assert psutil.wait_procs([kernel], timeout=60)[1] == []
         tab.context.close()
 
 

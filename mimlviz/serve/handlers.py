@@ -1,0 +1,65 @@
+"""The requests that begin and end a visit."""
+
+from pathlib import Path
+from typing import Any
+
+from jupyter_server.base.handlers import APIHandler
+from tornado.iostream import StreamClosedError
+from tornado.web import HTTPError, authenticated
+from voila.handler import BaseVoilaHandler
+from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
+
+from mimlviz.serve.visit import Visit
+
+_GOING_AWAY = 1001  # the code with which a browser closes the connections of a page that it leaves
+
+
+class PageHandler(BaseVoilaHandler):  # type: ignore[misc]
+    """Takes the place of Voila's, whose pool a visit misses, or waits for, while a kernel is starting."""
+
+    _visit: Visit | None = None
+
+    @authenticated
+    async def get(self, notebook: str) -> None:
+        if notebook not in [path.name for path in Path(self.settings["voila"].root_dir).glob("*.ipynb")]:
+            raise HTTPError(404)
+        self._visit = await self.settings["visits"].admit(notebook)
+        self.set_header("Cache-Control", "no-store")
+        try:
+            async for part in self._visit.page():
+                self.write(part)
+                await self.flush()
+        except StreamClosedError:
+            self.on_connection_close()
+
+    def on_connection_close(self) -> None:
+        if self._visit:
+            self.settings["visits"].release(self._visit.kernel_id)
+
+
+class ChannelsHandler(VoilaKernelWebsocketHandler):  # type: ignore[misc]
+    async def open(self, kernel_id: str) -> None:
+        self.settings["visits"].connected(kernel_id, +1)
+        await super().open(kernel_id)
+
+    def on_close(self) -> None:
+        super().on_close()
+        self.settings["visits"].connected(self.kernel_id, -1)
+        if self.close_code == _GOING_AWAY:
+            self.settings["visits"].release(self.kernel_id)
+
+
+class LeavingHandler(APIHandler):
+    @authenticated
+    def post(self, kernel_id: str) -> None:
+        self.settings["visits"].release(kernel_id)
+        self.set_status(204)
+        self.finish()
+
+
+def visit_routes(configuration: object) -> list[tuple[Any, ...]]:
+    return [
+        (r"/voila/render/(.*)", PageHandler, {"voila_configuration": configuration}),
+        (r"/api/kernels/(?P<kernel_id>[\w-]+)/channels", ChannelsHandler),
+        (r"/voila/api/shutdown/(?P<kernel_id>[\w-]+)", LeavingHandler),
+    ]
