@@ -13,6 +13,7 @@ PACKAGE = Path(mimlviz.__file__).parent
 LAYERS = [
     *("errors", "arrays", "stack", "metrics", "bagset", "records", "work", "cache", "parts", "settings"),
     "stored",
+    "classroom",
     *("bags", "learn", "data", "methods", "pipeline", "model_file", "tagger", "evaluate", "experiment"),
     *("figures", "widgets", "lessons", "serve", "cli", "__main__", "__init__"),
 ]

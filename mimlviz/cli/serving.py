@@ -7,10 +7,19 @@ import typer
 
 from mimlviz.cli.common import Data, Field, SettingsFile, read, say, settings_in
 from mimlviz.data.bag_pages import kind_of
+from mimlviz.errors import InputError
 from mimlviz.settings import Settings
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The first port to try; 0 takes any free one.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
+Host = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Serve a class there, with a token. 0.0.0.0 is every network."),
+]
+PLACES = 40
+MaxViewers = Annotated[
+    int | None, typer.Option(min=1, help=f"With --host, the most tabs served at once; {PLACES} by default.")
+]
 
 
 def serve(
@@ -20,16 +29,23 @@ def serve(
     title: Field = None,
     tags: Field = None,
     port: Port = 8866,
+    host: Host = None,
+    max_viewers: MaxViewers = None,
     no_browser: NoBrowser = False,
 ) -> None:
-    """Open the dashboard, on this machine only."""
+    """Open the dashboard: on this machine only, or with --host for a class."""
     from mimlviz.serve import server
 
+    if host is None and max_viewers is not None:
+        raise InputError("--max-viewers is for a class. Give --host too.")
+    classroom = None if host is None else server.Classroom(host, max_viewers or PLACES)
     given, columns = settings_in(settings), {"text": text, "title": title, "tags": tags}
     # So that bad data or settings are refused here, not in a browser tab.
     Settings(kind=kind_of(read(data, text=text, title=title, tags=tags)), **given)
     say("Starting the dashboard. Ctrl+C stops it.")
-    server.serve(data, columns, given, port=port, browser=not no_browser)
+    if classroom:
+        say(f"Hand out the link below. It serves {classroom.places} at once, and is not encrypted.")
+    server.serve(data, columns, given, port=port, browser=not no_browser, classroom=classroom)
 
 
 def lab(

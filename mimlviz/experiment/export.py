@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from mimlviz.classroom import without_paths
 from mimlviz.errors import InputError
 from mimlviz.evaluate.protocol import SPLIT_SEED
 from mimlviz.experiment.study import Study
@@ -96,7 +97,7 @@ def as_python(study: Study, settings: Settings) -> str:
         if used.uses(name) and name != "min_tag_pages"
     ]
     corpus = (
-        f"corpus = mimlviz.load({study.source!r})"
+        f"corpus = mimlviz.load({without_paths(study.source)!r})"
         if study.source
         else "# `corpus` is the Corpus that the view was given."
     )
@@ -111,7 +112,7 @@ def _bags_as_python(study: Study, used: Settings) -> str:
         scores = "decision_function" if hasattr(learner, "decision_function") else "predict_proba"
         scoring = _BAG_SCORING.format(learner=_source(learner), scores=scores)
     return _BAG_PROGRAM.format(
-        data=f"data = mimlviz.load({study.source!r})"
+        data=f"data = mimlviz.load({without_paths(study.source)!r})"
         if study.source
         else "# `data` is the BagSet that the view was given.",
         seed=SPLIT_SEED,

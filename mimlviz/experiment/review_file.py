@@ -13,9 +13,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from mimlviz.data.catalogue import data_home
+from mimlviz.classroom import in_class, without_paths
 from mimlviz.data.writing import replacing
 from mimlviz.errors import InputError
+from mimlviz.experiment.review_folders import check_room, make_review_folder, review_folder
 from mimlviz.records import Corpus, Page
 
 FORMAT, VERSION = "mimlviz-review", 1
@@ -120,21 +121,29 @@ def _write(path: Path, saved: Saved) -> None:
     pages = [asdict(entry) for entry in saved.entries]
     content = {"format": FORMAT, "version": VERSION, "merges": dict(saved.merges), "pages": pages}
     text = json.dumps(content | {"marks": sorted(saved.marks)}, indent=1)
+    check_room(path, len(text))
     with replacing(path) as draft:
         draft.write_text(text + "\n", encoding="utf-8")
+
+
+def _left_alone(error: InputError) -> str:
+    return without_paths(f"{error} It is left as it is.")
 
 
 class ReviewFile:
     """One corpus's file. Nothing is written before the first decision. `warning` names a file left alone."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self.folder = data_home() / "reviews"
         self.path: Path | None = None
         self.saved = Saved()
         self.warning: str | None = None
         self._marks = marks_of(corpus)
         self._stem = re.sub(r"[^a-z0-9]+", "-", corpus.name.lower())[:40].strip("-") or "pages"
         self.reread()
+
+    @property
+    def folder(self) -> Path:
+        return review_folder()  # not kept, as a class's kernel learns late whose it is
 
     def reread(self) -> None:
         if os.path.isdir(self.folder):  # noqa: PTH112 - Path's own raises on a folder that is barred
@@ -157,7 +166,7 @@ class ReviewFile:
             try:
                 self.saved = read_review(self.path)
             except InputError as error:  # what is in memory goes to a new file
-                self.warning = f"{error} It is left as it is." if self.path.exists() else None
+                self.warning = _left_alone(error) if self.path.exists() else None
                 self.path = None
             return
         best, faults = 0, {}
@@ -165,7 +174,7 @@ class ReviewFile:
             try:
                 saved = read_review(path)
             except InputError as error:
-                faults[path.stem.rpartition("-")[0]] = f"{error} It is left as it is."
+                faults[path.stem.rpartition("-")[0]] = _left_alone(error)
                 continue
             shared = len(saved.marks & self._marks)
             if shared > best and shared >= _LEAST_SHARED * min(len(saved.marks), len(self._marks)):
@@ -176,12 +185,13 @@ class ReviewFile:
     def _locked(self) -> Iterator[None]:
         """SQLite is the standard library's one lock that works on every system and dies with its process."""
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.folder / "lock", timeout=10)) as lock:
+            with closing(sqlite3.connect(make_review_folder() / "lock", timeout=10)) as lock:
                 lock.execute("BEGIN EXCLUSIVE")
                 yield
         except (OSError, sqlite3.Error) as error:
             reason = error.strerror if isinstance(error, OSError) else error
+            if in_class():
+                raise InputError(f"The server cannot keep your decisions: {reason}.") from error
             raise InputError(
                 f"Cannot keep decisions in {self.folder}: {reason}. Set MIMLVIZ_HOME to use another folder."
             ) from error

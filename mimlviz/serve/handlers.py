@@ -1,17 +1,32 @@
-"""The requests that begin and end a visit."""
+"""The requests that begin, refuse and end a visit."""
 
 from pathlib import Path
 from typing import Any
 
 from jupyter_server.base.handlers import APIHandler
 from tornado.iostream import StreamClosedError
-from tornado.web import HTTPError, authenticated
+from tornado.web import HTTPError, RequestHandler, authenticated
 from voila.handler import BaseVoilaHandler
 from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from mimlviz.serve.visit import Visit
 
 _GOING_AWAY = 1001  # the code with which a browser closes the connections of a page that it leaves
+
+
+def _turn_away(handler: RequestHandler, status: int) -> None:
+    door = handler.settings["voila_jinja2_env"].get_template("door.html")
+    tried = "token" in handler.request.query_arguments
+    handler.set_status(status)
+    handler.set_header("Cache-Control", "no-store")
+    handler.finish(door.render(status=status, seats=handler.settings["visits"].places, tried=tried))
+
+
+class RefusalHandler(RequestHandler):
+    """Answers whatever a class's gate stops."""
+
+    def prepare(self) -> None:
+        _turn_away(self, 404 if self.settings["gate"].has_token(self.request) else 403)
 
 
 class PageHandler(BaseVoilaHandler):  # type: ignore[misc]
@@ -23,7 +38,11 @@ class PageHandler(BaseVoilaHandler):  # type: ignore[misc]
     async def get(self, notebook: str) -> None:
         if notebook not in [path.name for path in Path(self.settings["voila"].root_dir).glob("*.ipynb")]:
             raise HTTPError(404)
-        self._visit = await self.settings["visits"].admit(notebook)
+        gate = self.settings["gate"]
+        self._visit = await self.settings["visits"].admit(notebook, gate and gate.welcome(self))
+        if self._visit is None:
+            _turn_away(self, 503)
+            return
         self.set_header("Cache-Control", "no-store")
         try:
             async for part in self._visit.page():

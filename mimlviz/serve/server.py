@@ -4,10 +4,13 @@ import asyncio
 import json
 import logging
 import os
+import re
+import secrets
 import signal
-import socket
+import sys
 import webbrowser
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -15,22 +18,48 @@ from typing import Any
 from tornado.web import RedirectHandler
 from voila.app import Voila
 
-from mimlviz.serve.handlers import visit_routes
+from mimlviz.errors import InputError
+from mimlviz.experiment.review_folders import forget_old_viewers
+from mimlviz.serve.addresses import free_port, urls
+from mimlviz.serve.gate import Gate, WidgetsOnly
+from mimlviz.serve.handlers import RefusalHandler, visit_routes
 from mimlviz.serve.installed import LOOPBACK, OWN_PYTHON, SHARE, notebooks
 from mimlviz.serve.stamp import stamp
 from mimlviz.serve.visits import HOME, Visits
 
+TOKEN_VARIABLE = "MIMLVIZ_TOKEN"
+
+
+@dataclass(frozen=True)
+class Classroom:
+    """Where a class's server listens, and how many tabs it serves at once."""
+
+    host: str
+    places: int
+
 
 class _Dashboard(Voila):  # type: ignore[misc]
     show_browser = False
+    places: int | None = None
+    class_token: str | None = None
 
     def init_settings(self) -> dict[str, Any]:
-        self.visits = Visits(self, lambda: stamp(Path(self.root_dir, HOME), os.getenv("MIMLVIZ_DATA")))
-        return {**super().init_settings(), "visits": self.visits}
+        notebook, data = Path(self.root_dir, HOME), os.getenv("MIMLVIZ_DATA")
+        self.visits = Visits(self, lambda: stamp(notebook, data), self.places)
+        self.gate = Gate(self.class_token, self.visits) if self.class_token else None
+        settings = {**super().init_settings(), "visits": self.visits, "gate": self.gate}
+        if self.gate:
+            return settings | {"kernel_websocket_connection_class": WidgetsOnly}
+        # With no token, a request under any other host name may be another site rebinding its DNS.
+        return settings | {"allow_remote_access": False}
 
     def init_handlers(self) -> list[Any]:
-        home = ("/", RedirectHandler, {"url": f"/voila/render/{HOME}", "permanent": False})
-        return [home, *visit_routes(self.voila_configuration), *super().init_handlers()]
+        return [
+            *([(self.gate, RefusalHandler)] if self.gate else []),
+            ("/", RedirectHandler, {"url": f"/voila/render/{HOME}", "permanent": False}),
+            *visit_routes(self.voila_configuration),
+            *super().init_handlers(),
+        ]
 
     def launch_browser(self) -> None:
         # Voila calls this once it is listening, which is when the port is known.
@@ -39,8 +68,11 @@ class _Dashboard(Voila):  # type: ignore[misc]
         # A KeyboardInterrupt could break into the start of a kernel, which would then never be ended.
         for sign in (signal.SIGINT, signal.SIGTERM):
             signal.signal(sign, lambda *_: loop.call_soon_threadsafe(loop.stop))
-        address = f"http://{LOOPBACK}:{self.port}"
+        query = f"/?token={self.class_token}" if self.class_token else ""
+        address, *others = (url + query for url in urls(self.ip, self.port))
         print(address, flush=True)
+        for other in others:
+            print(f"On another of this machine's networks: {other}", file=sys.stderr, flush=True)
         if self.show_browser:
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
@@ -53,33 +85,44 @@ class _Dashboard(Voila):  # type: ignore[misc]
 
 
 def serve(
-    data: str, columns: Mapping[str, str | None], settings: Mapping[str, Any], *, port: int, browser: bool
+    data: str,
+    columns: Mapping[str, str | None],
+    settings: Mapping[str, Any],
+    *,
+    port: int,
+    browser: bool,
+    classroom: Classroom | None = None,
 ) -> None:
     """Serve until interrupted. The dashboard's notebook reads its data and settings from the environment."""
     source = str(Path(data).resolve()) if Path(data).exists() else data
     os.environ["MIMLVIZ_DATA"] = source
     os.environ["MIMLVIZ_COLUMNS"] = json.dumps({name: field for name, field in columns.items() if field})
     os.environ["MIMLVIZ_SETTINGS"] = json.dumps(dict(settings))
-    run_voila(notebooks(), port=port, browser=browser)
+    run_voila(notebooks(), port=port, browser=browser, classroom=classroom)
 
 
-def run_voila(folder: Path, *, port: int, browser: bool) -> None:
+def run_voila(folder: Path, *, port: int, browser: bool, classroom: Classroom | None = None) -> None:
     """Serve a folder of notebooks, opening on its dashboard.ipynb."""
     os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [str(SHARE), os.getenv("JUPYTER_PATH")]))
+    host = classroom.host if classroom else LOOPBACK
+    any_port = free_port(host)  # which also refuses an address that is not this machine's
+    token = _token() if classroom else None
     app = _Dashboard.instance()
     app.show_browser = browser
-    # With no token, a request under any other host name may be another site rebinding its DNS.
-    app.tornado_settings = {"allow_remote_access": False}
+    if classroom:
+        app.places, app.class_token = classroom.places, token
+        forget_old_viewers()
     # Tornado mistakes Jupyter's ping timeout for its own and warns. Shortening it would drop live tabs.
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
     app.initialize(
         [
             str(folder),
-            f"--Voila.ip={LOOPBACK}",
-            f"--Voila.port={port or _free_port()}",
+            f"--Voila.ip={host}",
+            f"--Voila.port={port or any_port}",
             "--Voila.open_browser=True",
             "--Voila.log_level=ERROR",
             "--template=offline",
+            "--VoilaConfiguration.show_tracebacks=False",
             f"--VoilaConfiguration.kernel_spec_manager_class={OWN_PYTHON}",
             "--VoilaConfiguration.extension_denylist=jupyterlab-plotly",  # half the page's bytes, and unused
             "--KernelManager.autorestart=False",  # a new kernel would hold none of the page's widgets
@@ -89,6 +132,9 @@ def run_voila(folder: Path, *, port: int, browser: bool) -> None:
     app.start()
 
 
-def _free_port() -> int:
-    with socket.create_server((LOOPBACK, 0)) as probe:
-        return int(probe.getsockname()[1])
+def _token() -> str:
+    """Short enough to copy from a projector, and far too long to guess over a network."""
+    token = os.environ.pop(TOKEN_VARIABLE, "") or secrets.token_hex(8)
+    if not re.fullmatch(r"[\w-]{12,}", token, re.ASCII):
+        raise InputError(f"{TOKEN_VARIABLE} must be 12 or more letters, digits, hyphens or underscores.")
+    return token

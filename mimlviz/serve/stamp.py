@@ -5,12 +5,13 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mimlviz.data.catalogue import PUBLIC_SETS, data_home, folder, is_fetched
+from mimlviz.data.catalogue import PUBLIC_SETS, folder, is_fetched
+from mimlviz.experiment.review_folders import review_folder
 
 
 def stamp(notebook: Path, data: str | None) -> Hashable:
     """It changes with the notebook, the served data, the saved reviews and the list of fetched sets."""
-    files = [notebook, *(data_home() / "reviews").glob("*.json")]
+    files = [notebook, *review_folder().glob("*.json")]
     if data in PUBLIC_SETS:
         files += _under(folder(data))
     elif data and (path := Path(data)).is_absolute():

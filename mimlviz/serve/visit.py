@@ -4,12 +4,15 @@ import asyncio
 import os
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from voila.app import Voila
 from voila.notebook_renderer import NotebookRenderer
 from voila.utils import get_page_config
+
+from mimlviz.classroom import SEAT_VARIABLE
 
 _HEARTBEAT = 10  # seconds; browsers and proxies give up on a silent answer
 _FAILED = '<script>document.body.textContent = "This page could not start. Please reload it."</script>'
@@ -18,14 +21,19 @@ _FAILED = '<script>document.body.textContent = "This page could not start. Pleas
 class Visit:
     """It starts at once, whether or not anyone is there yet, and keeps its page for whoever comes."""
 
-    def __init__(self, app: Voila, notebook: str, turns: asyncio.Semaphore) -> None:
+    def __init__(self, app: Voila, notebook: str, turns: asyncio.Semaphore, *, in_class: bool) -> None:
         self.kernel_id = str(uuid4())
         self._app, self._notebook, self._turns = app, notebook, turns
+        self._seat = Path(app.connection_dir, f"seat-{self.kernel_id}")
+        self._environment = os.environ | ({SEAT_VARIABLE: str(self._seat)} if in_class else {})
         self._parts: list[str] = []
         self._grown = asyncio.Event()
         self._has_turn = self._failed = self._ended = False
         self._changing = asyncio.Lock()
         self.opening = asyncio.ensure_future(self._open())
+
+    def give_to(self, viewer: str) -> None:
+        self._seat.write_text(viewer, encoding="utf-8")
 
     async def page(self) -> AsyncIterator[str]:
         """The page's HTML, as it is made."""
@@ -52,6 +60,7 @@ class Visit:
         async with self._changing:
             if self.kernel_id in self._app.kernel_manager:
                 await self._app.kernel_manager.shutdown_kernel(self.kernel_id, now=now)
+        self._seat.unlink(missing_ok=True)
 
     async def _open(self) -> None:
         kernel = self._kernel()  # awaited by the template, so that the page's head need not wait for it
@@ -78,7 +87,7 @@ class Visit:
             if self._ended:
                 raise ConnectionAbortedError("The viewer has left.")
             await self._app.kernel_manager.start_kernel(
-                kernel_id=self.kernel_id, path="", env=dict(os.environ)
+                kernel_id=self.kernel_id, path="", env=self._environment
             )
             return self._app.kernel_manager.get_kernel(self.kernel_id)
 

@@ -12,21 +12,26 @@ from mimlviz.serve.visit import Visit
 
 HOME = f"{DASHBOARD}.ipynb"
 REFILL_DELAY = 5  # seconds after a page was sent, which the browser needs to draw it
-PATIENCE = 300  # seconds that a kernel waits for its tab to connect, or to come back
+# The seconds that a kernel waits for its tab to connect, and to come back. In a class others want the place.
+PATIENCE, PATIENCE_IN_CLASS = (300, 300), (120, 30)
+_HANDOVER = 3  # seconds; a tab that follows a link may ask for the next page before it gives up the last
 
 
 @dataclass
 class _Seat:
     visit: Visit
+    viewer: str | None
     n_connections: int = 0
     expiry: asyncio.TimerHandle | None = None
 
 
 class Visits:
-    """`stamp` changes whenever the dashboard would open on something else."""
+    """`stamp` changes whenever the dashboard would open on something else. A class has `places` for tabs."""
 
-    def __init__(self, app: Voila, stamp: Callable[[], Hashable]) -> None:
-        self._app, self._stamp = app, stamp
+    def __init__(self, app: Voila, stamp: Callable[[], Hashable], places: int | None) -> None:
+        self._app, self._stamp, self.places = app, stamp, places
+        self._patience = PATIENCE if places is None else PATIENCE_IN_CLASS
+        self._admitting = asyncio.Lock()
         self._seats: dict[str, _Seat] = {}  # by kernel
         self._spare: tuple[Visit, Hashable] | None = None
         self._refill: asyncio.TimerHandle | None = None
@@ -39,16 +44,27 @@ class Visits:
         """Start the spare, unless a page is opening, whose end will ask again."""
         busy = any(not seat.visit.opening.done() for seat in self._seats.values())
         if not (self._spare or busy or self._closed):
-            self._spare = Visit(self._app, HOME, self._turns), self._stamp()
+            self._spare = self._start(HOME), self._stamp()
 
-    async def admit(self, notebook: str) -> Visit:
-        visit = await self._take_spare() if notebook == HOME else None
-        visit = visit or Visit(self._app, notebook, self._turns)
-        self._seats[visit.kernel_id] = _Seat(visit)
+    async def admit(self, notebook: str, viewer: str | None) -> Visit | None:
+        """None if there is no place."""
+        for _ in range(_HANDOVER * 20):
+            if self._full() and any(seat.viewer == viewer for seat in self._seats.values()):
+                await asyncio.sleep(1 / 20)
+        async with self._admitting:
+            if self._full():
+                return None
+            visit = (notebook == HOME and await self._take_spare()) or self._start(notebook)
+            self._seats[visit.kernel_id] = _Seat(visit, viewer)
         visit.opening.add_done_callback(lambda _: self._opened(visit))
         if self._refill:
             self._refill.cancel()
+        if viewer:
+            visit.give_to(viewer)
         return visit
+
+    def viewer_of(self, kernel_id: str) -> str | None:
+        return self._seats[kernel_id].viewer if kernel_id in self._seats else None
 
     def connected(self, kernel_id: str, change: int) -> None:
         """Count a tab's connecting (+1) or its disconnecting (-1)."""
@@ -57,7 +73,8 @@ class Visits:
             if seat.expiry:
                 seat.expiry.cancel()
             if not seat.n_connections:
-                seat.expiry = asyncio.get_running_loop().call_later(PATIENCE, self.release, kernel_id)
+                seconds = self._patience[change < 0]
+                seat.expiry = asyncio.get_running_loop().call_later(seconds, self.release, kernel_id)
 
     def release(self, kernel_id: str) -> None:
         if seat := self._seats.pop(kernel_id, None):
@@ -69,6 +86,12 @@ class Visits:
         visits += [self._spare[0]] if self._spare else []
         await asyncio.gather(*(visit.end(now=not visit.opening.done()) for visit in visits))
         await asyncio.gather(*(visit.opening for visit in visits), *self._ending.values())
+
+    def _full(self) -> bool:
+        return self.places is not None and len(self._seats) >= self.places
+
+    def _start(self, notebook: str) -> Visit:
+        return Visit(self._app, notebook, self._turns, in_class=self.places is not None)
 
     async def _take_spare(self) -> Visit | None:
         if self._spare is None:

@@ -14,10 +14,22 @@ function download(name, content, type) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+// A page that came from another machine without TLS, as a class's does, has no navigator.clipboard.
+function copyWithoutTls(text) {
+  const fill = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  if (!copied) throw new Error("The browser refused to copy.");
+}
+
 async function copy(text, button) {
   const label = (button.dataset.label ??= button.textContent);
   try {
-    await navigator.clipboard.writeText(text);
+    await (navigator.clipboard?.writeText(text) ?? copyWithoutTls(text));
     button.textContent = "Copied ✓";
     setTimeout(() => (button.textContent = label), 1500);
   } catch {

@@ -44,7 +44,7 @@ function linkTools(model, host) {
   let timer = 0;
   const record = () => {
     clearTimeout(timer);
-    timer = setTimeout(() => restoring || history.replaceState(null, "", `#${model.get("link")}`), 400);
+    timer = setTimeout(() => restoring || history.replaceState(null, "", address()), 400);
   };
   const restore = (link) => {
     restoring = true;
@@ -73,10 +73,22 @@ function linkTools(model, host) {
   return [stepper, action("Copy link", ({ target }) => copy(address(), target)), talk, menu];
 }
 
+// Our own template does this as the page loads. Voila's, which a JupyterHub or Binder uses, does not.
+function adoptPage(notebook) {
+  const { classList } = document.documentElement;
+  if ("mimlviz" in document.documentElement.dataset || !location.pathname.endsWith(`/${notebook}.ipynb`)) return;
+  classList.add(notebook === "dashboard" ? "mv-fullscreen" : "mv-reading");
+  if (!/\b_xsrf=/.test(document.cookie)) {
+    const path = document.body.dataset.baseUrl.replace(/voila\/$/, "");
+    document.cookie = `_xsrf=${crypto.getRandomValues(new Uint32Array(4)).join("x")};path=${path};SameSite=Strict`;
+  }
+}
+
 export default {
   render({ model, el }) {
     // Links lead to Voila's pages; in JupyterLab the notebook itself keeps the state.
     if (document.body.dataset.voila) {
+      adoptPage(model.get("notebook"));
       el.append(...linkTools(model, el));
       watchConnection(model, el);
     }

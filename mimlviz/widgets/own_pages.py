@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mimlviz.classroom import in_class, refuse_in_class
 from mimlviz.data.bookmarks_fetch import fetch_pages
 from mimlviz.data.fields import UnclearFields
 from mimlviz.errors import InputError
@@ -73,7 +74,9 @@ class OwnPages(Store[OwnState]):
             return
         name = study.corpus.name
         if name not in self._holdings:
-            path = Path(study.source) if study.source and os.path.exists(study.source) else None  # noqa: PTH110
+            # A guest gets the pages but not the file, whose other fields and members were not served.
+            source = None if in_class() else study.source
+            path = Path(source) if source and os.path.exists(source) else None  # noqa: PTH110
             self._holdings[name] = Holding.of(Source(name, path, data=study.corpus), study)
         held = self._holdings[name]
         if held is not self.state.held:
@@ -112,6 +115,7 @@ class OwnPages(Store[OwnState]):
             self.open(replace(source, named=chosen, data=None, unclear=source.choices))
 
     def fetch(self, *, allow_private: bool) -> None:
+        refuse_in_class("fetch addresses")
         held = self.state.held
         if held is None or not isinstance(bookmarks := held.source.data, Corpus):
             return

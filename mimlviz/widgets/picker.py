@@ -3,6 +3,7 @@
 import ipywidgets as w
 from markupsafe import Markup
 
+from mimlviz.classroom import in_class, refuse_in_class
 from mimlviz.data.catalogue import folder, public_set
 from mimlviz.data.fetching import fetch
 from mimlviz.figures.html import button, el, join
@@ -59,6 +60,7 @@ class Picker:
             self._list()  # back to the data in use, if this is not here
 
     def _download(self, _: object) -> None:
+        refuse_in_class("download public sets")
         name = self._state.offer
         if name is None:
             return
@@ -81,6 +83,9 @@ class Picker:
         self._draw_terms()
 
     def _reset(self) -> None:
+        if self._state.offer and in_class():
+            self._session.update(offer=None)
+            refuse_in_class("download public sets")
         self._worker.cancel()
         self._failure = None
         self._draw_terms()

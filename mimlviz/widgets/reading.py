@@ -5,6 +5,7 @@ from typing import Any
 
 import ipywidgets as w
 
+from mimlviz.classroom import in_class
 from mimlviz.experiment.review_source import Source
 from mimlviz.figures.html import button, count, el, flag, join
 from mimlviz.figures.inspection import LISTS, lists_card, summary_card
@@ -84,6 +85,8 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
         held = self._state.held
         if not held or not held.review or held.inspection.format != "bookmarks" or self._state.refused:
             self._fetching.show(None)
+        elif in_class():
+            self._fetching.show(el("p.mv-hint", "Only titles and notes are read: a class fetches no pages."))
         elif running := self._own.session.state.progress.get(FETCHING):
             stop = button("mv-button", "stop", None, "Stop", data_autofocus="")
             self._fetching.show(el("div.mv-head", el("span.mv-clip", running[0]), stop))

@@ -6,6 +6,7 @@ from typing import Any
 import ipywidgets as w
 from traitlets import List, Unicode
 
+from mimlviz.classroom import without_paths
 from mimlviz.experiment.review_desk import UNTAGGED, Desk
 from mimlviz.experiment.review_export import Export, export, formats
 from mimlviz.figures.assets import asset
@@ -163,7 +164,7 @@ class ExportPanel(w.Box):  # type: ignore[misc]
             )
             for at, ending in enumerate(formats(held.source))
         ]
-        kept = review.file.path and el("small", "saved ✓", title=review.file.path)
+        kept = review.file.path and el("small", "saved ✓", title=without_paths(str(review.file.path)))
         self._card.show(
             join(
                 el("div.mv-head", title, retrain),

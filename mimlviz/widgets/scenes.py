@@ -6,6 +6,7 @@ from traitlets import Int
 
 from mimlviz.arrays import Floats
 from mimlviz.bags.instances import bag_of
+from mimlviz.classroom import in_class
 from mimlviz.errors import InputError
 from mimlviz.experiment.scenes import blunders, carriers, feature_ranges, photo_page
 from mimlviz.figures.assets import asset
@@ -94,7 +95,7 @@ class BagPanel(Panel):
         if state.row is not None:
             self._last_row, place = state.row, f"{state.row + 1:,} of {len(study.pages):,}"
         about = " · ".join(filter(None, [place, clip(", ".join(page.tags), 120)]))
-        offer = study.kind.section == "digit" and not self._shelf.has_scenes
+        offer = study.kind.section == "digit" and not self._shelf.has_scenes and not in_class()
         self._title.show(
             join(
                 el("div.mv-head", el("h2.mv-clip", title_of(page)), el("small.mv-clip", about, title=about)),

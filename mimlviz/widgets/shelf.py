@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from mimlviz.bagset import BagSet
+from mimlviz.classroom import in_class
 from mimlviz.data import load
 from mimlviz.data.catalogue import PUBLIC_SETS, checked_folder, is_fetched, public_set
 from mimlviz.data.digits import read_digits
@@ -50,9 +51,10 @@ class Shelf(Mapping[str, Callable[[], Study]]):
         return partial(self._study, name)
 
     def menu(self) -> list[tuple[str, str]]:
-        """Labels and names, in a steady order. A public set that is not here says so."""
+        """Labels and names, in a steady order. A public set that is not here says so; a class omits it."""
         names = dict.fromkeys([self._served.corpus.name, *self._names.values(), *self._studies])
-        return [(name if name in self else f"{name} (download…)", name) for name in names]
+        listed = [name for name in names if name in self or not in_class()]
+        return [(name if name in self else f"{name} (download…)", name) for name in listed]
 
     def shown_name(self, public: str) -> str:
         return self._names[public]

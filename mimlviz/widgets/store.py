@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, ParamSpec, TypeVar
 
+from mimlviz.classroom import in_class, without_paths
 from mimlviz.errors import InputError
 from mimlviz.widgets.worker import Progress, Worker
 
@@ -16,9 +17,10 @@ P = ParamSpec("P")
 def describe(error: Exception) -> str:
     """A plain message for the page. Anything unforeseen also goes to the server's log."""
     if isinstance(error, InputError):
-        return str(error)
+        return without_paths(str(error))
     traceback.print_exception(error, file=sys.__stderr__)  # Voila swallows sys.stderr
-    return f"That did not work ({type(error).__name__}: {error}). The rest of the view still does."
+    detail = "" if in_class() else f": {error}"  # it may tell a guest anything about the machine
+    return f"That did not work ({type(error).__name__}{detail}). The rest of the view still does."
 
 
 @dataclass(kw_only=True)

@@ -43,7 +43,7 @@ class Upload(Part):
 
     def _begin(self, file: list[Any]) -> None:
         ticket, name, size = file
-        if size > self.limit:
+        if size > MAX_UPLOAD:  # not `limit`, which a browser can set
             self._too_large(name, size)
         self._coming, self._content = (ticket, encodable(name), size), bytearray()
         self._store.update(error=None)
@@ -63,7 +63,7 @@ class Upload(Part):
 
     def _too_large(self, name: str, size: int) -> None:
         self._refuse(
-            f"{clip(name, 60)} is {ceil(size / 2**20):,} MB, and the limit here is {self.limit // 2**20} MB. "
+            f"{clip(name, 60)} is {ceil(size / 2**20):,} MB, and the limit here is {MAX_UPLOAD // 2**20} MB. "
             "Zip it without its pictures, or open it with: mimlviz serve PATH"
         )
 

@@ -11,6 +11,7 @@ import nbformat
 import psutil
 
 SCREEN = {"width": 1280, "height": 720}
+ELSEWHERE = "class.test"  # leads to loopback, but Chromium trusts it no more than another machine
 PATIENCE = 60_000  # milliseconds; only a failing test waits this long
 
 
@@ -21,7 +22,9 @@ def find_chromium():
 
 def launch(playwright):
     return playwright.chromium.launch(
-        executable_path=find_chromium(), ignore_default_args=["--hide-scrollbars"]
+        executable_path=find_chromium(),
+        ignore_default_args=["--hide-scrollbars"],
+        args=["--no-proxy-server", f"--host-resolver-rules=MAP {ELSEWHERE} 127.0.0.1"],
     )
 
 
@@ -53,7 +56,7 @@ def serving(*arguments, **options):
     return _announced("-m", "mimlviz", "serve", "--port", 0, "--no-browser", *arguments, **options)
 
 
-def serving_code(folder, code, *, refill_delay=600, **options):
+def serving_code(folder, code, *, refill_delay=600, places=None, **options):
     """The same server, on a notebook of one cell. Unless asked to, it spends no time on a second spare."""
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = nbformat.v4.new_notebook(
@@ -63,7 +66,9 @@ def serving_code(folder, code, *, refill_delay=600, **options):
     start = (
         "import sys; from mimlviz.serve import server, visits; "
         f"visits.REFILL_DELAY = {refill_delay}; "
-        "server.run_voila(server.Path(sys.argv[1]), port=0, browser=False)"
+        "visits.PATIENCE_IN_CLASS = (120, 0.5); "
+        f"room = {places} and server.Classroom('127.0.0.1', {places}); "
+        "server.run_voila(server.Path(sys.argv[1]), port=0, browser=False, classroom=room)"
     )
     return _announced("-c", start, folder, **options)
 
