@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_server.base.handlers import APIHandler
+from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 from tornado.iostream import StreamClosedError
 from tornado.web import HTTPError, RequestHandler, authenticated
 from voila.handler import BaseVoilaHandler
-from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from mimlviz.serve.visit import Visit
 
@@ -56,7 +56,9 @@ class PageHandler(BaseVoilaHandler):  # type: ignore[misc]
             self.settings["visits"].release(self._visit.kernel_id)
 
 
-class ChannelsHandler(VoilaKernelWebsocketHandler):  # type: ignore[misc]
+class ChannelsHandler(KernelWebsocketHandler):
+    """Not built on Voila's, which loops without end on a binary message of the older protocol."""
+
     async def open(self, kernel_id: str) -> None:
         self.settings["visits"].connected(kernel_id, +1)
         await super().open(kernel_id)

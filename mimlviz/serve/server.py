@@ -114,6 +114,7 @@ def run_voila(folder: Path, *, port: int, browser: bool, classroom: Classroom | 
         forget_old_viewers()
     # Tornado mistakes Jupyter's ping timeout for its own and warns. Shortening it would drop live tabs.
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
+    logging.getLogger("tornado.access").disabled = classroom is not None  # each waiting viewer would fill it
     app.initialize(
         [
             str(folder),

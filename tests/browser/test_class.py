@@ -102,9 +102,14 @@ def test_viewers_keep_to_their_own_kernels_and_reviews(room, folder):
 
 def test_a_crowd_fills_just_the_places_and_each_way_of_leaving_frees_one(tmp_path):
     code = """
-import ipywidgets, warnings
+import ipywidgets, sys, warnings
 box = ipywidgets.Box(_dom_classes=["mv-app"])
-box.on_msg(lambda *_: (warnings.warn("printed"), print(1, flush=True), box.add_class("warned")))
+@box.on_msg
+def answer(*_):
+    warnings.warn("printed")
+    sys.stderr.flush()
+    box.send({}, [b"bytes"])
+    box.add_class("warned")
 box
 """
     with serving_code(tmp_path, code, places=2) as server:
@@ -125,7 +130,8 @@ box
 
         first.act("mv-app", "warn")
         first.until(lambda: first.find("warned"))
-        assert "printed" not in json.dumps(first.heard)
+        assert "printed" not in str(first.heard)
+        assert [b"bytes"] in [message.get("buffers") for message in first.heard]
 
         first.leave()
         second.socket.send_close(websocket.STATUS_GOING_AWAY)
