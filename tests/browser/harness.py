@@ -4,12 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager, suppress
 
 import nbformat
 import psutil
 
 SCREEN = {"width": 1280, "height": 720}
+ELSEWHERE = "class.test"  # leads to loopback, but Chromium trusts it no more than another machine
 PATIENCE = 60_000  # milliseconds; only a failing test waits this long
 
 
@@ -20,7 +22,9 @@ def find_chromium():
 
 def launch(playwright):
     return playwright.chromium.launch(
-        executable_path=find_chromium(), ignore_default_args=["--hide-scrollbars"]
+        executable_path=find_chromium(),
+        ignore_default_args=["--hide-scrollbars"],
+        args=["--no-proxy-server", f"--host-resolver-rules=MAP {ELSEWHERE} 127.0.0.1"],
     )
 
 
@@ -52,14 +56,20 @@ def serving(*arguments, **options):
     return _announced("-m", "mimlviz", "serve", "--port", 0, "--no-browser", *arguments, **options)
 
 
-def serving_code(folder, code, **options):
-    """The same server, on a notebook of one cell."""
+def serving_code(folder, code, *, refill_delay=600, places=None, **options):
+    """The same server, on a notebook of one cell. Unless asked to, it spends no time on a second spare."""
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = nbformat.v4.new_notebook(
         cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel}
     )
     nbformat.write(notebook, folder / "dashboard.ipynb")
-    start = "import sys, mimlviz.serve as s; s.run_voila(s.Path(sys.argv[1]), port=0, browser=False)"
+    start = (
+        "import sys; from mimlviz.serve import server, visits; "
+        f"visits.REFILL_DELAY = {refill_delay}; "
+        "visits.PATIENCE_IN_CLASS = (120, 0.5); "
+        f"room = {places} and server.Classroom('127.0.0.1', {places}); "
+        "server.run_voila(server.Path(sys.argv[1]), port=0, browser=False, classroom=room)"
+    )
     return _announced("-c", start, folder, **options)
 
 
@@ -137,3 +147,12 @@ class Tab:
         self.page.wait_for_timeout(120)
         if click:
             self.page.mouse.click(left, top)
+
+
+def eventually(read, check=bool):
+    """Poll until `check(read())` holds, and return what was read."""
+    for _ in range(PATIENCE // 50):
+        if check(value := read()):
+            return value
+        time.sleep(0.05)
+    raise AssertionError(f"still {value!r:.600}")
