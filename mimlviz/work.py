@@ -90,9 +90,9 @@ single_blas_thread = _SingleBlasThread()
 
 def in_threads(step: str, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Map a function that releases the GIL over items, on every core."""
-    if len(items) < 2:
-        return [function(item) for item in tracked(step, items)]
-    with single_blas_thread:
+    with single_blas_thread:  # even for one item, since BLAS's rounding depends on its number of threads
+        if len(items) < 2:
+            return [function(item) for item in tracked(step, items)]
         pool = ThreadPoolExecutor(_cores())
         try:
             return [task.result() for task in tracked(step, [pool.submit(function, item) for item in items])]

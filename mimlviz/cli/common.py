@@ -25,6 +25,7 @@ Data = Annotated[
 ]
 SettingsFile = Annotated[Path | None, typer.Option("--settings", metavar="FILE", help="Settings, as JSON.")]
 Field = Annotated[str | None, typer.Option(metavar="FIELD", help="The field that holds this.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run trials on this Dask cluster.")]
 Fetch = Annotated[bool, typer.Option("--fetch", help="Visit each bookmark's address, and read its page.")]
 AllowPrivate = Annotated[bool, typer.Option("--allow-private", help="With --fetch, also local addresses.")]
 

@@ -14,6 +14,7 @@ from mimlviz.cli.common import (
     Data,
     Fetch,
     Field,
+    Scheduler,
     SettingsFile,
     progress,
     read,
@@ -27,6 +28,7 @@ from mimlviz.errors import one_of
 from mimlviz.evaluate.crossval import cross_validate
 from mimlviz.evaluate.protocol import MIN_TAG_PAGES, N_FOLDS
 from mimlviz.evaluate.reproduce import reproduce_scene
+from mimlviz.evaluate.runners import choose_runner
 from mimlviz.evaluate.scene_text import as_text
 from mimlviz.experiment.study import Study
 from mimlviz.figures.html import count
@@ -60,6 +62,7 @@ def evaluate(
         int | None, typer.Option(min=1, metavar="N", help="Score N random pages, not five folds.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every measure, as JSON.")] = False,
+    scheduler: Scheduler = None,
     text: Field = None,
     title: Field = None,
     tags: Field = None,
@@ -72,7 +75,13 @@ def evaluate(
     candidates = [base | {"method": name} for name in dict.fromkeys(method or [base.method])]
     least = min_tag_pages or base.min_tag_pages or MIN_TAG_PAGES
     with progress(base.kind):
-        held = cross_validate(as_corpus(loaded).pages, candidates, min_tag_pages=least, hold_out=hold_out)
+        held = cross_validate(
+            as_corpus(loaded).pages,
+            candidates,
+            min_tag_pages=least,
+            hold_out=hold_out,
+            runner=choose_runner(scheduler),
+        )
     how = "held out at random" if hold_out else f"in {N_FOLDS} folds"
     summary = (
         f"Scored {count(len(held.truth), 'page')} {how} "
@@ -128,9 +137,10 @@ def reproduce(
         str, typer.Option(metavar="published|corrected", help="217 bags were published mislabelled.")
     ] = "published",
     as_json: Annotated[bool, typer.Option("--json", help="Print every fold's figures, as JSON.")] = False,
+    scheduler: Scheduler = None,
 ) -> None:
     """Rerun Zhou and Zhang's Tables 3 to 8, and print them beside the paper's. Takes a few minutes."""
     one_of("The experiment", experiment, ["scene"])
     with progress():
-        result = reproduce_scene(folder, labels)
+        result = reproduce_scene(folder, labels, scheduler)
     print(json.dumps(asdict(result), indent=2) if as_json else as_text(result))

@@ -1,12 +1,14 @@
 """The commands that open a browser."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mimlviz.cli.common import Data, Field, SettingsFile, read, say, settings_in
+from mimlviz.cli.common import Data, Field, Scheduler, SettingsFile, read, say, settings_in
 from mimlviz.data.bag_pages import kind_of
+from mimlviz.evaluate.runners import SCHEDULER_VARIABLE, AtScheduler
 from mimlviz.settings import Settings
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The first port to try; 0 takes any free one.")]
@@ -19,6 +21,7 @@ def serve(
     text: Field = None,
     title: Field = None,
     tags: Field = None,
+    scheduler: Scheduler = None,
     port: Port = 8866,
     no_browser: NoBrowser = False,
 ) -> None:
@@ -28,6 +31,9 @@ def serve(
     given, columns = settings_in(settings), {"text": text, "title": title, "tags": tags}
     # So that bad data or settings are refused here, not in a browser tab.
     Settings(kind=kind_of(read(data, text=text, title=title, tags=tags)), **given)
+    if scheduler is not None:
+        AtScheduler(scheduler).check()
+        os.environ[SCHEDULER_VARIABLE] = scheduler
     say("Starting the dashboard. Ctrl+C stops it.")
     server.serve(data, columns, given, port=port, browser=not no_browser)
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from mimlviz.arrays import Bools, Floats
+from mimlviz.arrays import Bools, Floats, Ints
 from mimlviz.cache import Stages
 from mimlviz.errors import InputError
+from mimlviz.evaluate.parcels import Trials, without_pictures
 from mimlviz.evaluate.protocol import MIN_TAG_PAGES, folds, tagged_rows
+from mimlviz.evaluate.runners import Runner, choose_runner
 from mimlviz.parts import part_name
 from mimlviz.pipeline import Pipeline
 from mimlviz.records import Page, tag_matrix, tags_of
 from mimlviz.settings import Settings
-from mimlviz.work import part_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,7 @@ def cross_validate(
     *,
     min_tag_pages: int | None = None,
     hold_out: int | None = None,
+    runner: Runner | None = None,
 ) -> HeldOut:
     """Drop the rare tags, then score every page out of fold, or only a held-out part."""
     least, say = min_tag_pages or MIN_TAG_PAGES, candidates[0].kind.say
@@ -48,14 +51,22 @@ def cross_validate(
         parts = folds(rows, hold_out, pages=pages)
     except InputError as error:
         raise InputError(say(str(error))) from error
-    pipeline = Pipeline(pages)
-    scores: list[list[Floats]] = [[] for _ in candidates]
+    calls, labels = [], []
     for fold, (training, held) in enumerate(parts):
-        for at, settings in enumerate(candidates):
-            label = f"Fold {fold + 1} of {len(parts)}, {part_name(settings.method)}"
-            with part_of(label, fold * len(candidates) + at, len(parts) * len(candidates)):
-                model = pipeline.model(training, settings)
-                batch = replace(pipeline.batch(held, training, settings.language), stages=Stages())
-                scores[at].append(model.scores(model.reader.read(batch), tags))
+        for settings in candidates:
+            calls.append(partial(_score_fold, training, held, tags, settings))
+            labels.append(f"Fold {fold + 1} of {len(parts)}, {part_name(settings.method)}")
+    trials = Trials(calls, labels, Pipeline(pages), partial(Pipeline, without_pictures(pages)))
+    scored = dict((runner or choose_runner()).run(trials))
+    n = len(candidates)
+    scores = [np.vstack([scored[fold * n + at] for fold in range(len(parts))]) for at in range(n)]
     truth = tag_matrix([pages[row] for _, held in parts for row in held], tags)
-    return HeldOut(tags, truth, [np.vstack(s) for s in scores], n_tags - len(tags), len(pages) - len(rows))
+    return HeldOut(tags, truth, scores, n_tags - len(tags), len(pages) - len(rows))
+
+
+def _score_fold(
+    training: Ints, held: Ints, tags: Sequence[str], settings: Settings, pipeline: Pipeline
+) -> Floats:
+    model = pipeline.model(training, settings)
+    batch = replace(pipeline.batch(held, training, settings.language), stages=Stages())
+    return model.scores(model.reader.read(batch), tags)

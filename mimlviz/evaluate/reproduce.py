@@ -15,7 +15,7 @@ N_BAGS = 2000
 BAG_SHAPE = (9, 15)
 
 
-def reproduce_scene(folder: Path | None, labels: str) -> Reproduction:
+def reproduce_scene(folder: Path | None, labels: str, scheduler: str | None = None) -> Reproduction:
     """With no folder, the fetched set. `labels` is "published" or "corrected"."""
     one_of("--labels", labels, ("published", "corrected"))
     folder = folder or checked_folder("scene")
@@ -29,4 +29,4 @@ def reproduce_scene(folder: Path | None, labels: str) -> Reproduction:
     if (n_in_folds := sum(map(len, folds))) != N_BAGS:
         raise InputError(f"{folder / FOLDS_FILE} has folds for {n_in_folds:,} bags, not {N_BAGS:,}.")
     truth = data.labels.astype(bool)
-    return tabulate(run_all(stacked(map(dense, data.bags)), truth, folds), truth, labels)
+    return tabulate(run_all(stacked(map(dense, data.bags)), truth, folds, scheduler), truth, labels)

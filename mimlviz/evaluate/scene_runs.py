@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from mimlviz.arrays import Bools, Floats, Ints
 from mimlviz.cache import Cache, Stages
 from mimlviz.evaluate import scene_paper as paper
+from mimlviz.evaluate.parcels import Trials
+from mimlviz.evaluate.runners import choose_runner
 from mimlviz.evaluate.scene_paper import Run, with_gamma, with_rounds
 from mimlviz.learn.adaboost_mh import AdaBoostMH
 from mimlviz.learn.base import BagLearner
@@ -23,7 +26,6 @@ from mimlviz.learn.mlsvm import MLSVM
 from mimlviz.learn.section_svm import SectionSVM
 from mimlviz.metrics import ranking, score
 from mimlviz.stack import Stack
-from mimlviz.work import report
 
 SECTION_SVM = Run("SectionSVM")
 MOST_WORKERS = 5  # each holds its own kernel matrices
@@ -134,23 +136,26 @@ _LEARNERS: dict[str, tuple[Callable[[Fold], Measured], Any]] = {
 }
 
 
-def _on_fold(learner: str, bags: Stack, labels: Bools, held: Ints) -> dict[Run, dict[str, float]]:
+def _on_fold(learner: str, held: Ints, data: tuple[Stack, Bools]) -> dict[Run, dict[str, float]]:
     runs, scaler = _LEARNERS[learner]
-    return dict(runs(Fold.of(bags, labels, held, scaler())))
+    return dict(runs(Fold.of(*data, held, scaler())))
 
 
-def run_all(bags: Stack, labels: Bools, folds: Sequence[Ints]) -> Results:
+def run_all(bags: Stack, labels: Bools, folds: Sequence[Ints], scheduler: str | None = None) -> Results:
     """`folds` holds the bags that each fold leaves out."""
     tasks = [(learner, fold) for learner in _LEARNERS for fold in range(len(folds))]
+    trials = Trials(
+        [partial(_on_fold, learner, folds[fold]) for learner, fold in tasks],
+        [f"Running {learner}: fold {fold + 1} of {len(folds)}" for learner, fold in tasks],
+        (bags, labels),
+        lambda: (bags, labels),
+    )
+    # Processes, since the optimisers hold the GIL.
+    measured = dict(choose_runner(scheduler, n_jobs=min(cpu_count(), MOST_WORKERS)).run(trials))
     by_fold: dict[Run, list[dict[str, float]]] = {}
-    # Processes, since the optimisers hold the GIL. The bags are small enough to send without a file.
-    with Parallel(min(cpu_count(), MOST_WORKERS), return_as="generator", max_nbytes=None) as parallel:
-        done = parallel(delayed(_on_fold)(learner, bags, labels, folds[fold]) for learner, fold in tasks)
-        for at, (learner, fold) in enumerate(tasks):
-            report(f"Running {learner}: fold {fold + 1} of {len(folds)}", at / len(tasks))
-            for run, measures in next(done).items():
-                by_fold.setdefault(run, []).append(measures)
-        next(done, None)  # joblib warns of a generator that is left unfinished
+    for at in range(len(tasks)):
+        for run, measures in measured[at].items():
+            by_fold.setdefault(run, []).append(measures)
     return {
         run: {name: np.array([each[name] for each in measures]) for name in measures[0]}
         for run, measures in by_fold.items()

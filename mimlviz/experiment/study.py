@@ -25,6 +25,10 @@ from mimlviz.work import report
 MIN_TAGGED_PAGES = 5
 
 
+def _outcome_key(settings: Settings, part: str) -> Hashable:
+    return fit_key(settings), settings.min_tag_pages, part
+
+
 class Study:
     """Models see the training pages alone. `source` is what `load` was given, where that is known."""
 
@@ -146,10 +150,18 @@ class Study:
 
     def outcome(self, settings: Settings, part: str = "validation") -> Outcome:
         """Score the validation pages or, only when the user asks, the "test" pages."""
-        key = (fit_key(settings), settings.min_tag_pages, part)
+        key = _outcome_key(settings, part)
         if key not in self._outcomes:
             self._outcomes[key] = self._judge(self.model(settings), settings, getattr(self.split, part))
         return replace(self._outcomes[key], settings=settings)
+
+    def knows(self, settings: Settings) -> bool:
+        """Whether the validation outcome is at hand."""
+        return _outcome_key(settings, "validation") in self._outcomes
+
+    def remember(self, outcome: Outcome) -> None:
+        """Keep a validation outcome that was computed elsewhere."""
+        self._outcomes.setdefault(_outcome_key(outcome.settings, "validation"), outcome)
 
     def timed_outcome(self, settings: Settings) -> tuple[Outcome, float]:
         """The validation outcome, and the seconds of a fit that reused nothing but the counted words."""

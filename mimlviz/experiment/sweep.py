@@ -1,15 +1,19 @@
 """Trying every value of one setting, or every pair of two."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from typing import Any
 
 from mimlviz.evaluate.outcome import Outcome
+from mimlviz.evaluate.parcels import Trials, without_pictures
+from mimlviz.evaluate.runners import InTurn, Runner
 from mimlviz.experiment.study import Study
 from mimlviz.pipeline import fit_key
-from mimlviz.settings import Settings
-from mimlviz.work import part_of
+from mimlviz.records import Corpus, Page
+from mimlviz.settings import Kind, Settings
 
 Cell = tuple[int, ...]
 
@@ -32,6 +36,11 @@ class Sweep:
     def changes(self, cell: Cell) -> dict[str, Any]:
         return {name: values[at] for (name, values), at in zip(self.axes.items(), cell, strict=True)}
 
+    def filled(self, cell: Cell, outcome: Outcome) -> "Sweep":
+        """With one more outcome. They stay in the order of the cells, in whatever order they arrive."""
+        outcomes = {**self.outcomes, cell: outcome}
+        return replace(self, outcomes={cell: outcomes[cell] for cell in self.cells if cell in outcomes})
+
     def cell_of(self, settings: Settings) -> Cell | None:
         return next(
             (cell for cell in self.cells if same_trial(self.base | self.changes(cell), settings)), None
@@ -46,11 +55,33 @@ def same_trial(first: Settings, second: Settings) -> bool:
     return (fit_key(first), first.min_tag_pages) == (fit_key(second), second.min_tag_pages)
 
 
-def run_sweep(study: Study, sweep: Sweep) -> Iterator[Sweep]:
-    """Yield the sweep again each time a cell is filled."""
-    cells = sweep.cells
-    for at, cell in enumerate(cells):
-        with part_of(f"Trial {at + 1} of {len(cells)}", at, len(cells)):
-            outcome = study.outcome(sweep.base | sweep.changes(cell))
-        sweep = replace(sweep, outcomes={**sweep.outcomes, cell: outcome})
-        yield sweep
+def run_sweep(study: Study, sweep: Sweep, runner: Runner) -> Generator[Sweep, None, None]:
+    """Yield the sweep again each time a cell is filled. Closing the generator abandons the other trials."""
+    settings = {cell: sweep.base | sweep.changes(cell) for cell in sweep.cells}
+    if not isinstance(runner, InTurn):  # a worker cannot know what this study has seen
+        for cell in filter(lambda cell: study.knows(settings[cell]), sweep.cells):
+            yield (sweep := sweep.filled(cell, study.outcome(settings[cell])))
+    if not (cells := [cell for cell in settings if cell not in sweep.outcomes]):
+        return
+    trials = Trials(
+        [partial(_trial, settings[cell]) for cell in cells],
+        [f"Trial {at + 1} of {len(cells)}" for at in range(len(cells))],
+        study,
+        partial(_study_of, without_pictures(study.pages), study.kind),
+    )
+    with closing(runner.run(trials)) as results:
+        for at, outcome in results:
+            outcome = replace(outcome, settings=settings[cells[at]])
+            study.remember(outcome)
+            yield (sweep := sweep.filled(cells[at], outcome))
+
+
+def _trial(settings: Settings, study: Study) -> Outcome:
+    # A user's part must not travel back: unpickling a notebook's class would overwrite its methods.
+    return replace(study.outcome(settings), settings=Settings())
+
+
+def _study_of(pages: Sequence[Page], kind: Kind) -> Study:
+    study = Study(Corpus(pages))
+    study.kind = kind
+    return study

@@ -1,5 +1,6 @@
 """The one selection that all panels share, and the refits that follow it."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ from mimlviz.bags.instances import BagPage
 from mimlviz.bags.sections import Batch
 from mimlviz.errors import InputError
 from mimlviz.evaluate.outcome import Outcome
+from mimlviz.evaluate.runners import SCHEDULER_VARIABLE, choose_runner
 from mimlviz.experiment.atlas import Atlas, Fit, fit_study, map_study
 from mimlviz.experiment.page import Cutting, Reading, cut_page
 from mimlviz.experiment.study import Study
@@ -81,6 +83,8 @@ class Session(Store[State]):
         super().__init__(State(study=study, settings=settings, problem=study.missing, **opened))
         self.state.tab = self.home
         self.left: dict[Study, dict[str, Any]] = {}  # how each study was left, the latest last
+        # Chosen now, since joblib's configuration belongs to the thread that makes the view.
+        self.runner = choose_runner(os.environ.get(SCHEDULER_VARIABLE) or None)
         self._fitter = self.worker("fit", self._fit_failed)
         self._mapper = self.worker("map")
 

@@ -1,6 +1,7 @@
 """The Tune view's sweep: a curve over one setting, or a heat map over two."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -87,8 +88,9 @@ class SweepTool(w.Box):  # type: ignore[misc]
             return
 
         def job(publish: Publish) -> None:
-            for sweep in run_sweep(study, planned):
-                publish(partial(self._show, sweep))
+            with closing(run_sweep(study, planned, self._session.runner)) as sweeps:
+                for sweep in sweeps:
+                    publish(partial(self._show, sweep))
 
         self._show(planned)
         self._worker.submit(job)
