@@ -5,6 +5,7 @@ the workers that hold it, and it cannot stop a task that it has handed over.
 """
 
 import asyncio
+import logging
 import re
 import time
 import warnings
@@ -41,6 +42,7 @@ def connected(address: str) -> Iterator["Cluster"]:
     if not (found := _ADDRESS.fullmatch(address)) or not 0 < int(found[1]) < 2**16:
         raise InputError(f"A scheduler's address looks like tcp://127.0.0.1:8786, not {address!r}.")
     report("Connecting to the cluster")
+    logging.getLogger("distributed.batched").setLevel(logging.WARNING)  # or a lost scheduler is a traceback
     try:
         with ThreadPoolExecutor(1) as thread:  # this one may already run an event loop
             thread.submit(asyncio.run, _greet(address)).result()
