@@ -138,7 +138,7 @@ def test_the_command(run, folder, results, monkeypatch, labels):
     expected = tabulate(results, LABELS, labels)
     assert run("scene", folder, "--labels", labels)[:2] == (0, as_text(expected) + "\n")
     assert json.loads(run("scene", folder, "--labels", labels, "--json")[1]) == asdict(expected)
-    _, truth, folds = given[0]
+    _, truth, folds, _ = given[0]
     assert (truth == LABELS).all() == (labels == "published")
     assert folds[0].tolist() == [59, 58, 57, 56, 55, 54]
 
