@@ -15,7 +15,7 @@ from corpora import pieces, schools
 from measuring import Row, at_most, timed
 
 import mimlviz
-from mimlviz.learn import embedding, mimlsvm
+from mimlviz.learn import mimlsvm
 from mimlviz.methods import section_svm
 from mimlviz.records import Page, tag_matrix
 
@@ -45,7 +45,7 @@ def quality(method: str, training: Sequence[Page], held: Sequence[Page], *, exac
     with ExitStack() as limits:
         if exact:
             limits.enter_context(patch.object(mimlsvm, "MAX_EXACT_INSTANCES", 10**9))
-            for module in (embedding, mimlsvm, section_svm):
+            for module in (mimlsvm, section_svm):
                 limits.enter_context(patch.object(module, "MAX_EXACT", 10**9))
         tagger = mimlviz.Tagger(method).fit(training)
         assert bool(tagger._model.fitted.shortcut) != exact

@@ -28,13 +28,13 @@ def ranges(starts: Ints, stops: Ints) -> Ints:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], stops - starts)
 
 
-def sample_of(n: int, most: int) -> Ints:
+def sample_of(n: int, most: int, weights: Floats | float = 1.0) -> Ints:
     """At most so many of range(n), in order. Random, as a stride could fall in step with sorted data.
 
-    >>> sample_of(3, 5).tolist(), len(sample_of(9, 5))
-    ([0, 1, 2], 5)
+    >>> sample_of(3, 5).tolist(), sample_of(3, 1, np.array([1, 1e9, 1])).tolist()
+    ([0, 1, 2], [1])
     """
-    return np.sort(np.random.RandomState(0).permutation(n)[:most])
+    return np.sort(np.argsort(np.random.RandomState(0).exponential(size=n) / weights)[:most])
 
 
 def sum_rows(matrix: Bag, starts: Ints, stops: Ints, weights: Floats | None = None) -> Bag:

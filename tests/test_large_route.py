@@ -12,7 +12,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 import mimlviz
 from mimlviz.arrays import unit_rows
-from mimlviz.learn import embedding, least_squares, linear, mimlsvm
+from mimlviz.learn import least_squares, linear, mimlsvm
 from mimlviz.methods import section_svm
 from mimlviz.records import tag_matrix
 
@@ -20,9 +20,9 @@ from mimlviz.records import tag_matrix
 @pytest.fixture
 def lower_limits(monkeypatch):
     def lower():
-        for module in (embedding, mimlsvm, section_svm):
+        for module in (mimlsvm, section_svm):
             monkeypatch.setattr(module, "MAX_EXACT", 60)
-        monkeypatch.setattr(embedding, "N_CENTRES", 55)
+        monkeypatch.setattr(mimlsvm, "N_CENTRES", 55)
         monkeypatch.setattr(mimlsvm, "POOL", (20, 30))
         monkeypatch.setattr(section_svm, "_MOST_PAIRS", 200)
 

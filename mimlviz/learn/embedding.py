@@ -7,12 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 
-from mimlviz.arrays import Floats, Ints, sample_of, unit_rows
+from mimlviz.arrays import Floats, Ints, unit_rows
 from mimlviz.learn.medoids import Round, assign, k_medoids
-from mimlviz.learn.svm import MAX_EXACT
 from mimlviz.stack import Stack
-
-N_CENTRES = 2500
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +50,11 @@ class Embedding:
     medoid_bags: Stack
     conditioner: Conditioner | None
     vectors: Floats
+    centres: Ints  # the training bags on which an SVM may put weight
 
     @property
     def medoids(self) -> Ints:
         return self.rounds[-1].medoids
-
-    @cached_property
-    def centres(self) -> Ints:
-        """The training bags on which an SVM may put weight."""
-        n = len(self.vectors)
-        return sample_of(n, n if n <= MAX_EXACT else N_CENTRES)
 
     @cached_property
     def centre_vectors(self) -> Floats:
@@ -76,9 +68,18 @@ class Embedding:
         return self.kernel(self.conditioner(to_medoids) if self.conditioner else to_medoids, gamma)
 
 
-def embed(bags: Stack, to_pool: Floats, k: int, random_state: Any, *, condition: bool) -> Embedding:
-    """Choose the medoids from a pool, which is a `sample_of` the bags, given each bag's distances to it."""
-    pool = sample_of(*to_pool.shape)
+def embed(
+    bags: Stack,
+    to_pool: Floats,
+    k: int,
+    random_state: Any,
+    *,
+    condition: bool,
+    pool: Ints | None = None,
+    centres: Ints | None = None,
+) -> Embedding:
+    """Choose the medoids from `pool`, given each bag's distances to it. None stands for all the bags."""
+    pool, centres = (np.arange(len(bags)) if some is None else some for some in (pool, centres))
     sampled = len(pool) < len(bags)
     rounds = k_medoids(to_pool[pool] if sampled else to_pool, k, random_state)
     medoids, raw = pool[rounds[-1].medoids], to_pool.take(rounds[-1].medoids, axis=1)
@@ -88,4 +89,5 @@ def embed(bags: Stack, to_pool: Floats, k: int, random_state: Any, *, condition:
         bags.take(medoids),
         conditioner,
         conditioner(raw) if conditioner else raw,
+        centres,
     )

@@ -22,6 +22,8 @@ from mimlviz.work import tracked
 MAX_EXACT_INSTANCES = 50_000
 POOL = (600, 1000)  # its least and most bags
 _MEDOID_SHARE = 0.9  # of the pool, at most
+N_CENTRES = 2500  # the rank of the SVMs, past MAX_EXACT bags
+_RARITY_POWER = 0.7
 _ROWS_AT_ONCE = 2048
 
 
@@ -66,8 +68,9 @@ class MIMLSVM(BagLearner):
         )
         if not isinstance(self.random_state, np.random.RandomState | None):
             whole_number("random_state", self.random_state, 0)
-        k, pool = self._medoids_and_pool(bags)
-        self._pool = pool
+        k, size = self._count_medoids(bags)
+        pool = self._pool = _favouring_rare_tags(labels, size)
+        centres = _favouring_rare_tags(labels, len(bags) if len(bags) <= MAX_EXACT else N_CENTRES)
         others = bags.take(pool) if len(pool) < len(bags) else None
         stages = stages.under(part_key(self.distance), len(pool))
         to_pool = stages.kept("distances", (), lambda: bag_distances(bags, others, self.distance))
@@ -75,12 +78,14 @@ class MIMLSVM(BagLearner):
         self._embedding = stages.get(
             "embedding",
             chosen,
-            lambda: embed(bags, to_pool, k, self.random_state, condition=self.condition),
+            lambda: embed(
+                bags, to_pool, k, self.random_state, condition=self.condition, pool=pool, centres=centres
+            ),
         )
         self._svms = stages.kept("svms", (chosen, self._gamma, C), lambda: self._fit_svms(labels, C))
 
-    def _medoids_and_pool(self, bags: Stack) -> tuple[int, Ints]:
-        """How many medoids to choose, and from which bags."""
+    def _count_medoids(self, bags: Stack) -> tuple[int, int]:
+        """How many medoids to choose, and from how many bags."""
         n, n_instances = len(bags), int(bags.offsets[-1])
         size = n
         if n > MAX_EXACT or n_instances > MAX_EXACT_INSTANCES:
@@ -93,7 +98,7 @@ class MIMLSVM(BagLearner):
             # Conditioning centres each row, which would leave nothing of a single distance.
             k = max(round(k * n), 3 if self.condition else 1)
         k = min(k, cap, n)
-        return k, sample_of(n, max(size, math.ceil(k / _MEDOID_SHARE)))
+        return k, max(size, math.ceil(k / _MEDOID_SHARE))
 
     def _fit_svms(self, labels: Bools, C: float) -> TagSVMs:
         embedding, vectors = self._embedding, self._embedding.vectors
@@ -110,6 +115,12 @@ class MIMLSVM(BagLearner):
     def _scores(self, bags: Stack) -> Floats:
         to_medoids = bag_distances(bags, self._embedding.medoid_bags, self._distance)
         return scores_from(to_medoids, self._embedding, self._svms, self._gamma)
+
+
+def _favouring_rare_tags(labels: Bools, most: int) -> Ints:
+    """A sample of the bags. An even one would hold few or none with a rare tag."""
+    rarity = (labels / np.maximum(labels.sum(axis=0), 1)).max(axis=1, initial=1 / len(labels))
+    return sample_of(len(labels), most, rarity**_RARITY_POWER)
 
 
 def scores_from(to_medoids: Floats, embedding: Embedding, svms: TagSVMs, gamma: float) -> Floats:

@@ -11,7 +11,7 @@ from mimlviz.learn.base import rank_constant_tags
 from mimlviz.learn.distances import bag_distances, distances_without_each
 from mimlviz.learn.embedding import Conditioner, Embedding
 from mimlviz.learn.mimlsvm import MIMLSVM, scores_from
-from mimlviz.learn.svm import MAX_EXACT, TagSVMs
+from mimlviz.learn.svm import TagSVMs
 from mimlviz.methods.base import Evidence, Fitted, bags_without_each, instance_evidence
 from mimlviz.parts import part_key
 from mimlviz.settings import Settings
@@ -67,16 +67,16 @@ class MedoidBags(Fitted):
         sizes = stored.counts("medoid_sizes", "medoids")
         sections = stored.sparse("medoid_sections", "sections", stored.length("terms"))
         vectors = stored.floats("page_distances", "pages", "medoids")
-        if not (vectors.size and len(vectors) <= MAX_EXACT and sizes.all()) or sum(
-            sizes.tolist()
-        ) != stored.length("sections"):
+        if not (vectors.size and sizes.all()) or sum(sizes.tolist()) != stored.length("sections"):
             raise Damaged("its medoid_sizes do not fit its sections")
         scale = None
         if stored.field("conditioned", bool):
             scale = Conditioner(*(stored.floats(name, "medoids") for name in ("floor", "mean", "spread")))
             if not scale.spread.all():
                 raise Damaged("its spread holds a zero")
-        self.embedding = Embedding([], Stack(sections, offsets_of(sizes)), scale, vectors)
+        self.embedding = Embedding(
+            [], Stack(sections, offsets_of(sizes)), scale, vectors, np.arange(len(vectors))
+        )
         self._svms = TagSVMs(stored.floats("weights", "pages", "tags"), stored.floats("intercepts", "tags"))
         self._never, self._always = np.zeros(len(tags), dtype=bool), stored.bools("always", "tags")
 
