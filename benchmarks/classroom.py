@@ -1,27 +1,21 @@
 """A class on loopback: all arrive at once, move γ to the same value, get fresh scores and leave.
 
-    uv run python benchmarks/classroom.py ../shared/data/text/digitalgov.jsonl.gz [N_VIEWERS]
-
 The viewers speak to their kernels as the page does, with no browser, so all that is measured is the server's.
-The server uses the cache that it finds; point MIMLVIZ_HOME at an empty folder for a cold one.
 """
 
-import json
-import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
+from corpora import DIGITALGOV
 from harness import serving
+from measuring import Row, duration
 from viewer import Viewer
 
 PATIENCE = 900  # seconds
-KINDS = ("rss", "pss", "uss")
+KINDS = ("rss", "pss")
 
 
 def scores_of(viewer):
@@ -54,8 +48,8 @@ def megabytes(processes):
     return total
 
 
-def measure(data_path, n_viewers=20):
-    with serving(data_path, "--host", "127.0.0.1", "--max-viewers", n_viewers) as server:
+def measure(data, n_viewers=20):
+    with serving(data / DIGITALGOV, "--host", "127.0.0.1", "--max-viewers", n_viewers) as server:
         alone, start = megabytes([server]), time.perf_counter()
         with ThreadPoolExecutor(n_viewers) as pool:
             tasks = [pool.submit(take_part, server.url, start) for _ in range(n_viewers)]
@@ -69,18 +63,15 @@ def measure(data_path, n_viewers=20):
         for viewer in viewers:
             viewer.leave()
         left = psutil.wait_procs(kernels, timeout=60)[1]
-    return {
-        "viewers": n_viewers,
-        "answered": len(answers),
-        "failures": [repr(task.exception()) for task in tasks if task.exception()],
-        "agree": all(one == scores[0] for one in scores),
-        "seconds_to_first_view": min(opened),
-        "seconds_to_last_view": max(opened),
-        "seconds": max(answered),
-        **{f"{kind}_mb_per_viewer": (full[kind] - alone[kind]) / n_viewers for kind in full},
-        "kernels_left": len(left),
-    }
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(sys.argv[1], *map(int, sys.argv[2:])), indent=1))
+    assert all(one == scores[0] for one in scores)
+    yield Row(
+        f"{n_viewers} viewers at once, cold cache",
+        f"{len(answers)} answered, {len(left)} kernels left",
+        target="all, and none",
+        met=len(answers) == n_viewers and not left,
+        check=f"same scores; first view {duration(min(opened))}, last answer {duration(max(answered))}",
+    )
+    each = {kind: (full[kind] - alone[kind]) / n_viewers for kind in full}
+    added = each.get("pss", each["rss"])
+    also = f"{each['rss']:.0f} MB with shared pages counted in full"
+    yield Row("Memory added by a viewer", f"{added:.0f} MB", target="≤ 250 MB", met=added <= 250, check=also)

@@ -1,20 +1,17 @@
-"""How soon the curve follows the window slider, as a multiple of a bare widget's round trip.
-
-    uv run python benchmarks/live.py ../shared/data/text/digitalgov.jsonl.gz
+"""How soon the curve follows the window slider, beside a bare widget's round trip.
 
 Both are timed in one Chromium, from a key press on a slider to the frame after the page has changed.
 """
 
 import random
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import sync_playwright
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
+from corpora import DIGITALGOV
 from harness import Tab, launch, serving, serving_code
+from measuring import at_most, duration
+from playwright.sync_api import sync_playwright
 
 N_MOVES = 100
 BARE = """
@@ -54,27 +51,23 @@ def sweep(tab, watched, pauses, after_each=lambda at: None):
     return np.array(results).T
 
 
-def main(data):
+def measure(data):
     curve = ".mv-curve .scatterlayer .js-line"
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = launch(playwright)
         with serving_code(Path(folder), BARE) as server, Tab(browser, server.url, ready=".bare") as tab:
-            runs = {"bare slider and label": sweep(tab, ".bare", (50, 400))}
-        with serving(data) as server, Tab(browser, server.url, ready=curve) as tab:
+            bare = np.percentile(sweep(tab, ".bare", (50, 400))[0], 95) / 1000
+        with serving(data / DIGITALGOV) as server, Tab(browser, server.url, ready=curve) as tab:
             tab.settle()
-            runs["curve, dragged"] = sweep(tab, curve, (10, 50))
+            tab.wait_for_timeout(12_000)  # the server readies its next kernel
+            runs = {"dragged": sweep(tab, curve, (10, 50))}
 
             def new_cutoff(at):  # so that no refit comes from the cache
                 if at % 6 == 5:
                     tab.slide(".mv-cutoff", 1)
 
-            runs["curve, each move cutting into a refit"] = sweep(tab, curve, (400, 900), new_cutoff)
-    bare = np.percentile(runs["bare slider and label"][0], 95)
-    print("| | median, ms | 95th percentile, ms | times bare | moves during a refit |\n|---|---|---|---|---|")
+            runs["each move cutting into a refit"] = sweep(tab, curve, (400, 900), new_cutoff)
     for name, (times, busy) in runs.items():
-        median, high = np.percentile(times, [50, 95])
-        print(f"| {name} | {median:.0f} | {high:.0f} | {high / bare:.1f} | {busy.mean():.0%} |")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])
+        median, high = np.percentile(times, [50, 95]) / 1000
+        also = f"median {duration(median)}; {busy.mean():.0%} of moves during a refit"
+        yield at_most(3, f"Curve, {name}, 95th percentile", high, "a bare widget", bare, also)

@@ -10,9 +10,16 @@ import argparse
 import sys
 from pathlib import Path
 
+# The tests' harnesses start the servers and the browser.
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tests", "tests/browser")]
+
+import classroom
+import cluster
 import fitting
 import growth
 import hausdorff
+import live
+import opening
 import retuning
 from measuring import HEADER, empty_cache
 
@@ -21,7 +28,12 @@ PARTS = {
     "hausdorff": hausdorff.measure,
     "fit": fitting.whole_fit,
     "retuning": retuning.measure,
+    "live": live.measure,
+    "opening": opening.measure,
     "growth": growth.measure,
+    "large": opening.large,
+    "class": classroom.measure,
+    "cluster": cluster.measure,
 }
 
 

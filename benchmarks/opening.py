@@ -1,0 +1,120 @@
+"""How soon the dashboard can be used, in Chromium with nothing in its own cache."""
+
+import json
+import os
+import socket
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from corpora import DIGITALGOV, SCHOOLS, schools, with_more_tags
+from harness import Tab, eventually, launch, running, serving, serving_code
+from live import BARE
+from measuring import Row, at_most, duration, empty_cache, noted, timed
+from playwright.sync_api import Browser, sync_playwright
+
+from mimlviz.serve.addresses import free_port
+from mimlviz.serve.installed import LOOPBACK, SHARE
+
+PATIENCE = 600_000  # milliseconds
+SLIDER = {"slider": ".noUi-handle"}
+DASHBOARD = {
+    "valleys": ".mv-curve .js-line",
+    "scores": ".mv-bars .bars .point",
+    "map": ".mv-app:not(.mv-busy) .mv-map .annotation",
+}
+REST = 12  # seconds between visits, in which the server readies its next kernel
+
+
+def visit(browser: Browser, url: str, signs: dict[str, str], start: float | None = None) -> dict[str, float]:
+    """The seconds until each sign shows."""
+    with Tab(browser, "about:blank", ready="html") as tab:
+        return arrive(tab, url, signs, start or time.perf_counter())
+
+
+def arrive(tab: Tab, url: str, signs: dict[str, str], start: float) -> dict[str, float]:
+    tab.goto(url, wait_until="commit")
+    seconds = {}
+    for name, selector in signs.items():
+        tab.wait_for_function("s => document.querySelector(s)", arg=selector, timeout=PATIENCE, polling=20)
+        seconds[name] = time.perf_counter() - start
+    return seconds
+
+
+@contextmanager
+def plain_voila(notebook: Path) -> Iterator[subprocess.Popen]:
+    """Voila as it comes, but spared the same unused scripts and remote fonts as mimlviz."""
+    port = free_port(LOOPBACK)
+    options = [f"--port={port}", f"--Voila.ip={LOOPBACK}", "--no-browser", "--template=offline"]
+    options += ["--VoilaConfiguration.extension_denylist=jupyterlab-plotly"]
+    environment = os.environ | {"JUPYTER_PATH": str(SHARE)}
+    with running("-m", "voila", notebook, *options, env=environment, stderr=subprocess.DEVNULL) as server:
+        with socket.socket() as probe:
+            eventually(lambda: probe.connect_ex((LOOPBACK, port)) == 0)
+        server.url = f"http://{LOOPBACK}:{port}"
+        yield server
+
+
+def from_command_then_visits(
+    browser: Browser, server, signs: dict[str, str]
+) -> tuple[dict[str, float], float]:
+    start, visits = time.perf_counter(), []
+    with server as process:
+        first = visit(browser, process.url, signs, start)
+        for _ in range(3):
+            time.sleep(REST)
+            visits.append(max(visit(browser, process.url, signs).values()))
+    return first, statistics.median(visits)
+
+
+def measure(data: Path) -> Iterator[Row]:
+    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser, pages = launch(playwright), data / DIGITALGOV
+        _, ready = from_command_then_visits(browser, serving_code(Path(folder), BARE, refill_delay=1), SLIDER)
+        command, plain = from_command_then_visits(
+            browser, plain_voila(Path(folder, "dashboard.ipynb")), SLIDER
+        )
+        start = time.perf_counter()
+        with serving(pages) as server:
+            cold = visit(browser, server.url, DASHBOARD, start)
+        warm, ours = from_command_then_visits(browser, serving(pages), DASHBOARD)
+    also = f"{ours / ready:.1f}× a slider whose kernel is also ready"
+    yield at_most(1.5, "Opening, warm cache", ours, "Voila with a slider", plain, also)
+    ratio = f"{warm['map'] / command['slider']:.2f}× as long"
+    yield Row(
+        "The same, from the command", duration(warm["map"]), f"Voila, {duration(command['slider'])}", ratio
+    )
+    yield noted("Cold cache, from the command", in_words(cold))
+
+
+def in_words(seconds: dict[str, float]) -> str:
+    return ", ".join(f"{name} {duration(value)}" for name, value in seconds.items())
+
+
+def large(data: Path) -> Iterator[Row]:
+    """The paper's count of pages, and then of tags too."""
+    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser, tagged = launch(playwright), Path(folder, "843 tags.jsonl")
+        with tagged.open("w", encoding="utf-8") as file:
+            for page in with_more_tags(schools(data).pages, 843):
+                print(json.dumps({"title": page.title, "text": page.text, "tags": page.tags}), file=file)
+        for name, path in {"schools_wikipedia": data / SCHOOLS, "The same with 843 tags": tagged}.items():
+            with empty_cache(), serving(path) as server, Tab(browser, "about:blank", ready="html") as tab:
+                cold = arrive(tab, server.url, DASHBOARD, time.perf_counter())
+                time.sleep(3 * REST)
+                moves = {
+                    "next page": timed(lambda: changed(tab, lambda: tab.press_button("Next page")))[0],
+                    "γ": timed(lambda: changed(tab, lambda: tab.slide(".mv-gamma", 1)))[0],
+                }
+                yield noted(f"{name}, cold", in_words(cold), in_words(moves))
+
+
+def changed(tab: Tab, act) -> None:
+    read = "JSON.stringify(document.querySelector('.mv-bars .mv-canvas').data)"
+    before = tab.evaluate(read)
+    act()
+    tab.wait_for_function(f"before => {read} !== before", arg=before, timeout=PATIENCE, polling=20)
