@@ -5,7 +5,7 @@ A listener is set for the calling thread, so no algorithm needs an argument for 
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -94,7 +94,13 @@ def in_threads(step: str, function: Callable[[T], R], items: Sequence[T]) -> lis
         if len(items) < 2:
             return [function(item) for item in tracked(step, items)]
         pool = ThreadPoolExecutor(_cores())
+        # With few tasks waiting, a listener that holds this thread back soon quiets the others too.
+        tasks, ahead = list[Future[R]](), 2 * _cores() if _listener.get() else len(items)
         try:
-            return [task.result() for task in tracked(step, [pool.submit(function, item) for item in items])]
+            for item in tracked(step, items):
+                tasks.append(pool.submit(function, item))
+                if len(tasks) > ahead:
+                    tasks[-ahead - 1].result()
+            return [task.result() for task in tasks]
         finally:
             pool.shutdown(cancel_futures=True)

@@ -61,6 +61,7 @@ class ChannelsHandler(KernelWebsocketHandler):
 
     async def open(self, kernel_id: str) -> None:
         self.settings["visits"].connected(kernel_id, +1)
+        self.set_nodelay(True)  # or a small answer may wait 40 ms for the last one to be acknowledged
         await super().open(kernel_id)
 
     def on_close(self) -> None:
