@@ -37,9 +37,7 @@ def take_part(link, start):
     viewer.act("mv-bars", "library")
     before = viewer.until(lambda: scores_of(viewer))
     opened = time.perf_counter() - start
-    parts = [child.removeprefix("IPY_MODEL_") for child in viewer.state("mv-gamma")["children"]]
-    slider = next(key for key in parts if "index" in viewer.widgets[key])
-    viewer.set(slider, index=viewer.widgets[slider]["index"] + 1)
+    viewer.set(viewer.find("mv-gamma"), index=viewer.state("mv-gamma")["index"] + 1)
     after = viewer.until(lambda: (now := scores_of(viewer)) != before and now)
     return viewer, after, opened, time.perf_counter() - start
 

@@ -114,7 +114,8 @@ def run_voila(folder: Path, *, port: int, browser: bool, classroom: Classroom | 
         forget_old_viewers()
     # Tornado mistakes Jupyter's ping timeout for its own and warns. Shortening it would drop live tabs.
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
-    logging.getLogger("tornado.access").disabled = classroom is not None  # each waiting viewer would fill it
+    if classroom:  # each waiting viewer would write a line every few seconds
+        logging.getLogger("tornado.access").setLevel(logging.CRITICAL)
     app.initialize(
         [
             str(folder),

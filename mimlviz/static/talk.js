@@ -55,7 +55,7 @@ function talkTools(model, { open, complain }) {
     name.value = "";
     edit(stops, at);
   };
-  name.onkeydown = ({ key }) => key === "Enter" && add();
+  name.addEventListener("keydown", ({ key }) => key === "Enter" && add());
   const file = make("input", { type: "file", accept: ".json", hidden: true });
   file.onchange = async () => {
     const [chosen] = file.files;
