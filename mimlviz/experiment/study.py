@@ -25,6 +25,10 @@ from mimlviz.work import report
 MIN_TAGGED_PAGES = 5
 
 
+def _outcome_key(settings: Settings, part: str) -> Hashable:
+    return fit_key(settings), settings.min_tag_pages, part
+
+
 class Study:
     """Models see the training pages alone. `source` is what `load` was given, where that is known.
 
@@ -52,16 +56,12 @@ class Study:
         """What the corpus lacks for learning, if anything."""
         tagged, say = [page for page in self.pages if page.tags], self.kind.say
         n_tagged = self.split.n_distinct
+        needs = f"Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
         if not n_tagged:
-            return say(
-                f"No page has a tag. Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
-            )
+            return say(f"No page has a tag. {needs}")
         if n_tagged < MIN_TAGGED_PAGES:
             have = "1 page has" if n_tagged == 1 else f"{n_tagged} pages have"
-            aside = ", duplicates aside" if n_tagged < len(tagged) else ""
-            return say(
-                f"Only {have} tags{aside}. Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
-            )
+            return say(f"Only {have} tags{', duplicates aside' * (n_tagged < len(tagged))}. {needs}")
         if len(self.tags) == 1:
             return say("The only tag is “{}”. Learning needs a second tag to tell it from.").format(
                 *self.tags
@@ -156,10 +156,18 @@ class Study:
 
     def outcome(self, settings: Settings, part: str = "validation") -> Outcome:
         """Score the validation pages or, only when the user asks, the "test" pages."""
-        key = (fit_key(settings), settings.min_tag_pages, part)
+        key = _outcome_key(settings, part)
         if key not in self._outcomes:
             self._outcomes[key] = self._judge(self.model(settings), settings, getattr(self.split, part))
         return replace(self._outcomes[key], settings=settings)
+
+    def knows(self, settings: Settings) -> bool:
+        """Whether the validation outcome is at hand."""
+        return _outcome_key(settings, "validation") in self._outcomes
+
+    def remember(self, outcome: Outcome) -> None:
+        """Keep a validation outcome that was computed elsewhere."""
+        self._outcomes.setdefault(_outcome_key(outcome.settings, "validation"), outcome)
 
     def timed_outcome(self, settings: Settings) -> tuple[Outcome, float]:
         """The validation outcome, and the seconds of a fit that reused nothing but the counted words."""

@@ -7,12 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 
-from mimlviz.arrays import Floats, Ints, sample_of, unit_rows
+from mimlviz.arrays import Floats, Ints, unit_rows
 from mimlviz.learn.medoids import Round, assign, k_medoids
-from mimlviz.learn.svm import MAX_EXACT
 from mimlviz.stack import Stack
-
-N_CENTRES = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,20 +22,24 @@ class Conditioner:
 
     @classmethod
     def fit(cls, distances: Floats, medoids: Ints) -> "Conditioner":
-        from_others = distances.copy()
-        from_others[medoids, np.arange(len(medoids))] = distances.max()
-        floor = from_others.min(axis=0)
+        from_others = np.ones(distances.shape, dtype=bool)
+        from_others[medoids, np.arange(len(medoids))] = False
+        floor = distances.min(axis=0, where=from_others, initial=distances.max())
         centred = _centred(distances, floor)
         spread = centred.std(axis=0)
         return cls(floor, centred.mean(axis=0), np.where(spread > 1e-9 * distances.max(), spread, 1))
 
     def __call__(self, distances: Floats) -> Floats:
-        return np.asarray(unit_rows((_centred(distances, self.floor) - self.mean) / self.spread))
+        scaled = _centred(distances, self.floor)
+        scaled -= self.mean
+        scaled /= self.spread
+        return np.asarray(unit_rows(scaled))
 
 
 def _centred(distances: Floats, floor: Floats) -> Floats:
     lifted = np.where(distances == 0, floor, distances)
-    return np.asarray(lifted - lifted.mean(axis=1, keepdims=True))
+    lifted -= lifted.mean(axis=1, keepdims=True)
+    return lifted
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +50,11 @@ class Embedding:
     medoid_bags: Stack
     conditioner: Conditioner | None
     vectors: Floats
+    centres: Ints  # the training bags on which an SVM may put weight
 
     @property
     def medoids(self) -> Ints:
         return self.rounds[-1].medoids
-
-    @cached_property
-    def centres(self) -> Ints:
-        """The training bags on which an SVM may put weight."""
-        n = len(self.vectors)
-        return sample_of(n, n if n <= MAX_EXACT else N_CENTRES)
 
     @cached_property
     def centre_vectors(self) -> Floats:
@@ -72,16 +68,26 @@ class Embedding:
         return self.kernel(self.conditioner(to_medoids) if self.conditioner else to_medoids, gamma)
 
 
-def embed(bags: Stack, to_pool: Floats, k: int, random_state: Any, *, condition: bool) -> Embedding:
-    """Choose the medoids from a pool, which is a `sample_of` the bags, given each bag's distances to it."""
-    pool = sample_of(*to_pool.shape)
+def embed(
+    bags: Stack,
+    to_pool: Floats,
+    k: int,
+    random_state: Any,
+    *,
+    condition: bool,
+    pool: Ints | None = None,
+    centres: Ints | None = None,
+) -> Embedding:
+    """Choose the medoids from `pool`, given each bag's distances to it. None stands for all the bags."""
+    pool, centres = (np.arange(len(bags)) if some is None else some for some in (pool, centres))
     sampled = len(pool) < len(bags)
     rounds = k_medoids(to_pool[pool] if sampled else to_pool, k, random_state)
-    medoids, raw = pool[rounds[-1].medoids], to_pool[:, rounds[-1].medoids]
+    medoids, raw = pool[rounds[-1].medoids], to_pool.take(rounds[-1].medoids, axis=1)
     conditioner = Conditioner.fit(raw, medoids) if condition else None
     return Embedding(
         [assign(raw, medoids)] if sampled else rounds,
         bags.take(medoids),
         conditioner,
         conditioner(raw) if conditioner else raw,
+        centres,
     )

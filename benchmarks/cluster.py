@@ -1,0 +1,35 @@
+"""Cross-validation on a local Dask cluster of two workers, beside the same in this process."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from clusters import local_cluster, submissions
+from corpora import digitalgov
+from measuring import Row, duration, timed
+
+from mimlviz.evaluate.crossval import cross_validate
+from mimlviz.evaluate.runners import AtScheduler, InTurn
+from mimlviz.settings import Settings
+
+
+def measure(data: Path) -> Iterator[Row]:
+    """The cluster's time includes connecting and sending the data, but not starting its workers."""
+    pages, candidates = digitalgov(data).pages, [Settings(method=name) for name in ("mimlsvm", "section-svm")]
+    local, here = timed(lambda: cross_validate(pages, candidates, runner=InTurn()))
+    with local_cluster(2) as cluster, submissions() as sent:
+        runner = AtScheduler(cluster.scheduler_address)
+        remote, there = timed(lambda: cross_validate(pages, candidates, runner=runner))
+    difference = np.abs(np.subtract(here.scores, there.scores)).max()
+    assert difference < 1e-9
+    sizes = [len(task) for _, task in sent]
+    copies = sum(size > min(sizes) + 1000 for size in sizes)  # tasks differ only by the data
+    yield Row(
+        f"{len(sent)} fits on two Dask workers",
+        duration(remote),
+        f"one process, {duration(local)}",
+        f"{remote / local:.2f}× as long",
+        "data once a worker",
+        copies == 2,
+        f"within {difference:.0e}; {copies} copies sent",
+    )
