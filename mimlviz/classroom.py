@@ -43,7 +43,7 @@ def without_paths(message: str) -> str:
         tempfile.gettempdir(),
         os.path.expanduser("~"),  # noqa: PTH111
         sys.prefix,
-        Path(__file__).parent,
+        str(Path(__file__).parent),
     ]
     folders = {form for name in given if name for form in (Path(name).absolute(), Path(name).resolve())}
     roots = sorted((str(folder) for folder in folders if folder.name), key=len, reverse=True)

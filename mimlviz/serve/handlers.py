@@ -61,10 +61,10 @@ class ChannelsHandler(KernelWebsocketHandler):
 
     async def open(self, kernel_id: str) -> None:
         self.settings["visits"].connected(kernel_id, +1)
-        await super().open(kernel_id)
+        await super().open(kernel_id)  # type: ignore[no-untyped-call]
 
     def on_close(self) -> None:
-        super().on_close()
+        super().on_close()  # type: ignore[no-untyped-call]
         self.settings["visits"].connected(self.kernel_id, -1)
         if self.close_code == _GOING_AWAY:
             self.settings["visits"].release(self.kernel_id)

@@ -10,6 +10,8 @@ import pytest
 import requests
 from harness import eventually, serving_code
 
+from mimlviz.serve.stamp import stamp
+
 CODE = """
 import os, pathlib
 data = pathlib.Path(os.environ["MIMLVIZ_DATA"])
@@ -51,6 +53,19 @@ def test_a_visit_takes_the_spare_unless_that_is_stale_or_dead(tmp_path):
         psutil.Process(dead := spare()).kill()
         eventually(lambda: psutil.Process(dead).status() == psutil.STATUS_ZOMBIE)
         assert visit(server)[0] not in used
+
+
+def test_a_decision_or_a_change_deep_in_a_served_folder_makes_a_spare_stale(tmp_path, monkeypatch):
+    monkeypatch.setenv("MIMLVIZ_HOME", str(tmp_path / "home"))
+
+    def after_writing(name):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("text")
+        return stamp(tmp_path / "dashboard.ipynb", str(tmp_path / "posts"))
+
+    first = after_writing("posts/a.md")
+    assert after_writing("notes.md") == after_writing("home/class/ada/posts-1.json") == first
+    assert len({first, after_writing("posts/2020/b.md"), after_writing("home/reviews/posts-1.json")}) == 3
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows sends Ctrl+C to the whole console")
