@@ -9,7 +9,8 @@ from mimlviz.arrays import Floats, Ints
 from mimlviz.bags.instances import Scaler
 from mimlviz.bags.sections import Batch, Reader, Sections
 from mimlviz.bags.tokens import stop_words_of
-from mimlviz.cache import Cache, Stages
+from mimlviz.cache import MEMORY_BOUND, Cache, Stages
+from mimlviz.classroom import in_class
 from mimlviz.data.disk_cache import DiskCache
 from mimlviz.errors import InputError
 from mimlviz.learn.base import rank_constant_tags
@@ -63,7 +64,7 @@ class Pipeline:
 
     def __init__(self, pages: Sequence[Page], *, lasting: bool = False) -> None:
         self.pages = pages
-        self._cache = Cache(keeper=DiskCache(pages).get if lasting else None)
+        self._cache = Cache(_memory_bound(pages), DiskCache(pages).get if lasting else None)
         self._own_parts: dict[tuple[str, str], object] = {}
 
     def batch(self, rows: Ints, training: Ints, language: str) -> Batch:
@@ -93,6 +94,12 @@ class Pipeline:
             if earlier is not definition:
                 self._cache.drop(part_key(earlier))
                 self._own_parts[name, part_name(part)] = definition
+
+
+def _memory_bound(pages: Sequence[Page]) -> int:
+    """A class's many kernels each keep little more than one fit needs, and lean on the disk."""
+    one_fit = 12 * sum(len(page.text) for page in pages)
+    return min(max(one_fit, 100 * 2**20), MEMORY_BOUND) if in_class() else MEMORY_BOUND
 
 
 def fit_key(settings: Settings) -> Hashable:

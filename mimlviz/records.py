@@ -19,7 +19,11 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 def encodable(text: str) -> str:
     """Replace halves of surrogate pairs, which cut-off exports hold and UTF-8 cannot."""
-    return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _HALF_CHARACTER.sub("\ufffd", text)
+    return text
 
 
 def _clean_tags(tags: object) -> tuple[str, ...]:

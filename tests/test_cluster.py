@@ -15,7 +15,7 @@ import joblib
 import numpy as np
 import pytest
 
-distributed = pytest.importorskip("distributed", reason='needs Dask: pip install "mimlviz[dask]"')
+distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 
 import psutil
 from clusters import local_cluster, submissions

@@ -49,7 +49,7 @@ def test_a_scheduler_without_the_extra_is_refused(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     status, _, said = run("evaluate", "sample", "--scheduler", "nowhere")
     assert status == 2
-    assert 'pip install "mimlviz[dask]"' in said
+    assert "--extra dask" in said
 
 
 def test_dask_is_not_imported_unasked():

@@ -71,7 +71,7 @@ class AtScheduler:
 
     def _connected(self) -> Any:
         if not find_spec("distributed"):
-            raise InputError('A scheduler needs Dask. Install it with: pip install "mimlviz[dask]"')
+            raise InputError("A scheduler needs the dask extra. In a clone: uv run --extra dask mimlviz ...")
         from mimlviz.evaluate.cluster import connected
 
         return connected(self.address)

@@ -1,7 +1,9 @@
 """The scripts and style sheets that ship with the package."""
 
 from importlib.resources import files
+from pathlib import Path
 
+PLOTLY_JS = Path(str(files("plotly")), "package_data", "plotly.min.js")
 _FIRST_SHEETS = ("base.css", "controls.css")
 
 
@@ -17,4 +19,4 @@ def stylesheet() -> str:
 
 
 def plotly_js() -> str:
-    return (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    return PLOTLY_JS.read_text(encoding="utf-8")

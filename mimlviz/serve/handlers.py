@@ -6,9 +6,10 @@ from typing import Any
 from jupyter_server.base.handlers import APIHandler
 from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 from tornado.iostream import StreamClosedError
-from tornado.web import HTTPError, RequestHandler, authenticated
+from tornado.web import HTTPError, RequestHandler, StaticFileHandler, authenticated
 from voila.handler import BaseVoilaHandler
 
+from mimlviz.figures.assets import PLOTLY_JS
 from mimlviz.serve.visit import Visit
 
 _GOING_AWAY = 1001  # the code with which a browser closes the connections of a page that it leaves
@@ -62,10 +63,10 @@ class ChannelsHandler(KernelWebsocketHandler):
     async def open(self, kernel_id: str) -> None:
         self.settings["visits"].connected(kernel_id, +1)
         self.set_nodelay(True)  # or a small answer may wait 40 ms for the last one to be acknowledged
-        await super().open(kernel_id)
+        await super().open(kernel_id)  # type: ignore[no-untyped-call]
 
     def on_close(self) -> None:
-        super().on_close()
+        super().on_close()  # type: ignore[no-untyped-call]
         self.settings["visits"].connected(self.kernel_id, -1)
         if self.close_code == _GOING_AWAY:
             self.settings["visits"].release(self.kernel_id)
@@ -81,6 +82,7 @@ class LeavingHandler(APIHandler):
 
 def visit_routes(configuration: object) -> list[tuple[Any, ...]]:
     return [
+        (r"/voila/static/(plotly\.min\.js)", StaticFileHandler, {"path": str(PLOTLY_JS.parent)}),
         (r"/voila/render/(.*)", PageHandler, {"voila_configuration": configuration}),
         (r"/api/kernels/(?P<kernel_id>[\w-]+)/channels", ChannelsHandler),
         (r"/voila/api/shutdown/(?P<kernel_id>[\w-]+)", LeavingHandler),

@@ -1,7 +1,6 @@
 
-// The first plot on a page asks its kernel for plotly.js; the others wait for it.
-function loadPlotly(model) {
-  return (globalThis.mimlvizPlotly ??= new Promise((resolve, reject) => {
+function askKernelForPlotly(model) {
+  return new Promise((resolve, reject) => {
     model.on("msg:custom", async (message, [packed]) => {
       if (message.act !== "library") return;
       const code = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
@@ -9,7 +8,13 @@ function loadPlotly(model) {
       document.head.append(make("script", { src, onload: resolve, onerror: reject }));
     });
     model.send({ act: "library" });
-  }));
+  });
+}
+
+// Our own server sends plotly.js with the page. Elsewhere the first plot asks its kernel, and the others wait.
+function loadPlotly(model) {
+  const early = Promise.resolve(globalThis.mimlvizEarlyPlotly);
+  return (globalThis.mimlvizPlotly ??= early.then((event) => event?.type === "load" || askKernelForPlotly(model)));
 }
 
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
