@@ -17,7 +17,6 @@ from filelock import FileLock, Timeout
 from mimlviz.bags.instances import BagPage
 from mimlviz.cache import Key
 from mimlviz.data.writing import replacing
-from mimlviz.errors import InputError
 from mimlviz.packing import pack, unpack
 from mimlviz.records import Page
 from mimlviz.work import report
@@ -59,10 +58,11 @@ class DiskCache:
             with suppress(OSError, ValueError):
                 return _read(path)
             value = compute()
-            with suppress(OSError, InputError):
+            with suppress(OSError, ValueError):
                 with replacing(path) as draft, draft.open("wb") as file:
                     file.writelines(pack(value))
                 _prune(path.parent)
+                return _read(path)  # the copy that other processes will share
             return value
 
     @cached_property
