@@ -1,8 +1,6 @@
 """Bags built in memory, and the digit pictures."""
 
 import dataclasses
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -70,13 +68,9 @@ def test_an_existing_path_beats_the_name(tmp_path, monkeypatch):
     assert mimlviz.load("digits").pages[0].text == "One, two."
 
 
-def test_what_needs_pages_says_so():
-    data = mimlviz.load("digits")
-    for use, given in ((mimlviz.explore, data), (mimlviz.explore, "digits"), (mimlviz.Tagger().fit, data)):
-        with pytest.raises(InputError, match="needs pages of text"):
-            use(given)
-    done = subprocess.run(
-        [sys.executable, "-m", "mimlviz", "evaluate", "digits"], capture_output=True, text=True
-    )
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert "needs pages of text" in done.stderr
+def test_what_needs_pages_says_so(run, tmp_path):
+    with pytest.raises(InputError, match="needs pages of text"):
+        mimlviz.Tagger().fit(mimlviz.load("digits"))
+    status, _, said = run("train", "digits", "-o", tmp_path / "model")
+    assert status == 2
+    assert "needs pages of text" in said

@@ -258,6 +258,12 @@ def test_a_cold_start_shows_valleys_before_any_other_page_is_counted(sample, mon
     assert "A first cut" not in text_of(view.valleys)
 
 
+def test_a_sliders_rounding_error_is_not_sent_back_to_it(view):
+    slider = find(view, "mv-cutoff")
+    slider.value = 0.1 + 0.2
+    assert (view.settings["cutoff"], slider.value) == (0.3, 0.1 + 0.2)
+
+
 def test_awkward_texts_can_be_pasted(view, shared):
     for path in shared("inputs/texts").glob("*.txt"):
         find(view, "mv-paste").value = text = path.read_text(encoding="utf-8")

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
+from mimlviz import Page
 from mimlviz.bags.sentences import boundaries_at, split_sentences
 from mimlviz.bags.tokens import count_words, stems_of, tokenise, words_in
 
@@ -91,6 +92,6 @@ def test_taking_pages_keeps_their_rows():
     taken = tokenise(["Ants dig.", "Bees hum. Bees fly.", "Cats nap."], ["x", "Hive", "y"], "en").take(
         np.array([1])
     )
-    assert taken.sentences == [["Bees hum. ", "Bees fly."]]
+    assert list(taken.sentences([Page("Bees hum. Bees fly.")])) == [["Bees hum. ", "Bees fly."]]
     assert taken.words.by_page()[0, taken.words.terms.index("bees")] == 2
     assert taken.titles.matrix.sum() == 1

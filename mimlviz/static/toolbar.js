@@ -41,10 +41,14 @@ function linkTools(model, host) {
   const send = (act, value) => model.send({ act, value });
   const address = () => `${location.origin}${location.pathname}#${model.get("link")}`;
   let restoring = false;
+  let leaving = false;
   let timer = 0;
+  // Rewriting the address would cancel a move to another page that has begun.
+  addEventListener("beforeunload", () => (leaving = true));
+  addEventListener("pageshow", () => (leaving = false));
   const record = () => {
     clearTimeout(timer);
-    timer = setTimeout(() => restoring || history.replaceState(null, "", address()), 400);
+    timer = setTimeout(() => restoring || leaving || history.replaceState(null, "", address()), 400);
   };
   const restore = (link) => {
     restoring = true;

@@ -69,7 +69,7 @@ class Control(w.Box):  # type: ignore[misc]
             self._suit(settings.kind)
             if self._indexed:
                 self.input.index = self._offer(value)
-            else:
+            elif round(self.input.value, 6) != value:  # a mere rounding, sent back, would undo later moves
                 self.input.min, self.input.max = min(self.input.min, value), max(self.input.max, value)
                 self.input.value = value
         finally:

@@ -97,7 +97,9 @@ class Worker:
                     publish(lambda: None)  # it may have been replaced while settling
                     job(publish)
             except Exception as error:
-                if "cannot schedule new futures" in str(error):  # the tab has closed, and its kernel is ending
+                if "cannot schedule new futures" in str(
+                    error
+                ):  # the tab has closed, and its kernel is ending
                     raise Cancelled from error
                 failure = error
                 publish(lambda: self._on_error(failure))

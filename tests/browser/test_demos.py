@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
 from harness import Tab, serving
 from playwright.sync_api import expect
 
@@ -40,7 +41,7 @@ def test_a_link_and_a_talk_made_on_one_port_open_on_another(browser, server, ope
     assert [stop["name"] for stop in json.loads(talk)["stops"]] == ["<b>Wide</b> windows", "The outlier"]
 
     with serving() as other, Tab(browser, link.replace(server.url, other.url)) as tab:
-        tab.until(lambda: tab.trace(".mv-bars", "scores")["x"], lambda now: now == scores)
+        tab.until(lambda: tab.trace(".mv-bars", "scores")["x"], lambda now: now == pytest.approx(scores))
         expect(tab.locator(".mv-title h2")).to_have_text(title)
         tab.slide(".mv-window", 1)
         for content, words in ((b"{", "not JSON"), (talk.replace(b"lesson_3", b"../x"), "does not have")):

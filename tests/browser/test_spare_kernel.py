@@ -52,6 +52,7 @@ def test_a_visit_takes_the_spare_unless_that_is_stale_or_dead(tmp_path):
 
         psutil.Process(dead := spare()).kill()
         eventually(lambda: psutil.Process(dead).status() == psutil.STATUS_ZOMBIE)
+        eventually(lambda: psutil.Process(dead).num_threads() <= 1)  # its other threads die later
         assert visit(server)[0] not in used
 
 
