@@ -1,4 +1,4 @@
-"""A class on loopback: all arrive at once, move γ to the same value, get fresh scores and leave.
+"""A class on loopback: all arrive at once, move γ and the window alike, get fresh scores and leave.
 
 The viewers speak to their kernels as the page does, with no browser, so all that is measured is the server's.
 """
@@ -26,13 +26,14 @@ def scores_of(viewer):
 
 
 def take_part(link, start):
-    """The viewer, their scores after the move, and the seconds to their first scores and to those."""
+    """The viewer, their scores after the moves, and the seconds to their first scores and to those."""
     viewer = Viewer(link, patience=PATIENCE)
-    before = viewer.until(lambda: scores_of(viewer))
+    scores = viewer.until(lambda: scores_of(viewer))
     opened = time.perf_counter() - start
-    viewer.set(viewer.find("mv-gamma"), index=viewer.state("mv-gamma")["index"] + 1)
-    after = viewer.until(lambda: (now := scores_of(viewer)) != before and now)
-    return viewer, after, opened, time.perf_counter() - start
+    for name, trait in (("mv-gamma", "index"), ("mv-window", "value"), ("mv-window", "value")):
+        viewer.set(viewer.find(name), **{trait: viewer.state(name)[trait] + 1})
+        scores = viewer.until(lambda before=scores: (now := scores_of(viewer)) != before and now)
+    return viewer, scores, opened, time.perf_counter() - start
 
 
 def megabytes(processes):

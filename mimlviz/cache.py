@@ -4,13 +4,15 @@ import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from mimlviz.records import Page
-from mimlviz.work import report
+from mimlviz.work import WAITING, report
 
 T = TypeVar("T")
 Key = tuple[Hashable, ...]
@@ -26,6 +28,8 @@ class Cache:
         self._max_bytes = max_bytes
         self._keeper = keeper
         self._entries: OrderedDict[Key, tuple[object, dict[int, int]]] = OrderedDict()
+        # Dropping a result that is still in use frees nothing, and computing it again would make a second.
+        self._in_use: WeakValueDictionary[Key, Any] = WeakValueDictionary()
         self._running: dict[Key, threading.Event] = {}
         self._lock = threading.Lock()
 
@@ -35,11 +39,13 @@ class Cache:
                 if key in self._entries:
                     self._entries.move_to_end(key)
                     return cast(T, self._entries[key][0])
+                if (held := self._in_use.get(key)) is not None:
+                    return cast(T, held)
                 if (elsewhere := self._running.get(key)) is None:
                     self._running[key] = threading.Event()
                     break
             while not elsewhere.wait(0.1):
-                report("Waiting for other work")
+                report(WAITING)
         try:
             value = compute()
             self._store(key, value)
@@ -56,15 +62,18 @@ class Cache:
     def drop(self, ingredient: Hashable) -> None:
         """Forget every result whose key holds `ingredient`, at any depth."""
         with self._lock:
-            for key in [key for key in self._entries if _holds(key, ingredient)]:
-                del self._entries[key]
+            for results in (self._entries, self._in_use):
+                for key in [key for key in results if _holds(key, ingredient)]:
+                    results.pop(key, None)
 
     def _store(self, key: Key, value: object) -> None:
         sizes = _sizes(value)
         with self._lock:
             self._entries[key] = (value, sizes)
             while len(self._entries) > 1 and self._bytes() > self._max_bytes:
-                self._entries.popitem(last=False)
+                oldest, (dropped, _) = self._entries.popitem(last=False)
+                with suppress(TypeError):  # a list cannot be referred to weakly
+                    self._in_use[oldest] = dropped
 
     def _bytes(self) -> int:
         # Stages share arrays, so each is counted once.

@@ -8,7 +8,7 @@ import numpy as np
 from mimlviz.arrays import Floats, Ints
 from mimlviz.bags.instances import Scaler
 from mimlviz.bags.sections import Batch, Reader, Sections
-from mimlviz.bags.tokens import stop_words_of
+from mimlviz.bags.tokens import Tokens, stop_words_of
 from mimlviz.cache import MEMORY_BOUND, Cache, Stages
 from mimlviz.classroom import in_class
 from mimlviz.data.disk_cache import DiskCache
@@ -71,11 +71,15 @@ class Pipeline:
         """The pages in `rows`, for a model of the pages in `training`."""
         stages = Stages(self._cache, (language, training.tobytes(), rows.tobytes()))
 
-        def take() -> Batch:
+        def take() -> Tokens:
             whole = self._cache.kept((language, "tokens"), lambda: Batch.of(self.pages, language).tokens)
-            return Batch([self.pages[row] for row in rows], whole.take(rows), stages)
+            return whole.take(rows)
 
-        return stages.get("batch", (), take)
+        return stages.get(
+            "batch",
+            (),
+            lambda: Batch([self.pages[row] for row in rows], stages.kept("tokens", (), take), stages),
+        )
 
     def model(self, training: Ints, settings: Settings) -> Model:
         """The model of every tag on the training pages. It has seen nothing of any other page."""
@@ -98,8 +102,8 @@ class Pipeline:
 
 def _memory_bound(pages: Sequence[Page]) -> int:
     """A class's many kernels each keep little more than one fit needs, and lean on the disk."""
-    one_fit = 12 * sum(len(page.text) for page in pages)
-    return min(max(one_fit, 100 * 2**20), MEMORY_BOUND) if in_class() else MEMORY_BOUND
+    one_fit = 8 * sum(len(page.text) for page in pages)
+    return min(max(one_fit, 64 * 2**20), MEMORY_BOUND) if in_class() else MEMORY_BOUND
 
 
 def fit_key(settings: Settings) -> Hashable:

@@ -18,6 +18,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 Listener = Callable[[str, float], None]
 
+WAITING = "Waiting for other work"
+
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 

@@ -34,6 +34,15 @@ def test_the_least_recently_used_goes_first():
     assert [holds(cache, name) for name in "abc"] == [True, False, True]
 
 
+def test_a_dropped_result_is_found_again_while_it_is_in_use():
+    cache = Cache(max_bytes=10_000)
+    first = cache.get(("a",), lambda: np.zeros(1000))
+    cache.get(("b",), lambda: np.zeros(1000))
+    assert cache.get(("a",), lambda: np.ones(1000)) is first
+    del first
+    assert not holds(cache, "a")
+
+
 def test_a_shared_array_counts_once():
     cache, array = Cache(max_bytes=10_000), np.zeros(1000)
     for name in "abc":

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.manifold import TSNE
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
@@ -37,6 +36,8 @@ class Projection:
 
 def project(landmarks: Ints, between: Floats) -> Projection:
     """t-SNE, started from classical scaling so that like distances give like maps."""
+    from sklearn.manifold import TSNE  # slow to import, and a map kept on disk does without it
+
     report("Laying out the map")
     n = len(landmarks)
     remoteness = between.sum(axis=1) / max(n - 1, 1)

@@ -13,6 +13,7 @@ from mimlviz.widgets.picker import Picker
 from mimlviz.widgets.session import Session
 from mimlviz.widgets.shelf import Shelf
 from mimlviz.widgets.toolbar import Toolbar
+from mimlviz.work import WAITING
 
 
 class Header(w.Box):  # type: ignore[misc]
@@ -84,7 +85,7 @@ class Header(w.Box):  # type: ignore[misc]
         )
 
     def _draw_progress(self) -> None:
-        first = next(iter(self._state.progress.values()), None)
+        first = min(self._state.progress.values(), key=lambda job: job[0] == WAITING, default=None)
         self._progress.show(
             first
             and join(
