@@ -10,6 +10,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import psutil
 from corpora import pieces, schools
 from measuring import Row, at_most, timed
@@ -56,8 +57,9 @@ def quality(method: str, training: Sequence[Page], held: Sequence[Page], *, exac
 def measure(data: Path) -> Iterator[Row]:
     pages = pieces(schools(data).pages)
     for method in ("section-svm", "mimlsvm"):
-        small = min(in_new_process(method, pages[:2000])[0] for _ in range(3))
-        large, peak = in_new_process(method, pages[:20000])
+        # In turns, so that a slow spell of the machine does not fall on one size alone.
+        runs = np.array([[in_new_process(method, pages[:n]) for n in (2000, 20000)] for _ in range(3)])
+        (small, large), peak = np.median(runs[..., 0], axis=0), runs[..., 1].max()
         row = at_most(
             12, f"20,000 pages, `{method}`", large, "2,000 pages", small, f"peak {peak / 1e9:.1f} GB"
         )

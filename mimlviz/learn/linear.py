@@ -11,7 +11,7 @@ from mimlviz.learn.least_squares import ridge_of
 from mimlviz.work import in_threads
 
 _ROWS_AT_ONCE = 256
-_TAGS_AT_ONCE = 24
+_TAGS_AT_ONCE = 80
 _TOLERANCE = 0.02  # the residual as a share of the targets; a hundredth of this ranks no better
 _MOST_STEPS = 60
 
@@ -45,7 +45,8 @@ def ridge_weights(vectors: Sparse, targets: Floats, C: float, start: Floats | No
 
     All tags search along each other's directions, which takes a quarter of the steps that each would alone.
     """
-    single, ridge = vectors.astype(np.float32), np.float32(ridge_of(C))
+    used = np.bincount(vectors.indices, minlength=vectors.shape[1]) > 0  # titles hold few of the terms
+    single, ridge = vectors[:, used].astype(np.float32), np.float32(ridge_of(C))
     by_term = single.T.tocsr()
     centred = (targets - targets.mean(axis=0)).astype(np.float32)
     weights = np.zeros_like(centred) if start is None else start.astype(np.float32)
