@@ -24,8 +24,9 @@ def measure(data: Path) -> Iterator[Row]:
     assert difference < 1e-9
     sizes = [len(task) for _, task in sent]
     copies = sum(size > min(sizes) + 1000 for size in sizes)  # tasks differ only by the data
+    # A task that brings the data repeats one that came back asking for it.
     yield Row(
-        f"{len(sent)} fits on two Dask workers",
+        f"{len(sent) - copies} fits on two Dask workers",
         duration(remote),
         f"one process, {duration(local)}",
         f"{remote / local:.2f}× as long",
