@@ -1,4 +1,4 @@
-"""My pages from end to end: upload, review by keyboard, kill the kernel, reopen and export."""
+"""My pages from end to end: upload, review by keyboard, kill the server, reopen and export."""
 
 import os
 import random
@@ -14,7 +14,7 @@ from mimlviz.widgets.transfer import MAX_UPLOAD
 CODE = "import mimlviz\nmimlviz.explore(mimlviz.Corpus([mimlviz.Page('Nothing yet.')]), method='popular')"
 
 
-def test_decisions_made_by_keyboard_outlive_the_kernel_and_come_back_in_the_zip(browser, tmp_path):
+def test_decisions_made_by_keyboard_outlive_the_server_and_come_back_in_the_zip(browser, tmp_path):
     photo = random.Random(0).randbytes(11 * 2**20)  # more than one message can hold
     (posts := tmp_path / "my blog.zip").write_bytes(zipped(blog(), photo=photo))
     with (huge := tmp_path / "huge.zip").open("wb") as file:
@@ -41,11 +41,10 @@ def test_decisions_made_by_keyboard_outlive_the_kernel_and_come_back_in_the_zip(
         tab.set_viewport_size({"width": 850, "height": 720})  # as in JupyterLab
         assert tab.locator(".mv-review").bounding_box()["width"] > 850 * 2 / 3
         assert tab.errors == []
-        for kernel in server.children(recursive=True):
-            kernel.kill()
+        for process in [*server.children(recursive=True), server]:
+            process.kill()
 
-        tab.goto("about:blank")
-        tab.goto(server.url)
+    with serving_code(tmp_path, CODE, env=env) as server, Tab(browser, server.url, ready=".mv-tab") as tab:
         tab.press_button("My pages")
         bring(tab)
         expect(tab.locator(".mv-decided")).to_contain_text("2 tags accepted, 1 rejected")
