@@ -12,7 +12,8 @@ import pytest
 
 from mimlviz import Corpus, Page, load
 from mimlviz.data import web
-from mimlviz.data.bookmarks_fetch import cache_folder, fetch_pages
+from mimlviz.data.bookmarks_fetch import fetch_pages
+from mimlviz.data.homes import cache_folder
 from mimlviz.work import Cancelled, listening
 
 BODY = "Le café du matin se boit lentement, devant la fenêtre ouverte sur le jardin."

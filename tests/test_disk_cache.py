@@ -16,7 +16,8 @@ from scipy import sparse
 import mimlviz
 from mimlviz.bags.instances import BagPage
 from mimlviz.data import disk_cache
-from mimlviz.data.disk_cache import DiskCache, cache_folder
+from mimlviz.data.disk_cache import DiskCache
+from mimlviz.data.homes import cache_folder
 from mimlviz.experiment.atlas import fit_study, map_study
 from mimlviz.experiment.study import Study
 from mimlviz.packing import pack, unpack

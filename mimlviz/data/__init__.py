@@ -19,6 +19,11 @@ from mimlviz.records import Corpus
 MAX_INSTANCES = 20_000  # in one bag
 
 
+def source_of(data: str | os.PathLike[str]) -> str:
+    """What `load` needs to find the same data from any working folder."""
+    return str(Path(data).resolve() if Path(data).exists() else data)
+
+
 def load(
     data: str | os.PathLike[str] | Any,
     *,

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mimlviz.data.disk_cache import cache_folder
+from mimlviz.data.homes import cache_folder
 from mimlviz.data.html_text import main_text
 from mimlviz.data.web import Answer, Client, Unreachable
 from mimlviz.data.writing import replacing

@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from mimlviz.data.albums import Album
 from mimlviz.data.files import read_contents
+from mimlviz.data.homes import data_home
 from mimlviz.data.scene import BAGS_FILE, FOLDS_FILE, PICTURES_FILE
 from mimlviz.errors import InputError, one_of
 
@@ -163,12 +162,6 @@ PUBLIC_SETS = {entry.name: entry for entry in (_BLOG18F, _DIGITALGOV, _SCENE, _B
 
 def public_set(name: str) -> PublicSet:
     return PUBLIC_SETS[one_of("The set's name", name, PUBLIC_SETS)]
-
-
-def data_home() -> Path:
-    """MIMLVIZ_HOME if that is set, or else the user's data folder."""
-    home = os.environ.get("MIMLVIZ_HOME") or platformdirs.user_data_dir("mimlviz", appauthor=False)
-    return Path(os.path.expanduser(home)).absolute()  # noqa: PTH111 - never raises
 
 
 def folder(name: str) -> Path:

@@ -11,11 +11,11 @@ from numbers import Number
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 from filelock import FileLock, Timeout
 
 from mimlviz.bags.instances import BagPage
 from mimlviz.cache import Key
+from mimlviz.data.homes import cache_folder
 from mimlviz.data.writing import replacing
 from mimlviz.packing import pack, unpack
 from mimlviz.records import Page
@@ -24,11 +24,6 @@ from mimlviz.work import report
 MAX_BYTES = 2 * 2**30
 _MAPPED_FROM = 4 * 2**20  # bytes; each mapping keeps a file open, so small files are read instead
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "sentencex", "pystemmer", "stop-words")
-
-
-def cache_folder(name: str) -> Path:
-    home = os.environ.get("MIMLVIZ_HOME") or platformdirs.user_cache_dir("mimlviz", appauthor=False)
-    return Path(os.path.expanduser(home)) / name  # noqa: PTH111 - never raises
 
 
 @cache

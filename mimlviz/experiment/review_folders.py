@@ -6,7 +6,7 @@ from pathlib import Path
 from shutil import rmtree
 
 from mimlviz.classroom import in_class, viewer
-from mimlviz.data.catalogue import data_home
+from mimlviz.data.homes import data_home
 from mimlviz.errors import InputError
 
 MAX_VIEWERS = 200  # who have decisions on disk

@@ -25,8 +25,9 @@ from mimlviz.work import report
 MIN_TAGGED_PAGES = 5
 
 
-def _outcome_key(settings: Settings, part: str) -> Hashable:
-    return fit_key(settings), settings.min_tag_pages, part
+def trial_key(settings: Settings) -> Hashable:
+    """Equal for settings that give the same outcome on the same pages."""
+    return fit_key(settings), settings.min_tag_pages
 
 
 class Study:
@@ -156,24 +157,24 @@ class Study:
 
     def outcome(self, settings: Settings, part: str = "validation") -> Outcome:
         """Score the validation pages or, only when the user asks, the "test" pages."""
-        key = _outcome_key(settings, part)
+        key = trial_key(settings), part
         if key not in self._outcomes:
             self._outcomes[key] = self._judge(self.model(settings), settings, getattr(self.split, part))
         return replace(self._outcomes[key], settings=settings)
 
     def knows(self, settings: Settings) -> bool:
         """Whether the validation outcome is at hand."""
-        return _outcome_key(settings, "validation") in self._outcomes
+        return (trial_key(settings), "validation") in self._outcomes
 
     def remember(self, outcome: Outcome) -> None:
         """Keep a validation outcome that was computed elsewhere."""
-        self._outcomes.setdefault(_outcome_key(outcome.settings, "validation"), outcome)
+        self._outcomes.setdefault((trial_key(outcome.settings), "validation"), outcome)
 
     def timed_outcome(self, settings: Settings) -> tuple[Outcome, float]:
         """The validation outcome, and the seconds of a fit that reused nothing but the counted words."""
         if self.missing:
             raise InputError(self.missing)
-        key = (fit_key(settings), settings.min_tag_pages)
+        key = trial_key(settings)
         if key not in self._timed:
             batch = replace(self.batch(self.split.training, settings.language), stages=Stages())
             start = time.perf_counter()

@@ -10,8 +10,7 @@ from typing import Any
 from mimlviz.evaluate.outcome import Outcome
 from mimlviz.evaluate.parcels import Trials, without_pictures
 from mimlviz.evaluate.runners import InTurn, Runner
-from mimlviz.experiment.study import Study
-from mimlviz.pipeline import fit_key
+from mimlviz.experiment.study import Study, trial_key
 from mimlviz.records import Corpus, Page
 from mimlviz.settings import Kind, Settings
 
@@ -52,7 +51,7 @@ class Sweep:
 
 
 def same_trial(first: Settings, second: Settings) -> bool:
-    return (fit_key(first), first.min_tag_pages) == (fit_key(second), second.min_tag_pages)
+    return trial_key(first) == trial_key(second)
 
 
 def run_sweep(study: Study, sweep: Sweep, runner: Runner) -> Generator[Sweep, None, None]:

@@ -18,6 +18,7 @@ from typing import Any
 from tornado.web import RedirectHandler
 from voila.app import Voila
 
+from mimlviz.data import source_of
 from mimlviz.errors import InputError
 from mimlviz.experiment.review_folders import forget_old_viewers
 from mimlviz.serve.addresses import free_port, urls
@@ -94,8 +95,7 @@ def serve(
     classroom: Classroom | None = None,
 ) -> None:
     """Serve until interrupted. The dashboard's notebook reads its data and settings from the environment."""
-    source = str(Path(data).resolve()) if Path(data).exists() else data
-    os.environ["MIMLVIZ_DATA"] = source
+    os.environ["MIMLVIZ_DATA"] = source_of(data)
     os.environ["MIMLVIZ_COLUMNS"] = json.dumps({name: field for name, field in columns.items() if field})
     os.environ["MIMLVIZ_SETTINGS"] = json.dumps(dict(settings))
     run_voila(notebooks(), port=port, browser=browser, classroom=classroom)
@@ -112,10 +112,10 @@ def run_voila(folder: Path, *, port: int, browser: bool, classroom: Classroom | 
     if classroom:
         app.places, app.class_token = classroom.places, token
         forget_old_viewers()
+        # Each waiting viewer would write a line every few seconds.
+        logging.getLogger("tornado.access").setLevel(logging.CRITICAL)
     # Tornado mistakes Jupyter's ping timeout for its own and warns. Shortening it would drop live tabs.
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
-    if classroom:  # each waiting viewer would write a line every few seconds
-        logging.getLogger("tornado.access").setLevel(logging.CRITICAL)
     app.initialize(
         [
             str(folder),

@@ -3,14 +3,13 @@
 import os
 from collections.abc import Callable, Mapping
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
 import traitlets
 
 from mimlviz.bagset import BagSet
-from mimlviz.data import load
+from mimlviz.data import load, source_of
 from mimlviz.errors import InputError
 from mimlviz.experiment.study import Study
 from mimlviz.figures.syllabus import lessons_card
@@ -140,5 +139,5 @@ def explore(data: Corpus | BagSet | str | os.PathLike[str] = "sample", **setting
     if isinstance(data, Corpus | BagSet):
         study = Study(data, lasting=True)
     else:
-        study = Study(load(data), str(Path(data).resolve() if Path(data).exists() else data))
+        study = Study(load(data), source_of(data))
     return View(study, Settings(kind=study.kind) | settings)

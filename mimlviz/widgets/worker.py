@@ -97,10 +97,8 @@ class Worker:
                     publish(lambda: None)  # it may have been replaced while settling
                     job(publish)
             except Exception as error:
-                if "cannot schedule new futures" in str(
-                    error
-                ):  # the tab has closed, and its kernel is ending
-                    raise Cancelled from error
+                if "cannot schedule new futures" in str(error):
+                    raise Cancelled from error  # the tab has closed, and its kernel is ending
                 failure = error
                 publish(lambda: self._on_error(failure))
             publish(self.cancel)

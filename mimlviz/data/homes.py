@@ -1,0 +1,19 @@
+"""The user's folders for what mimlviz keeps. MIMLVIZ_HOME, if it is set, takes the place of both."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def data_home() -> Path:
+    return _home(platformdirs.user_data_dir("mimlviz", appauthor=False))
+
+
+def cache_folder(name: str) -> Path:
+    return _home(platformdirs.user_cache_dir("mimlviz", appauthor=False)) / name
+
+
+def _home(usual: str) -> Path:
+    home = os.environ.get("MIMLVIZ_HOME") or usual
+    return Path(os.path.expanduser(home)).absolute()  # noqa: PTH111 - never raises
