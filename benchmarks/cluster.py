@@ -8,9 +8,9 @@ from clusters import local_cluster, submissions
 from corpora import digitalgov
 from measuring import Row, duration, timed
 
-from mimlviz.evaluate.crossval import cross_validate
-from mimlviz.evaluate.runners import AtScheduler, InTurn
-from mimlviz.settings import Settings
+from mimlviz.core.settings import Settings
+from mimlviz.evaluation.crossval import cross_validate
+from mimlviz.evaluation.runners.choice import AtScheduler, InTurn
 
 
 def measure(data: Path) -> Iterator[Row]:

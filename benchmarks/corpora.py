@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mimlviz import Corpus, Page, load
-from mimlviz.records import tags_of
+from mimlviz.core.records import tags_of
 
 DIGITALGOV, SCHOOLS = "text/digitalgov.jsonl.gz", "text/schools_wikipedia.jsonl.gz"
 _600_WORDS = re.compile(r"\s*+(?:\S++\s*+){600}")

@@ -24,9 +24,9 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
 import mimlviz
-from mimlviz.arrays import Floats
+from mimlviz.core.arrays import Floats
+from mimlviz.core.records import Page, tag_matrix, tags_of
 from mimlviz.learn.medoids import k_medoids
-from mimlviz.records import Page, tag_matrix, tags_of
 
 NLTK = TextTilingTokenizer(stopwords=ENGLISH_STOP_WORDS)
 

@@ -16,9 +16,9 @@ from corpora import pieces, schools
 from measuring import Row, at_most, timed
 
 import mimlviz
+from mimlviz.core.records import Page, tag_matrix
 from mimlviz.learn import mimlsvm
-from mimlviz.methods import section_svm
-from mimlviz.records import Page, tag_matrix
+from mimlviz.methods import weighted_sections as section_svm
 
 BOTH_ROUTES = 8000  # pages; the exact route's memory grows by their square
 

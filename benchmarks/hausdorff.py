@@ -11,7 +11,7 @@ from scipy.io import loadmat
 from scipy.spatial.distance import cdist
 
 import mimlviz
-from mimlviz.arrays import Floats, offsets_of
+from mimlviz.core.arrays import Floats, offsets_of
 
 TOLERANCE = 2e-3
 

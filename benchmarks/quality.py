@@ -24,17 +24,17 @@ from scipy.special import expit
 from sklearn.metrics.pairwise import rbf_kernel
 
 import mimlviz
-from mimlviz.arrays import Bools, Floats
 from mimlviz.bags.sections import Batch, Reader
-from mimlviz.cache import Cache, Stages
-from mimlviz.evaluate.protocol import MIN_TAG_PAGES, Split, folds, shuffled
+from mimlviz.core.arrays import Bools, Floats
+from mimlviz.core.cache import Cache, Stages
+from mimlviz.core.metrics import average_precisions, ranked_hits
+from mimlviz.core.records import Page, tag_matrix, tags_of
+from mimlviz.core.settings import RECIPES, SEGMENTERS, Settings
+from mimlviz.evaluation.protocol import MIN_TAG_PAGES, Split, folds, shuffled
 from mimlviz.learn.svm import fit_svms
-from mimlviz.methods import section_svm
-from mimlviz.methods.names import Names
-from mimlviz.metrics import average_precisions, ranked_hits
+from mimlviz.methods import weighted_sections as section_svm
+from mimlviz.methods.tag_names import Names
 from mimlviz.pipeline import Pipeline, fit_model
-from mimlviz.records import Page, tag_matrix, tags_of
-from mimlviz.settings import RECIPES, SEGMENTERS, Settings
 
 CORPORA = ("digitalgov", "blog18f", "schools_wikipedia")
 GRID = list(product((0.2, 1.0, 5.0, 25.0), (1.0, 10.0, 100.0)))  # gamma and C

@@ -10,11 +10,11 @@ from corpora import digitalgov
 from measuring import Row, at_most, duration, empty_cache, timed
 
 import mimlviz
-from mimlviz.evaluate.outcome import Outcome
-from mimlviz.experiment.atlas import fit_study, map_study
-from mimlviz.experiment.study import Study
-from mimlviz.settings import Settings
-from mimlviz.work import Cancelled, listening
+from mimlviz.core.progress import Cancelled, listening
+from mimlviz.core.settings import Settings
+from mimlviz.evaluation.outcome import Outcome
+from mimlviz.study.corpus_map import fit_study, map_study
+from mimlviz.study.study import Study
 
 # Each change, the share of the cold fit that it may take, and the seconds that will do instead.
 GAMMA, C, K = ("gamma", 1.0, 0.2, 1), ("C", 8.0, 0.2, 1), ("n_medoids", 0.3, 0.3, 1)

@@ -17,7 +17,7 @@ import numpy as np
 from mimlviz import TextTiling
 from mimlviz.bags.optimal import optimal_boundaries
 from mimlviz.bags.tokens import count_words
-from mimlviz.evaluate.segmentation import pk, window_diff
+from mimlviz.evaluation.segmentation import pk, window_diff
 
 Segmenter = Callable[[list[str]], list[int]]
 # TextTiling's settings, and the highest Pk that passes.

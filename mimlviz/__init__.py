@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 from mimlviz.bags.sbn import sbn
 from mimlviz.bags.tiling import TextTiling
 from mimlviz.bags.vectorizer import BagVectorizer
-from mimlviz.bagset import BagSet
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.errors import InputError
+from mimlviz.core.metrics import score
+from mimlviz.core.records import Corpus, Page
 from mimlviz.data import load
-from mimlviz.errors import InputError
 from mimlviz.learn.adaboost_mh import AdaBoostMH
 from mimlviz.learn.binary_relevance import BinaryRelevance
 from mimlviz.learn.diverse_density import DiverseDensity
@@ -20,13 +22,11 @@ from mimlviz.learn.mimlsvm import MIMLSVM
 from mimlviz.learn.mlknn import MLkNN
 from mimlviz.learn.mlsvm import MLSVM
 from mimlviz.learn.section_svm import SectionSVM
-from mimlviz.metrics import score
-from mimlviz.records import Corpus, Page
 from mimlviz.tagger import Tagger
 
 if TYPE_CHECKING:
     from mimlviz import lessons
-    from mimlviz.widgets.view import explore
+    from mimlviz.views.app.view import explore
 
 __all__ = [
     "EMDD",
@@ -58,7 +58,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # The widget libraries load only for those who ask for a view.
     if name == "explore":
-        from mimlviz.widgets.view import explore
+        from mimlviz.views.app.view import explore
 
         return explore
     if name == "lessons":

@@ -8,13 +8,13 @@ import numpy as np
 
 from mimlviz.bags.sections import Reader
 from mimlviz.bags.terms import Idf, Vocabulary
-from mimlviz.data.writing import replacing
-from mimlviz.errors import InputError
+from mimlviz.core.errors import InputError
+from mimlviz.core.plugins import part_name
+from mimlviz.core.settings import Settings
 from mimlviz.methods import open_method
-from mimlviz.parts import part_name
 from mimlviz.pipeline import Model
-from mimlviz.settings import Settings
-from mimlviz.stored import Damaged, Stored, reading_stored, write_stored
+from mimlviz.storage.model_zip import Damaged, Stored, reading_stored, write_stored
+from mimlviz.storage.writing import replacing
 
 FORMAT = "mimlviz model"
 VERSION = 1

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mimlviz.arrays import Floats, Ints
 from mimlviz.bags.instances import Scaler
 from mimlviz.bags.sections import Batch, Reader, Sections
 from mimlviz.bags.tokens import Tokens, stop_words_of
-from mimlviz.cache import MEMORY_BOUND, Cache, Stages
-from mimlviz.classroom import in_class
-from mimlviz.data.disk_cache import DiskCache
-from mimlviz.errors import InputError
+from mimlviz.core.arrays import Floats, Ints
+from mimlviz.core.cache import MEMORY_BOUND, Cache, Stages
+from mimlviz.core.classroom import in_class
+from mimlviz.core.errors import InputError
+from mimlviz.core.plugins import part_key, part_name
+from mimlviz.core.records import Page, tag_matrix, tags_of
+from mimlviz.core.settings import Settings
 from mimlviz.learn.base import rank_constant_tags
 from mimlviz.methods import fit_method
 from mimlviz.methods.base import Fitted
 from mimlviz.methods.on_bags import fit_on_bags
-from mimlviz.parts import part_key, part_name
-from mimlviz.records import Page, tag_matrix, tags_of
-from mimlviz.settings import Settings
+from mimlviz.storage.disk_cache import DiskCache
 
 
 @dataclass(frozen=True, eq=False)

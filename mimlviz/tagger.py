@@ -11,16 +11,16 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from mimlviz.arrays import Floats
 from mimlviz.bags.sections import Batch, Sections
-from mimlviz.bagset import BagSet
-from mimlviz.errors import InputError, whole_number
+from mimlviz.core.arrays import Floats
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.errors import InputError, whole_number
+from mimlviz.core.metrics import t_criterion
+from mimlviz.core.records import Corpus, Page, as_pages, tags_of
+from mimlviz.core.settings import Settings
 from mimlviz.methods.base import Evidence
-from mimlviz.metrics import t_criterion
 from mimlviz.model_file import open_model, save_model
 from mimlviz.pipeline import Model, fit_model
-from mimlviz.records import Corpus, Page, as_pages, tags_of
-from mimlviz.settings import Settings
 
 DEFAULT_METHOD = "section-svm"
 

@@ -11,10 +11,20 @@ import mimlviz
 
 PACKAGE = Path(mimlviz.__file__).parent
 LAYERS = [
-    *("errors", "arrays", "stack", "metrics", "bagset", "records", "work", "cache", "parts", "settings"),
-    *("stored", "packing", "classroom"),
-    *("bags", "learn", "data", "methods", "pipeline", "model_file", "tagger", "evaluate", "experiment"),
-    *("figures", "widgets", "lessons", "serve", "cli", "__main__", "__init__"),
+    *("core", "storage", "bags", "learn", "data", "methods", "pipeline", "model_file", "tagger"),
+    *(
+        "evaluation",
+        "study",
+        "review",
+        "ui",
+        "views",
+        "plot",
+        "lessons",
+        "serve",
+        "cli",
+        "__main__",
+        "__init__",
+    ),
 ]
 
 

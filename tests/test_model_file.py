@@ -11,9 +11,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mimlviz import InputError, MLkNN, Page, Tagger, stored
+from mimlviz import InputError, MLkNN, Page, Tagger
 from mimlviz.bags import tokens
-from mimlviz.settings import RECIPES
+from mimlviz.core.settings import RECIPES
+from mimlviz.storage import model_zip as stored
 
 KEPT = Path(__file__).parent / "saved"
 EXPECTED = json.loads((KEPT / "model-v1-expected.json").read_text(encoding="utf-8"))

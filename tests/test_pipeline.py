@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from mimlviz import MIMLSVM, Tagger
-from mimlviz.cache import Cache
+from mimlviz.core.cache import Cache
+from mimlviz.core.progress import Cancelled, listening
+from mimlviz.core.settings import RECIPES, Settings
 from mimlviz.pipeline import Pipeline
-from mimlviz.settings import RECIPES, Settings
 from mimlviz.tagger import tagger_of
-from mimlviz.work import Cancelled, listening
 
 TRAINING, HELD = np.arange(0, 60, 2), np.arange(1, 60, 2)
 BASE = Settings(method="mimlsvm")

@@ -13,7 +13,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 
 from mimlviz import MIMLSVM, BagVectorizer, InputError, Page, Tagger
-from mimlviz.records import tag_matrix
+from mimlviz.core.records import tag_matrix
 
 TEXTS = sorted((Path(__file__).parent / "inputs" / "texts").glob("*.txt"))
 TWINS = {

@@ -1,34 +1,20 @@
 """Bags of numbers in the pipeline: each is a page with no text, whose sections are its instances."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from PIL import Image
 from scipy import sparse
 
-from mimlviz.arrays import Bag, Bools, Floats, compact, dense
 from mimlviz.bags.sections import Batch, Reader, Sections
 from mimlviz.bags.terms import Vocabulary
-from mimlviz.errors import InputError
-from mimlviz.records import Page
-from mimlviz.settings import Settings
-from mimlviz.stack import Stack, stacked
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class BagPage(Page):
-    """A bag, unscaled, with its classes as tags. `picture` opens the picture that sbn made it from."""
-
-    bag: Bag
-    picture: Callable[[], Image.Image] | None = None
-
-    # Two bags may agree in all that pages are compared by.
-    __eq__, __hash__ = object.__eq__, object.__hash__
-
-    def __repr__(self) -> str:
-        return f"<Bag {self.id!r}: {self.bag.shape[0]:,} instances, classes {list(self.tags)}>"
+from mimlviz.core.arrays import Bag, Bools, Floats, compact, dense
+from mimlviz.core.errors import InputError
+from mimlviz.core.examples import BagPage
+from mimlviz.core.records import Page
+from mimlviz.core.settings import Settings
+from mimlviz.core.stack import Stack, stacked
 
 
 def bag_of(page: Page) -> Bag:

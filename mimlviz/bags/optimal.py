@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mimlviz.arrays import Sparse
+from mimlviz.core.arrays import Sparse
 
 # Bounds the work on a very long page to a constant per sentence.
 LONGEST_SECTION = 300

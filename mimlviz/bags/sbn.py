@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from mimlviz.arrays import Floats, Ints
-from mimlviz.errors import InputError
+from mimlviz.core.arrays import Floats, Ints
+from mimlviz.core.errors import InputError
 
 MAX_PIXELS = 80_000_000
 # Pillow reads many more, and runs an outside program for some of them.

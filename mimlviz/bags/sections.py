@@ -7,14 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from mimlviz.arrays import Bools, Ints, Sparse, offsets_of, sum_rows
 from mimlviz.bags.segmenters import cut_pages
 from mimlviz.bags.terms import Idf, Vocabulary, fit_vocabulary
 from mimlviz.bags.tokens import Tokens, tokenise
-from mimlviz.cache import Stages
-from mimlviz.records import Page
-from mimlviz.settings import CUTTING, Settings
-from mimlviz.stack import Stack
+from mimlviz.core.arrays import Bools, Ints, Sparse, offsets_of, sum_rows
+from mimlviz.core.cache import Stages
+from mimlviz.core.records import Page
+from mimlviz.core.settings import CUTTING, Settings
+from mimlviz.core.stack import Stack
 
 
 @dataclass(frozen=True, eq=False)

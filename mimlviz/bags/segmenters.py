@@ -10,12 +10,12 @@ from mimlviz.bags.sentences import boundaries_at
 from mimlviz.bags.terms import Idf
 from mimlviz.bags.tokens import Tokens
 from mimlviz.bags.valleys import find_valleys, similarity_curves
-from mimlviz.cache import Stages
-from mimlviz.errors import InputError
-from mimlviz.parts import part_name, running
-from mimlviz.records import Page
-from mimlviz.settings import Settings
-from mimlviz.work import tracked
+from mimlviz.core.cache import Stages
+from mimlviz.core.errors import InputError
+from mimlviz.core.plugins import part_name, running
+from mimlviz.core.progress import tracked
+from mimlviz.core.records import Page
+from mimlviz.core.settings import Settings
 
 _STEP = "Cutting pages"
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from sentencex import get_sentence_boundaries
 
-from mimlviz.arrays import offsets_of
+from mimlviz.core.arrays import offsets_of
 
 
 def split_sentences(text: str, language: str = "en") -> list[str]:

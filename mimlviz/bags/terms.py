@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mimlviz.arrays import Floats, Ints, Sparse, unit_rows
 from mimlviz.bags.tokens import Counts, Tokens
-from mimlviz.errors import InputError
+from mimlviz.core.arrays import Floats, Ints, Sparse, unit_rows
+from mimlviz.core.errors import InputError
 
 
 def document_frequency(documents: Sparse) -> Ints:

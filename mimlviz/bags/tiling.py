@@ -8,13 +8,13 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from mimlviz.arrays import Floats, Sparse
 from mimlviz.bags.sentences import split_sentences
 from mimlviz.bags.terms import Idf
 from mimlviz.bags.tokens import Counts, count_words, stems_of, tokenise, words_in
 from mimlviz.bags.valleys import Valleys, find_valleys, similarity_curves
-from mimlviz.records import Page, as_pages
-from mimlviz.settings import Settings
+from mimlviz.core.arrays import Floats, Sparse
+from mimlviz.core.records import Page, as_pages
+from mimlviz.core.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,11 +13,11 @@ import Stemmer
 from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from mimlviz.arrays import Ints, Sparse, compact, offsets_of, ranges, sum_rows
 from mimlviz.bags.sentences import split_sentences
-from mimlviz.packing import packable
-from mimlviz.records import Page
-from mimlviz.work import tracked
+from mimlviz.core.arrays import Ints, Sparse, compact, offsets_of, ranges, sum_rows
+from mimlviz.core.progress import tracked
+from mimlviz.core.records import Page
+from mimlviz.storage.packing import packable
 
 # \w leaves out combining marks, which would shred words in Hebrew, Arabic and the Indic scripts.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mimlviz.arrays import Floats, Ints, Sparse, ranges, squared_lengths, sum_rows
-from mimlviz.work import tracked
+from mimlviz.core.arrays import Floats, Ints, Sparse, ranges, squared_lengths, sum_rows
+from mimlviz.core.progress import tracked
 
 TOLERANCE = 1e-9
 _GAPS_AT_ONCE = 8192

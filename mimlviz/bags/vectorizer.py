@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from mimlviz.arrays import Bag
 from mimlviz.bags.sections import Batch, Reader
-from mimlviz.records import Page, as_pages
-from mimlviz.settings import Settings
+from mimlviz.core.arrays import Bag
+from mimlviz.core.records import Page, as_pages
+from mimlviz.core.settings import Settings
 
 
 class BagVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]

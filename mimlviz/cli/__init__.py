@@ -11,7 +11,7 @@ from mimlviz.cli.measuring import evaluate, report, reproduce
 from mimlviz.cli.serving import lab, serve
 from mimlviz.cli.sources import fetch
 from mimlviz.cli.tagging import apply, suggest, train
-from mimlviz.errors import InputError
+from mimlviz.core.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _command in (serve, lab, inspect, train, suggest, apply, evaluate, report, reproduce, fetch):

@@ -11,13 +11,13 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from mimlviz.bagset import BagSet
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.errors import InputError
+from mimlviz.core.progress import listening
+from mimlviz.core.records import Corpus, pages_only
+from mimlviz.core.settings import TEXT, Kind, read_settings
 from mimlviz.data import load
-from mimlviz.data.bookmarks_fetch import fetch_pages
-from mimlviz.errors import InputError
-from mimlviz.records import Corpus, pages_only
-from mimlviz.settings import TEXT, Kind, read_settings
-from mimlviz.work import listening
+from mimlviz.data.fetch.bookmark_pages import fetch_pages
 
 Data = Annotated[
     str,

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from mimlviz.bagset import BagSet
 from mimlviz.cli.common import AllowPrivate, Data, Fetch, Field, loaded, printable
-from mimlviz.data.bag_pages import kind_of
-from mimlviz.experiment import inspection
-from mimlviz.figures.html import count
-from mimlviz.records import Corpus
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.records import Corpus
+from mimlviz.data.bagsets.bag_pages import kind_of
+from mimlviz.study import inspection
+from mimlviz.ui.html import count
 
 _SHOWN = 20  # lines of a list
 

@@ -22,20 +22,20 @@ from mimlviz.cli.common import (
     settings_in,
     spare,
 )
-from mimlviz.data.bag_pages import as_corpus, kind_of
-from mimlviz.data.writing import replacing
-from mimlviz.errors import one_of
-from mimlviz.evaluate.crossval import cross_validate
-from mimlviz.evaluate.protocol import MIN_TAG_PAGES, N_FOLDS
-from mimlviz.evaluate.reproduce import reproduce_scene
-from mimlviz.evaluate.runners import choose_runner
-from mimlviz.evaluate.scene_text import as_text
-from mimlviz.experiment.study import Study
-from mimlviz.figures.html import count
-from mimlviz.figures.report import report_page
-from mimlviz.metrics import score
-from mimlviz.settings import BAG_RECIPES, RECIPES, Settings
+from mimlviz.core.errors import one_of
+from mimlviz.core.metrics import score
+from mimlviz.core.settings import BAG_RECIPES, RECIPES, Settings
+from mimlviz.data.bagsets.bag_pages import as_corpus, kind_of
+from mimlviz.evaluation.crossval import cross_validate
+from mimlviz.evaluation.protocol import MIN_TAG_PAGES, N_FOLDS
+from mimlviz.evaluation.runners.choice import choose_runner
+from mimlviz.evaluation.scene_paper.printing import as_text
+from mimlviz.evaluation.scene_paper.reproduce import reproduce_scene
+from mimlviz.storage.writing import replacing
+from mimlviz.study.study import Study
 from mimlviz.tagger import DEFAULT_METHOD
+from mimlviz.ui.html import count
+from mimlviz.views.report.document import report_page
 
 _COLUMNS = {
     "average_precision": "average\nprecision",

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from mimlviz.cli.common import Data, Field, Scheduler, SettingsFile, read, say, settings_in
-from mimlviz.data.bag_pages import kind_of
-from mimlviz.errors import InputError
-from mimlviz.evaluate.runners import SCHEDULER_VARIABLE, AtScheduler
-from mimlviz.settings import Settings
+from mimlviz.core.errors import InputError
+from mimlviz.core.settings import Settings
+from mimlviz.data.bagsets.bag_pages import kind_of
+from mimlviz.evaluation.runners.choice import SCHEDULER_VARIABLE, AtScheduler
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The first port to try; 0 takes any free one.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]

@@ -5,14 +5,14 @@ from typing import Annotated
 import typer
 
 from mimlviz.cli.common import progress, say
-from mimlviz.data.catalogue import PUBLIC_SETS, public_set
+from mimlviz.data.sets.catalogue import PUBLIC_SETS, public_set
 
 
 def fetch(
     name: Annotated[str, typer.Argument(metavar="NAME", help=f"One of {', '.join(PUBLIC_SETS)}.")],
 ) -> None:
     """Show a public set's terms, download what is missing of it, and print its folder."""
-    from mimlviz.data import fetching
+    from mimlviz.data.fetch import public_sets as fetching
 
     entry = public_set(name)
     say(f"{entry.name}: {entry.summary}")

@@ -22,15 +22,15 @@ from mimlviz.cli.common import (
     settings_in,
     spare,
 )
-from mimlviz.data.applying import plan
-from mimlviz.data.tag_tables import TagRow, as_csv, as_jsonl, key_of, read_tag_table
-from mimlviz.data.writing import replacing
-from mimlviz.errors import InputError, Skipped
-from mimlviz.figures.html import clip, count
-from mimlviz.records import Page, pages_only
-from mimlviz.settings import RECIPES, Settings
+from mimlviz.core.errors import InputError, Skipped
+from mimlviz.core.progress import part_of, tracked
+from mimlviz.core.records import Page, pages_only
+from mimlviz.core.settings import RECIPES, Settings
+from mimlviz.review.applying import plan
+from mimlviz.review.tag_tables import TagRow, as_csv, as_jsonl, key_of, read_tag_table
+from mimlviz.storage.writing import replacing
 from mimlviz.tagger import DEFAULT_METHOD, Suggestion, Tagger
-from mimlviz.work import part_of, tracked
+from mimlviz.ui.html import clip, count
 
 _WRITERS = {".csv": as_csv, ".jsonl": as_jsonl}
 

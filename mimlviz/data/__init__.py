@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mimlviz.bagset import BagSet
-from mimlviz.data.catalogue import PUBLIC_SETS, checked_folder
-from mimlviz.data.digits import read_digits
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.errors import InputError
+from mimlviz.core.records import Corpus
 from mimlviz.data.formats import read_path
-from mimlviz.data.frames import is_frame, read_frame
-from mimlviz.data.sample import read_sample
-from mimlviz.data.scene import read_scene
-from mimlviz.errors import InputError
-from mimlviz.records import Corpus
+from mimlviz.data.pages.frames import is_frame, read_frame
+from mimlviz.data.sets.catalogue import PUBLIC_SETS, checked_folder
+from mimlviz.data.sets.digits import read_digits
+from mimlviz.data.sets.sample import read_sample
+from mimlviz.data.sets.scene import read_scene
 
 MAX_INSTANCES = 20_000  # in one bag
 

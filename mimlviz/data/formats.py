@@ -7,11 +7,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from mimlviz.bagset import BagSet
-from mimlviz.data.albums import Album
-from mimlviz.data.arff import is_arff, read_arff
-from mimlviz.data.bookmarks import is_bookmark_html, read_bookmark_html
-from mimlviz.data.documents import (
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.errors import InputError
+from mimlviz.core.records import Corpus
+from mimlviz.data.bagsets.arff import is_arff, read_arff
+from mimlviz.data.bagsets.instance_table import is_bag_name, read_instances
+from mimlviz.data.bagsets.label_table import PictureIndex, find_table, is_label_table, is_picture_name
+from mimlviz.data.bagsets.matlab import is_matlab, read_matlab
+from mimlviz.data.bagsets.picture_folders import read_pictures
+from mimlviz.data.files.archives import Album
+from mimlviz.data.files.reading import MAX_BYTES, Contents, naming, read_contents
+from mimlviz.data.pages.bookmarks import is_bookmark_html, read_bookmark_html
+from mimlviz.data.pages.documents import (
     MARKDOWN,
     TEXT,
     corpus_of_documents,
@@ -19,22 +26,15 @@ from mimlviz.data.documents import (
     is_html,
     read_document,
 )
-from mimlviz.data.fields import plain
-from mimlviz.data.files import MAX_BYTES, Contents, naming, read_contents
-from mimlviz.data.folders import choose_files, read_folder
-from mimlviz.data.instances import is_bag_name, read_instances
-from mimlviz.data.json_documents import is_json, read_json
-from mimlviz.data.label_table import PictureIndex, find_table, is_label_table, is_picture_name
-from mimlviz.data.matlab import is_matlab, read_matlab
-from mimlviz.data.numbers import is_number
-from mimlviz.data.page_tables import holds_pages, named_header, read_table
-from mimlviz.data.pictures import read_pictures
-from mimlviz.data.scene import BAGS_FILE, read_scene
-from mimlviz.data.tables import DELIMITERS, Row, delimiter_of, first_rows, header_at, text_rows
-from mimlviz.data.workbooks import WORKBOOK, read_workbook
-from mimlviz.data.xml_exports import is_xml, read_xml
-from mimlviz.errors import InputError
-from mimlviz.records import Corpus
+from mimlviz.data.pages.fields import plain
+from mimlviz.data.pages.folders import choose_files, read_folder
+from mimlviz.data.pages.json_documents import is_json, read_json
+from mimlviz.data.pages.page_tables import holds_pages, named_header, read_table
+from mimlviz.data.pages.workbooks import WORKBOOK, read_workbook
+from mimlviz.data.pages.xml_exports import is_xml, read_xml
+from mimlviz.data.sets.scene import BAGS_FILE, read_scene
+from mimlviz.data.tables.delimited import DELIMITERS, Row, delimiter_of, first_rows, header_at, text_rows
+from mimlviz.data.tables.numbers import is_number
 
 MAX_LINES = 10_000_000
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")

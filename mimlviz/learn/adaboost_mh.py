@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mimlviz.arrays import Bools, Floats, Ints, dense
-from mimlviz.errors import whole_number
+from mimlviz.core.arrays import Bools, Floats, Ints, dense
+from mimlviz.core.errors import whole_number
+from mimlviz.core.progress import tracked
+from mimlviz.core.stack import Stack
 from mimlviz.learn.base import BagLearner
 from mimlviz.learn.joined import joined
-from mimlviz.stack import Stack
-from mimlviz.work import tracked
 
 N_THRESHOLDS = 32
 

@@ -8,10 +8,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import ClassifierTags
 from sklearn.utils.validation import check_is_fitted
 
-from mimlviz import metrics
-from mimlviz.arrays import Bools, Floats, Ints
-from mimlviz.errors import InputError
-from mimlviz.stack import Stack, stacked
+from mimlviz.core import metrics
+from mimlviz.core.arrays import Bools, Floats, Ints
+from mimlviz.core.errors import InputError
+from mimlviz.core.stack import Stack, stacked
 
 
 def rank_constant_tags(scores: Floats, *, never: Bools, always: Bools) -> Floats:

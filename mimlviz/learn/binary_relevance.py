@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mimlviz.arrays import Bools, Floats
+from mimlviz.core.arrays import Bools, Floats
+from mimlviz.core.stack import Stack
 from mimlviz.learn.base import BagLearner
 from mimlviz.learn.naive_bayes import fit_naive_bayes
-from mimlviz.stack import Stack
 
 
 class BinaryRelevance(BagLearner):

@@ -10,8 +10,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.utils.extmath import safe_sparse_dot
 
-from mimlviz.arrays import Bag, Floats, Ints, offsets_of, squared_lengths
-from mimlviz.stack import Stack
+from mimlviz.core.arrays import Bag, Floats, Ints, offsets_of, squared_lengths
+from mimlviz.core.stack import Stack
 
 BLOCK = 832  # instances; fewer cost more calls, and more spill out of the processor's cache
 # |a|² + |b|² − 2a·b is off by about 1e-7 |a|² in float32. Below this share of |a|², too few digits are left.

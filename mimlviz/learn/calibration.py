@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
-from mimlviz.arrays import Bools, Floats
-from mimlviz.work import report
+from mimlviz.core.arrays import Bools, Floats
+from mimlviz.core.progress import report
 
 _MOST_STEPS = 50
 _MOST_HALVINGS = 30

@@ -9,11 +9,11 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.utils import check_random_state
 
-from mimlviz.arrays import Bools, Floats, Ints, dense
-from mimlviz.errors import whole_number
+from mimlviz.core.arrays import Bools, Floats, Ints, dense
+from mimlviz.core.errors import whole_number
+from mimlviz.core.progress import single_blas_thread, tracked
+from mimlviz.core.stack import Stack
 from mimlviz.learn.base import BagLearner
-from mimlviz.stack import Stack
-from mimlviz.work import single_blas_thread, tracked
 
 N_CANDIDATES = 200
 MAX_STEPS = 100

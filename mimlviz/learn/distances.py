@@ -9,12 +9,12 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.utils.extmath import safe_sparse_dot
 
-from mimlviz.arrays import Bag, Floats, dense, squared_lengths
-from mimlviz.errors import InputError
+from mimlviz.core.arrays import Bag, Floats, dense, squared_lengths
+from mimlviz.core.errors import InputError
+from mimlviz.core.plugins import part_name, running
+from mimlviz.core.progress import report
+from mimlviz.core.stack import Stack
 from mimlviz.learn.hausdorff import hausdorff_distances
-from mimlviz.parts import part_name, running
-from mimlviz.stack import Stack
-from mimlviz.work import report
 
 Distance = str | Callable[[Any, Any], float]
 _DENSE_AT_ONCE = 64

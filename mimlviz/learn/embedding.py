@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 
-from mimlviz.arrays import Floats, Ints, unit_rows
+from mimlviz.core.arrays import Floats, Ints, unit_rows
+from mimlviz.core.stack import Stack
 from mimlviz.learn.medoids import Round, assign, k_medoids
-from mimlviz.stack import Stack
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from mimlviz.arrays import Bools, Floats, Ints
+from mimlviz.core.arrays import Bools, Floats, Ints
 from mimlviz.learn.concepts import (
     Concept,
     ConceptLearner,

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mimlviz.arrays import Floats
-from mimlviz.errors import one_of
+from mimlviz.core.arrays import Floats
+from mimlviz.core.errors import one_of
+from mimlviz.core.progress import in_threads
+from mimlviz.core.settings import DISTANCES
+from mimlviz.core.stack import stacked
 from mimlviz.learn.blocks import Block, Group, Space, groups_of, nearest_in_planes, squared_distances
-from mimlviz.settings import DISTANCES
-from mimlviz.stack import stacked
-from mimlviz.work import in_threads
 
 _GATHER: dict[str, np.ufunc] = {"max": np.maximum, "average": np.add, "min": np.minimum}
 

@@ -9,10 +9,10 @@ from sklearn.base import clone
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils.validation import has_fit_parameter
 
-from mimlviz.arrays import Bag, Bools, Floats, dense, squared_lengths
-from mimlviz.errors import InputError
-from mimlviz.parts import part_name, running
-from mimlviz.work import in_threads
+from mimlviz.core.arrays import Bag, Bools, Floats, dense, squared_lengths
+from mimlviz.core.errors import InputError
+from mimlviz.core.plugins import part_name, running
+from mimlviz.core.progress import in_threads
 
 N_LANDMARKS = 150
 RIDGE = 0.5

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mimlviz.arrays import Bag, compact
-from mimlviz.errors import InputError
-from mimlviz.stack import Stack
+from mimlviz.core.arrays import Bag, compact
+from mimlviz.core.errors import InputError
+from mimlviz.core.stack import Stack
 
 
 def joined(bags: Stack, size: int) -> Bag:

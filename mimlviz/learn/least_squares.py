@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mimlviz.arrays import Floats, Ints
+from mimlviz.core.arrays import Floats, Ints
+from mimlviz.core.progress import report, tracked
 from mimlviz.learn.svm import TagSVMs
-from mimlviz.work import report, tracked
 
 # Duplicate bags make a kernel matrix singular, so some ridge must remain however large C is.
 _LEAST_RIDGE = 1e-6

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
-from mimlviz.arrays import Bag, Floats, Sparse, dense, unit_rows
+from mimlviz.core.arrays import Bag, Floats, Sparse, dense, unit_rows
+from mimlviz.core.progress import in_threads
 from mimlviz.learn.least_squares import ridge_of
-from mimlviz.work import in_threads
 
 _ROWS_AT_ONCE = 256
 _TAGS_AT_ONCE = 80

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from mimlviz.arrays import Floats, Ints
-from mimlviz.work import report
+from mimlviz.core.arrays import Floats, Ints
+from mimlviz.core.progress import report
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.optimize import brentq
 from sklearn.utils import check_random_state
 
-from mimlviz.arrays import Bag, Bools, Floats, Ints
-from mimlviz.errors import whole_number
+from mimlviz.core.arrays import Bag, Bools, Floats, Ints
+from mimlviz.core.errors import whole_number
+from mimlviz.core.progress import part_of, tracked
+from mimlviz.core.stack import Stack
 from mimlviz.learn.base import BagLearner
 from mimlviz.learn.instance_learners import ClassifierPerLabel, InstanceLearner, NystromLeastSquares, Voter
-from mimlviz.stack import Stack
-from mimlviz.work import part_of, tracked
 
 # When no error is above a half but some equal it, step 3c does not fire and the loss falls for ever.
 LARGEST_C = 10.0

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from mimlviz.arrays import Bools, Floats, Ints, sample_of
-from mimlviz.cache import Stages
-from mimlviz.errors import one_of, positive_number, share_or_count, whole_number
+from mimlviz.core.arrays import Bools, Floats, Ints, sample_of
+from mimlviz.core.cache import Stages
+from mimlviz.core.errors import one_of, positive_number, share_or_count, whole_number
+from mimlviz.core.plugins import part_key
+from mimlviz.core.progress import tracked
+from mimlviz.core.settings import DISTANCES
+from mimlviz.core.stack import Stack
 from mimlviz.learn.base import BagLearner
 from mimlviz.learn.distances import Distance, bag_distances
 from mimlviz.learn.embedding import Embedding, embed
 from mimlviz.learn.least_squares import fit_on_centres
 from mimlviz.learn.svm import MAX_EXACT, TagSVMs, fit_svms
-from mimlviz.parts import part_key
-from mimlviz.settings import DISTANCES
-from mimlviz.stack import Stack
-from mimlviz.work import tracked
 
 # Past MAX_EXACT bags or this many instances, medoids come from a pool: a sample of about half as many.
 MAX_EXACT_INSTANCES = 50_000

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mimlviz.arrays import Bag, Bools, Floats, Ints, dense
+from mimlviz.core.arrays import Bag, Bools, Floats, Ints, dense
+from mimlviz.core.progress import in_threads
+from mimlviz.core.stack import Stack
 from mimlviz.learn.base import BagLearner
 from mimlviz.learn.distances import instance_distances
-from mimlviz.stack import Stack
-from mimlviz.work import in_threads
 
 NEIGHBOURS = 10
 SMOOTHING = 1

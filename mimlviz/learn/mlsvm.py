@@ -2,12 +2,12 @@
 
 from sklearn.metrics.pairwise import rbf_kernel
 
-from mimlviz.arrays import Bools, Floats
-from mimlviz.errors import positive_number
+from mimlviz.core.arrays import Bools, Floats
+from mimlviz.core.errors import positive_number
+from mimlviz.core.stack import Stack
 from mimlviz.learn.base import BagLearner
 from mimlviz.learn.joined import joined
 from mimlviz.learn.svm import fit_svms
-from mimlviz.stack import Stack
 
 
 class MLSVM(BagLearner):

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from mimlviz.arrays import Bag, Bools, Floats, dense
-from mimlviz.stack import Stack
+from mimlviz.core.arrays import Bag, Bools, Floats, dense
+from mimlviz.core.stack import Stack
 
 
 def _log_priors(members: Bools) -> Floats:

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
-from mimlviz.arrays import Floats, Ints
-from mimlviz.packing import packable
-from mimlviz.work import report
+from mimlviz.core.arrays import Floats, Ints
+from mimlviz.core.progress import report
+from mimlviz.storage.packing import packable
 
 MAX_LANDMARKS = 800  # t-SNE cannot be cancelled, and takes under a second on so many
 _NEIGHBOURS = 3

@@ -6,13 +6,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
-from mimlviz.arrays import Bools, Floats, dense, squared_lengths, unit_rows
-from mimlviz.errors import one_of, positive_number
+from mimlviz.core.arrays import Bools, Floats, dense, squared_lengths, unit_rows
+from mimlviz.core.errors import one_of, positive_number
+from mimlviz.core.progress import in_threads
+from mimlviz.core.stack import Stack
 from mimlviz.learn.base import BagLearner
 from mimlviz.learn.least_squares import fit_least_squares
 from mimlviz.learn.linear import products
-from mimlviz.stack import Stack
-from mimlviz.work import in_threads
 
 BLOCK = 1024
 

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn import config_context
 from sklearn.svm import SVC
 
-from mimlviz.arrays import Bools, Floats
-from mimlviz.packing import packable
-from mimlviz.work import in_threads
+from mimlviz.core.arrays import Bools, Floats
+from mimlviz.core.progress import in_threads
+from mimlviz.storage.packing import packable
 
 MAX_EXACT = 5000  # examples; with more, no matrix of all their pairs is made
 

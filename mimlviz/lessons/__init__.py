@@ -1,10 +1,10 @@
 """The teaching widgets: one function for each lesson's notebook."""
 
-from mimlviz.lessons.boosting_lesson import boosting
-from mimlviz.lessons.distance_lesson import distance
-from mimlviz.lessons.frameworks_lesson import frameworks
-from mimlviz.lessons.medoids_lesson import medoids
-from mimlviz.lessons.tags_lesson import tags
-from mimlviz.lessons.valleys_lesson import valleys
+from mimlviz.lessons._boosting.lesson import boosting
+from mimlviz.lessons._distance.lesson import distance
+from mimlviz.lessons._frameworks.lesson import frameworks
+from mimlviz.lessons._medoids.lesson import medoids
+from mimlviz.lessons._tags.lesson import tags
+from mimlviz.lessons._valleys.lesson import valleys
 
 __all__ = ["boosting", "distance", "frameworks", "medoids", "tags", "valleys"]

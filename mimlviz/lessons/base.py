@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import ipywidgets as w
 from markupsafe import Markup
 
-from mimlviz.experiment.syllabus import DASHBOARD, TOPICS
-from mimlviz.figures.html import button, clip, el, flag, join
-from mimlviz.figures.syllabus import notebook_link
-from mimlviz.widgets.frame import Frame
-from mimlviz.widgets.parts import Card, box
-from mimlviz.widgets.store import Status, Store
-from mimlviz.widgets.toolbar import Toolbar
+from mimlviz.study.syllabus import DASHBOARD, TOPICS
+from mimlviz.ui.frame import Frame
+from mimlviz.ui.html import button, clip, el, flag, join
+from mimlviz.ui.store import Status, Store
+from mimlviz.ui.toolbar import Toolbar
+from mimlviz.ui.widgets import Card, box
+from mimlviz.views.lesson_list.card import notebook_link
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance

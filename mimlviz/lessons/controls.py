@@ -5,9 +5,9 @@ from typing import Any
 
 import ipywidgets as w
 
-from mimlviz.figures.html import button, el, flag, join
 from mimlviz.lessons.base import Lesson
-from mimlviz.widgets.parts import Card, box
+from mimlviz.ui.html import button, el, flag, join
+from mimlviz.ui.widgets import Card, box
 
 
 def slider(

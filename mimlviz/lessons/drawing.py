@@ -8,12 +8,12 @@ from typing import Any
 from markupsafe import Markup
 from traitlets import Unicode
 
-from mimlviz.figures.assets import asset
-from mimlviz.figures.html import el
-from mimlviz.widgets.parts import Card
-from mimlviz.widgets.store import Store
+from mimlviz.ui.assets import asset
+from mimlviz.ui.html import el
+from mimlviz.ui.store import Store
+from mimlviz.ui.widgets import Card
 
-SVG_SCRIPTS = asset("dom.js") + asset("save.js") + asset("svg.js")
+SVG_SCRIPTS = asset("ui/dom.js") + asset("ui/save.js") + asset("lessons/svg.js")
 
 Point = tuple[float, float]
 
@@ -21,7 +21,7 @@ Point = tuple[float, float]
 class Drawing(Card):
     """A card that holds one `svg`, scaled to fit. Shapes marked by `clickable` send their actions."""
 
-    _esm = SVG_SCRIPTS + asset("drawing.js")
+    _esm = SVG_SCRIPTS + asset("lessons/drawing.js")
     label = Unicode().tag(sync=True)
 
     def __init__(self, store: Store[Any], classes: str, label: str) -> None:

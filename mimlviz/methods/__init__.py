@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mimlviz.arrays import Bools
 from mimlviz.bags.sections import Sections
+from mimlviz.core.arrays import Bools
+from mimlviz.core.settings import Settings
 from mimlviz.methods.base import Fitted
 from mimlviz.methods.baselines import BayesPerSet, BayesPerTag, Neighbours, Popular
 from mimlviz.methods.boosted_sections import BoostedSections
 from mimlviz.methods.medoid_bags import MedoidBags
 from mimlviz.methods.own import OwnEstimator
 from mimlviz.methods.page_svm import PageSVM
-from mimlviz.methods.section_svm import WeightedSections
-from mimlviz.settings import Settings
-from mimlviz.stored import Stored
+from mimlviz.methods.weighted_sections import WeightedSections
+from mimlviz.storage.model_zip import Stored
 
 _BY_NAME: dict[str, Any] = {
     "section-svm": WeightedSections,

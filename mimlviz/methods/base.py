@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mimlviz.arrays import Floats, Ints, Sparse, offsets_of, unit_rows
 from mimlviz.bags.sections import Sections
+from mimlviz.core.arrays import Floats, Ints, Sparse, offsets_of, unit_rows
+from mimlviz.core.progress import in_threads
+from mimlviz.core.settings import Settings
+from mimlviz.core.stack import Stack
 from mimlviz.learn.distances import instance_distances
-from mimlviz.settings import Settings
-from mimlviz.stack import Stack
-from mimlviz.stored import Stored
-from mimlviz.work import in_threads
+from mimlviz.storage.model_zip import Stored
 
 _ROWS_AT_ONCE = 512
 

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from mimlviz.arrays import Bools, Floats
 from mimlviz.bags.sections import Sections
+from mimlviz.core.arrays import Bools, Floats
+from mimlviz.core.settings import Settings
+from mimlviz.core.stack import Stack
 from mimlviz.learn.base import rank_constant_tags
 from mimlviz.learn.label_powerset import label_sets, tag_log_odds
 from mimlviz.learn.mlknn import Votes
 from mimlviz.learn.naive_bayes import Multinomial
 from mimlviz.methods.base import Evidence, Fitted, section_evidence
-from mimlviz.settings import Settings
-from mimlviz.stack import Stack
-from mimlviz.stored import Damaged, Stored
+from mimlviz.storage.model_zip import Damaged, Stored
 
 
 def on_every_page(labels: Bools) -> Bools:

@@ -5,14 +5,14 @@ from typing import Any, cast
 
 import numpy as np
 
-from mimlviz.arrays import Bools, Floats
 from mimlviz.bags.sections import Sections
+from mimlviz.core.arrays import Bools, Floats
+from mimlviz.core.settings import Settings
 from mimlviz.learn.instance_learners import LinearVoter, MeanDifference
 from mimlviz.learn.mimlboost import bag_scores, boost
 from mimlviz.methods.base import Evidence, Fitted, instance_evidence
 from mimlviz.methods.baselines import always_first, on_every_page
-from mimlviz.settings import Settings
-from mimlviz.stored import Damaged, Stored
+from mimlviz.storage.model_zip import Damaged, Stored
 
 N_ROUNDS = 25
 

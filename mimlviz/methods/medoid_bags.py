@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from mimlviz.arrays import Bools, Floats, Ints, offsets_of
 from mimlviz.bags.sections import Sections
+from mimlviz.core.arrays import Bools, Floats, Ints, offsets_of
+from mimlviz.core.plugins import part_key
+from mimlviz.core.settings import Settings
+from mimlviz.core.stack import Stack
 from mimlviz.learn.base import rank_constant_tags
 from mimlviz.learn.distances import bag_distances, distances_without_each
 from mimlviz.learn.embedding import Conditioner, Embedding
 from mimlviz.learn.mimlsvm import MIMLSVM, scores_from
 from mimlviz.learn.svm import TagSVMs
 from mimlviz.methods.base import Evidence, Fitted, bags_without_each, instance_evidence
-from mimlviz.parts import part_key
-from mimlviz.settings import Settings
-from mimlviz.stack import Stack
-from mimlviz.stored import Damaged, Stored
+from mimlviz.storage.model_zip import Damaged, Stored
 
 
 class MedoidBags(Fitted):

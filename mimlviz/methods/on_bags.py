@@ -4,8 +4,10 @@ from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
-from mimlviz.arrays import Bag, Bools, Floats, Ints
 from mimlviz.bags.sections import Sections
+from mimlviz.core.arrays import Bag, Bools, Floats, Ints
+from mimlviz.core.settings import Settings
+from mimlviz.core.stack import Stack
 from mimlviz.learn.adaboost_mh import AdaBoostMH
 from mimlviz.learn.base import BagLearner
 from mimlviz.learn.binary_relevance import BinaryRelevance
@@ -20,8 +22,6 @@ from mimlviz.methods.base import Evidence, Fitted, bags_without_each, instance_e
 from mimlviz.methods.baselines import Popular
 from mimlviz.methods.medoid_bags import MedoidBags
 from mimlviz.methods.own import OwnEstimator
-from mimlviz.settings import Settings
-from mimlviz.stack import Stack
 
 # Leaving each instance out in turn takes memory by the square of their number.
 MOST_LEFT_OUT = 200

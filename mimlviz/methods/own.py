@@ -6,14 +6,14 @@ import numpy as np
 from scipy.special import logit
 from sklearn.base import clone
 
-from mimlviz.arrays import Bools, Floats, dense
 from mimlviz.bags.sections import Sections
-from mimlviz.errors import InputError
+from mimlviz.core.arrays import Bools, Floats, dense
+from mimlviz.core.errors import InputError
+from mimlviz.core.plugins import part_name, running
+from mimlviz.core.progress import report
+from mimlviz.core.settings import Settings
+from mimlviz.core.stack import Stack
 from mimlviz.methods.base import Evidence, Fitted, bags_without_each, instance_evidence
-from mimlviz.parts import part_name, running
-from mimlviz.settings import Settings
-from mimlviz.stack import Stack
-from mimlviz.work import report
 
 
 class OwnEstimator(Fitted):

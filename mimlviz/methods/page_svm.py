@@ -7,13 +7,13 @@ import numpy as np
 from sklearn import config_context
 from sklearn.svm import LinearSVC
 
-from mimlviz.arrays import Bools, Floats, Sparse, compact, dense, sum_rows
 from mimlviz.bags.sections import Sections
+from mimlviz.core.arrays import Bools, Floats, Sparse, compact, dense, sum_rows
+from mimlviz.core.progress import tracked
+from mimlviz.core.settings import Settings
 from mimlviz.methods.base import Evidence, Fitted, section_evidence
 from mimlviz.methods.baselines import always_first, on_every_page
-from mimlviz.settings import Settings
-from mimlviz.stored import Stored
-from mimlviz.work import tracked
+from mimlviz.storage.model_zip import Stored
 
 # The dual solver is the faster, but above this C it may not converge on duplicate pages.
 _LARGEST_DUAL_C = 10

@@ -5,7 +5,7 @@ import socket
 
 import psutil
 
-from mimlviz.errors import InputError
+from mimlviz.core.errors import InputError
 
 _WILDCARDS = {"0.0.0.0": (socket.AF_INET, "127.0.0.1"), "::": (socket.AF_INET6, "::1")}
 _VIRTUAL = ("docker", "br-", "bridge", "veth", "virbr", "vm", "vbox", "virtualbox", "tun", "utun")

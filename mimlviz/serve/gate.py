@@ -11,9 +11,9 @@ from tornado.httputil import HTTPServerRequest, split_host_and_port
 from tornado.routing import Matcher
 from tornado.web import RequestHandler
 
-from mimlviz.experiment.review_folders import KEPT_DAYS
-from mimlviz.experiment.syllabus import DASHBOARD, TOPICS
+from mimlviz.review.locations import KEPT_DAYS
 from mimlviz.serve.visits import Visits
+from mimlviz.study.syllabus import DASHBOARD, TOPICS
 
 _VIEWER_COOKIE = "mimlviz-viewer"
 _NOTEBOOKS = "|".join([DASHBOARD, *(topic.notebook for topic in TOPICS)])

@@ -9,8 +9,8 @@ from tornado.iostream import StreamClosedError
 from tornado.web import HTTPError, RequestHandler, StaticFileHandler, authenticated
 from voila.handler import BaseVoilaHandler
 
-from mimlviz.figures.assets import PLOTLY_JS
 from mimlviz.serve.visit import Visit
+from mimlviz.ui.assets import PLOTLY_JS
 
 _GOING_AWAY = 1001  # the code with which a browser closes the connections of a page that it leaves
 

@@ -6,7 +6,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 
 LOOPBACK = "127.0.0.1"
 _PACKAGE = Path(__file__).parents[1]
-SHARE = _PACKAGE / "share"
+SHARE = _PACKAGE / "serve" / "share"
 
 
 class OwnPython(KernelSpecManager):

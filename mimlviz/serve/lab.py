@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from mimlviz.errors import InputError
+from mimlviz.core.errors import InputError
 from mimlviz.serve.installed import LOOPBACK, OWN_PYTHON, notebooks
 
 

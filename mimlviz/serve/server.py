@@ -18,9 +18,9 @@ from typing import Any
 from tornado.web import RedirectHandler
 from voila.app import Voila
 
+from mimlviz.core.errors import InputError
 from mimlviz.data import source_of
-from mimlviz.errors import InputError
-from mimlviz.experiment.review_folders import forget_old_viewers
+from mimlviz.review.locations import forget_old_viewers
 from mimlviz.serve.addresses import free_port, urls
 from mimlviz.serve.gate import Gate, WidgetsOnly
 from mimlviz.serve.handlers import RefusalHandler, visit_routes

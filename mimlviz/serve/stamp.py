@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mimlviz.data.catalogue import PUBLIC_SETS, folder, is_fetched
-from mimlviz.experiment.review_folders import review_folder
+from mimlviz.data.sets.catalogue import PUBLIC_SETS, folder, is_fetched
+from mimlviz.review.locations import review_folder
 
 
 def stamp(notebook: Path, data: str | None) -> Hashable:

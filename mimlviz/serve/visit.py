@@ -12,7 +12,7 @@ from voila.app import Voila
 from voila.notebook_renderer import NotebookRenderer
 from voila.utils import get_page_config
 
-from mimlviz.classroom import SEAT_VARIABLE
+from mimlviz.core.classroom import SEAT_VARIABLE
 
 _HEARTBEAT = 10  # seconds; browsers and proxies give up on a silent answer
 # Has glibc hand freed arrays back to the system, which spares a class's kernel a fifth of its memory.

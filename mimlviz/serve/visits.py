@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from voila.app import Voila
 
-from mimlviz.experiment.syllabus import DASHBOARD
 from mimlviz.serve.visit import Visit
+from mimlviz.study.syllabus import DASHBOARD
 
 HOME = f"{DASHBOARD}.ipynb"
 REFILL_DELAY = 5  # seconds after a page was sent, which the browser needs to draw it

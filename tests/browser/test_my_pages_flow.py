@@ -9,7 +9,7 @@ from harness import Tab, serving_code
 from playwright.sync_api import expect
 
 import mimlviz
-from mimlviz.widgets.transfer import MAX_UPLOAD
+from mimlviz.ui.transfer import MAX_UPLOAD
 
 CODE = "import mimlviz\nmimlviz.explore(mimlviz.Corpus([mimlviz.Page('Nothing yet.')]), method='popular')"
 

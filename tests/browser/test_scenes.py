@@ -6,7 +6,7 @@ from harness import Tab, serving_code
 from pictures import as_file, painted
 from playwright.sync_api import expect
 
-from mimlviz.widgets.scenes import MAX_PHOTO
+from mimlviz.views.scenes.panels import MAX_PHOTO
 
 DROP = """(target, bytes) => {
     const dataTransfer = new DataTransfer();

@@ -1,0 +1,170 @@
+"""Pages and corpora."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from mimlviz.core.arrays import Bools
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.errors import InputError, Skipped
+
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+def encodable(text: str) -> str:
+    """Replace halves of surrogate pairs, which cut-off exports hold and UTF-8 cannot."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _HALF_CHARACTER.sub("\ufffd", text)
+    return text
+
+
+def _clean_tags(tags: object) -> tuple[str, ...]:
+    if isinstance(tags, str):
+        tags = re.split("[,;|]", tags)
+    if not isinstance(tags, Iterable) or isinstance(tags, bytes):
+        raise InputError(f"A page's tags must be a list of strings, not {tags!r}.")
+    kept: dict[str, str] = {}
+    for tag in sorted(tags, key=str) if isinstance(tags, set | frozenset) else tags:
+        if not isinstance(tag, str | Integral) or isinstance(tag, bool):
+            raise InputError(f"A tag must be a string, not {tag!r}.")
+        if name := " ".join(unicodedata.normalize("NFC", encodable(str(tag))).split()):
+            kept.setdefault(name.casefold(), name)
+    return tuple(kept.values())
+
+
+@dataclass(frozen=True)
+class Page:
+    """A text and its tags.
+
+    `section_starts` holds the offsets in `text` of known boundaries or headings, or None where they
+    are unknown. Tags given as one string are split at commas, semicolons and bars.
+
+    >>> Page("Sow in March.", tags="garden, machine learning").tags
+    ('garden', 'machine learning')
+    """
+
+    text: str
+    _: KW_ONLY
+    id: str = ""
+    title: str = ""
+    tags: Sequence[str] = ()
+    url: str | None = None
+    section_starts: Sequence[int] | None = None
+    _fingerprint: str = field(default="", compare=False)  # of the Markdown file that it was read from
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise InputError(f"A page's text must be a string, not {type(self.text).__name__}.")
+        for name in ("text", "id", "title"):
+            value = getattr(self, name)
+            object.__setattr__(self, name, "" if value is None else encodable(str(value)))
+        object.__setattr__(self, "url", encodable(str(self.url)) if self.url else None)
+        object.__setattr__(self, "tags", () if self.tags is None else _clean_tags(self.tags))
+        if self.section_starts is not None:
+            object.__setattr__(self, "section_starts", self._checked_starts(self.section_starts))
+
+    def _checked_starts(self, starts: object) -> tuple[int, ...]:
+        offsets: list[Any] = list(starts) if isinstance(starts, Iterable) else [None]
+        if not all(isinstance(at, Integral) and 0 <= int(at) <= len(self.text) for at in offsets):
+            raise InputError("section_starts must be a list of offsets into the page's text.")
+        return tuple(sorted({int(at) for at in offsets} - {0, len(self.text)}))
+
+    def __repr__(self) -> str:
+        return f"<Page {self.id!r}: {self.title!r}, {len(self.text):,} characters, tags {list(self.tags)}>"
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Pages, with what was skipped in reading them.
+
+    A page with no id gets its position, from 1. Tags that differ only in case are one tag, in its most
+    used spelling. `note` says where the pages come from, and the views show it. `format` names what they
+    were read from, such as "csv", and `fields` which column or key gave their "text", "title" and "tags".
+    """
+
+    pages: Sequence[Page]
+    _: KW_ONLY
+    skipped: Sequence[Skipped] = ()
+    name: str = "pages"
+    note: str = ""
+    format: str = field(default="", compare=False)
+    fields: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        pages: list[Any] = list(self.pages) if isinstance(self.pages, Iterable) else [None]
+        if not all(isinstance(page, Page) for page in pages):
+            raise InputError("A corpus is made of mimlviz.Page objects. To read a file, use mimlviz.load.")
+        object.__setattr__(self, "pages", _harmonised(pages))
+        object.__setattr__(self, "skipped", tuple(self.skipped))
+
+    def __len__(self) -> int:
+        return len(self.pages)
+
+    def __repr__(self) -> str:
+        counts = f"{len(self):,} pages, {len(tags_of(self.pages)):,} tags, {len(self.skipped):,} skipped"
+        return f"<Corpus {self.name!r}: {counts}{'; ' + self.note if self.note else ''}>"
+
+
+def _harmonised(pages: list[Page]) -> tuple[Page, ...]:
+    spelling: dict[str, str] = {}
+    for tag, _ in Counter(tag for page in pages for tag in page.tags).most_common():
+        spelling.setdefault(tag.casefold(), tag)
+    taken = {page.id for page in pages}
+    for at, page in enumerate(pages):
+        tags = tuple(spelling[tag.casefold()] for tag in page.tags)
+        name = page.id or str(at + 1)
+        while not page.id and name in taken:
+            name += "+"
+        if (name, tags) != (page.id, page.tags):
+            pages[at] = replace(page, id=name, tags=tags)
+    return tuple(pages)
+
+
+def pages_only(data: Corpus | BagSet) -> Corpus:
+    if isinstance(data, BagSet):
+        raise InputError(
+            f"{data.name!r} holds bags of numbers, and this needs pages of text. "
+            "In Python, give its .bags and .labels to a learner such as mimlviz.MIMLBoost."
+        )
+    return data
+
+
+def as_pages(items: Corpus | BagSet | Iterable[Page | str]) -> tuple[Page, ...]:
+    """Pages from a corpus, or from any mix of pages and texts."""
+    if isinstance(items, Corpus | BagSet):
+        return tuple(pages_only(items).pages)
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        raise InputError("Give a list of texts or pages; wrap a single one in [ ].")
+    return tuple(item if isinstance(item, Page) else Page(item) for item in items)
+
+
+def originals(pages: Sequence[Page]) -> list[int]:
+    """For each page, the position of the first with its text, whatever the case and spacing.
+
+    A page with no text, such as one that stands for a bag, is its own original.
+    """
+    first: dict[str | int, int] = {}
+    return [first.setdefault(" ".join(p.text.casefold().split()) or at, at) for at, p in enumerate(pages)]
+
+
+def tags_of(pages: Iterable[Page], min_pages: int = 1) -> tuple[str, ...]:
+    """The tags on at least `min_pages` of the pages, sorted."""
+    counts = Counter(tag for page in pages for tag in page.tags)
+    return tuple(sorted(tag for tag, count in counts.items() if count >= min_pages))
+
+
+def tag_matrix(pages: Sequence[Page], tags: Sequence[str]) -> Bools:
+    """Which of `tags` each page has, whatever its spelling of them."""
+    column = {tag.casefold(): at for at, tag in enumerate(tags)}
+    matrix = np.zeros((len(pages), len(tags)), dtype=bool)
+    for row, page in enumerate(pages):
+        matrix[row, [column[key] for tag in page.tags if (key := tag.casefold()) in column]] = True
+    return matrix

@@ -1,0 +1,1 @@
+"""Labelled bags from tables, MATLAB and ARFF files, and pictures."""

@@ -1,0 +1,175 @@
+"""The table that labels a set of pictures: finding it, and finding the pictures that it names."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from mimlviz.core.errors import InputError, Skipped
+from mimlviz.core.records import encodable
+from mimlviz.data.files.archives import Album
+from mimlviz.data.files.reading import Contents, naming
+from mimlviz.data.tables import labels
+from mimlviz.data.tables.delimited import Column, Row, columns_of, delimiter_of, is_repeat, read_rows
+
+MAX_TABLES = 50
+# HEIC and AVIF cannot be decoded. They are listed so that they are reported, not passed over.
+_PICTURES = (".jpg", ".jpeg", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".avif")
+_TABLES = (".csv", ".tsv", ".txt")
+
+
+def is_picture_name(name: str) -> bool:
+    return name.lower().endswith(_PICTURES)
+
+
+class PictureIndex:
+    """Finds pictures as tables name them: in any case, and with or without their folders or ending."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = set(names)
+        self._by_tail: dict[tuple[str, ...], list[str]] = {}
+        for name in names:
+            *folders, file = _parts(name)
+            for last in (file, file.rpartition(".")[0]):
+                for depth in range(len(folders) + 1):
+                    self._by_tail.setdefault((*folders[depth:], last), []).append(name)
+
+    def find(self, cell: str, beside: str) -> list[str]:
+        """The pictures that a cell of the table called `beside` may mean."""
+        if (exact := str(PurePosixPath(beside).parent / cell.replace("\\", "/"))) in self._names:
+            return [exact]
+        parts = _parts(cell)[-20:]
+        for depth in range(len(parts)):
+            found = self._by_tail.get(tuple(parts[depth:]), [])
+            # A table may keep the folders of another machine, but cats/1.jpg is never dogs/1.jpg.
+            if found := [name for name in found if not depth or len(_parts(name)) <= len(parts) - depth]:
+                return found
+        return []
+
+
+def _parts(name: str) -> list[str]:
+    """macOS stores accents apart from their letters, and pasted names bring non-breaking spaces."""
+    path = unicodedata.normalize("NFKC", name).casefold().replace("\\", "/")
+    return [part for part in path.split("/") if part not in ("", ".")]
+
+
+@dataclass(frozen=True)
+class LabelTable:
+    name: str
+    rows: Sequence[Row]
+    files: Sequence[str]
+    label_columns: Sequence[Column]
+    skipped: Sequence[Skipped]
+
+
+def find_table(album: Album, names: Sequence[str], index: PictureIndex, tags: labels.Tags) -> LabelTable:
+    """The one table that names the pictures and labels them: among them, or else beside them."""
+    if table := _only_table(album, names, index, tags):
+        return table
+    # The folder around may hold anything, so a table there must show by its name that it belongs.
+    path = album.path.resolve()
+    beside = [
+        file.name
+        for file in sorted(path.parent.glob("*.[cCtT][sS][vV]"))
+        if file.is_file() and (_is_called_labels(file.name) or path.name.startswith(file.stem))
+    ]
+    if table := _only_table(Album(path.parent), beside, index, tags):
+        return table
+    raise InputError(
+        "No label table names these pictures. Add labels.csv, with a column of file names "
+        "and either a column 'labels' or a column of 0 and 1 for each label."
+    )
+
+
+def is_label_table(name: str) -> bool:
+    return name.lower().endswith(_TABLES) and _is_called_labels(name)
+
+
+def _is_called_labels(name: str) -> bool:
+    return "label" in PurePosixPath(name).name.lower()
+
+
+def _only_table(
+    album: Album, names: Sequence[str], index: PictureIndex, tags: labels.Tags
+) -> LabelTable | None:
+    candidates = [name for ending in _TABLES for name in names if name.lower().endswith(ending)]
+    for called_so in (True, False):
+        tables, faults = [], []
+        for name in [name for name in candidates if _is_called_labels(name) == called_so][:MAX_TABLES]:
+            try:
+                with naming(encodable(name)):
+                    if table := _parsed(encodable(name), Contents(album.read(name)), index, tags):
+                        tables.append(table)
+            except InputError as error:
+                faults.append(error)
+        if len(tables) > 1:
+            raise InputError(
+                f"Both {tables[0].name} and {tables[1].name} could be the label table. Keep just one."
+            )
+        if tables:
+            return tables[0]
+        if faults:
+            raise faults[0]
+    return None
+
+
+def _parsed(name: str, contents: Contents, index: PictureIndex, tags: labels.Tags) -> LabelTable | None:
+    """The file as a label table, or None if it names none of the pictures."""
+    if not (delimiter := delimiter_of(contents)):
+        return None
+    rows = read_rows(contents, delimiter)
+    if not (first := _first_file(rows, name, index)):
+        return None
+    first_row, key = first
+    header, body = _header_and_body(rows, first_row, key)
+    files = tuple(row.cells[key] if key < len(row.cells) else "" for row in body)
+    for row, file in zip(body, files, strict=True):
+        if header and len(row.cells) > len(header):
+            raise InputError(
+                f"The row of {file!r} on line {row.line} has more cells than the header. "
+                "Part several labels in one cell with |."
+            )
+        swallowed = (line for cell in row.cells for line in cell.split("\n")[1:])
+        if any(is_picture_name(part) for line in swallowed for part in line.split(delimiter)):
+            raise InputError(f"Line {row.line} has a quote that is not closed on that line.")
+    others = [column for column in columns_of(header, body) if column.cells != files]
+    chosen = _label_columns(others, bool(header)) if tags is None else labels.named_columns(others, tags)
+    return LabelTable(name, body, files, chosen, labels.unused(others, chosen) if header else ())
+
+
+def _first_file(rows: Sequence[Row], name: str, index: PictureIndex) -> tuple[int, int] | None:
+    """The row and the column where the pictures' names begin."""
+    hits = [
+        (at, key, cell)
+        for at, row in enumerate(rows[:5000])
+        for key, cell in enumerate(row.cells[:100])
+        if index.find(cell, name)
+    ]
+    # A row's number or a label may happen to be a picture's name without its ending.
+    hits = [hit for hit in hits if is_picture_name(hit[2])] or hits
+    n_names = Counter(key for key, _ in dict.fromkeys(hit[1:] for hit in hits))
+    return next(((at, key) for at, key, _ in hits if n_names[key] == max(n_names.values())), None)
+
+
+def _header_and_body(rows: Sequence[Row], first_row: int, key: int) -> tuple[Sequence[str], list[Row]]:
+    """The header is the nearest row above that is not about a picture, as a missing one's would be."""
+    for at in reversed(range(first_row)):
+        cells = rows[at].cells
+        if len(cells) <= max(key, 1) or any(map(is_picture_name, cells)):
+            continue
+        if re.fullmatch(r"\D*|Unnamed: 0", cells[key]) and any(map(str.isalpha, "".join(cells))):
+            return cells, [row for row in rows[at + 1 :] if not is_repeat(row, cells)]
+    return (), [row for at, row in enumerate(rows) if at >= first_row or row.n_filled > 1]
+
+
+def _label_columns(columns: Sequence[Column], has_header: bool) -> list[Column]:
+    if not has_header:
+        if any(map(labels.holds_flags, columns)):
+            raise InputError("It needs a header, to name its labels.")
+        return list(columns)
+    if len(columns) == 1 and not all(cell.isdigit() for cell in columns[0].cells):
+        return list(columns)
+    flags = [column for column in columns if column.name and any(column.cells) and labels.holds_flags(column)]
+    return labels.names_or_flags(columns, flags)

@@ -1,0 +1,71 @@
+"""The XML file, in Mulan's format, that says which of an ARFF file's attributes are labels."""
+
+from collections.abc import Collection
+from pathlib import Path
+from xml.parsers import expat
+
+from mimlviz.core.errors import InputError
+from mimlviz.data.files.reading import name_of
+
+MAX_XML_BYTES = 2**20
+_OTHERWISE = 'or name the label attributes with --tags "A,B" (tags="A,B" in Python)'
+
+
+def label_names(arff: Path, attributes: Collection[str]) -> list[str]:
+    """The labels in the XML file beside the ARFF file.
+
+    Its namesake comes first, then a file whose name begins its own, as birds.xml does birds_train.arff, and
+    then any file whose labels are all attributes.
+    """
+    stem = name_of(arff)
+    files = sorted(path for path in arff.parent.glob("*.[xX][mM][lL]") if path.is_file())
+    related = [path for path in files if stem.casefold().startswith(path.stem.casefold())]
+    fitting: dict[Path, list[str]] = {}
+    faults: dict[Path, str] = {}
+    for path in files:
+        try:
+            fitting[path] = _labels(path, attributes)
+        except InputError as error:
+            faults[path] = f"Its label file {path.name} {error}. Mend it, {_OTHERWISE}."
+    if nearest := max(related, key=lambda path: len(path.stem), default=None):
+        if nearest in faults:
+            raise InputError(faults[nearest])
+        return fitting[nearest]
+    if len({frozenset(names) for names in fitting.values()}) > 1:
+        rivals = " or ".join(path.name for path in fitting)
+        raise InputError(
+            f"Its labels could be those of {rivals}. Call the right one {stem}.xml, {_OTHERWISE}."
+        )
+    if not fitting:
+        raise InputError(f"No XML file beside it lists its labels. Put {stem}.xml there, {_OTHERWISE}.")
+    return next(iter(fitting.values()))
+
+
+def _labels(path: Path, attributes: Collection[str]) -> list[str]:
+    names = []
+
+    def note_label(tag: str, given: dict[str, str]) -> None:
+        if tag.rpartition(":")[2] == "label" and "name" in given:
+            names.append(given["name"])
+
+    def refuse_entity(*_: object) -> None:
+        raise InputError("declares entities, which are never expanded")
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = note_label
+    parser.EntityDeclHandler = refuse_entity
+    try:
+        if path.stat().st_size > MAX_XML_BYTES:
+            raise InputError(f"holds more than {MAX_XML_BYTES // 2**20} MiB, the limit")
+        parser.Parse(path.read_bytes().lstrip(), True)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror})") from error
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise InputError(f"is not valid XML ({error})") from error
+    if not names:
+        raise InputError('has no <label name="..."/>')
+    if missing := [name for name in names if name not in attributes]:
+        raise InputError(f"lists {missing[0]!r}, which is not one of its attributes")
+    return names

@@ -1,0 +1,1 @@
+"""All that uses the network. Nothing here runs unless the user asks."""

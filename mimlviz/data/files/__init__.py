@@ -1,0 +1,1 @@
+"""Bytes, zip files and folders, before any format is known."""

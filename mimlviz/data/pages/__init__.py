@@ -1,0 +1,1 @@
+"""Pages from tables, Markdown, HTML and exports."""

@@ -1,0 +1,111 @@
+"""Bookmark exports. A bookmark is a page whose text is its title and note, until its address is fetched."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mimlviz.core.errors import Skipped
+from mimlviz.core.records import Corpus
+from mimlviz.data.files.charsets import decode_html
+from mimlviz.data.files.reading import Contents
+from mimlviz.data.pages.fields import SUMMARY_NAMES, USUAL_NAMES, Record, corpus_of, limited, plain
+
+_NOTE_NAMES = ("note", "notes", "extended", "comment", "excerpt")
+_SIGNS = re.compile(
+    rb"<!doctype\s+netscape-bookmark|<a\s[^<>]{0,4000}\b(add_date|time_added)=", re.IGNORECASE
+)
+# Exports close hardly any element, so an HTML parser would nest them as deep as they are long.
+_ELEMENT = re.compile(r"""<(/?[A-Za-z]\w{0,9}+)((?:"[^"]*+"|[^<>"]++){0,100}+)>""")
+_ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S++))""")
+_WITHIN_TEXT = {"br", "b", "/b", "i", "/i", "em", "/em", "strong", "/strong"}
+
+
+def is_bookmark_html(contents: Contents) -> bool:
+    return contents.start().startswith(b"<") and bool(_SIGNS.search(contents.start()))
+
+
+def read_bookmark_html(path: Path, contents: Contents, named: Mapping[str, Any]) -> Corpus:
+    """Netscape's format, as browsers, del.icio.us and Shaarli write it, and Pocket's list of links."""
+    records = limited(_links(decode_html(contents.data)), path)
+    # Browsers allow a space in a tag. Services that mark links as private once put spaces between tags.
+    spaced = all("private" in r.fields and "," not in str(r.fields["tags"]) for r in records)
+    return _corpus(records, named, path, "title", "note", r"\s" if spaced else ",")
+
+
+def _links(page: str) -> Iterator[Record]:
+    """A record's title and note are filled in from the text that follows its link."""
+    fields: dict[str, str] = {}
+    part, at, number = "", 0, 0
+    for element in _ELEMENT.finditer(page):
+        name = element[1].lower()
+        if part:
+            fields[part] += html.unescape(page[at : element.start()]) + ("\n" if name == "br" else "")
+        at = element.end()
+        if name == "a" and part != "note":
+            given = {key.lower(): html.unescape("".join(v)) for key, *v in _ATTRIBUTE.findall(element[2])}
+            fields = {"title": "", "note": "", "url": given.get("href", ""), "tags": given.get("tags", "")}
+            fields |= {"private": ""} if "private" in given else {}
+            part, number = "title", number + 1
+            yield Record(f"bookmark {number}", fields)
+        elif name == "h3":  # a folder, whose note is no bookmark's
+            fields, part = {}, ""
+        elif name == "dd" and fields:
+            part = "note"
+        elif name not in _WITHIN_TEXT and not (part == "note" and name in ("a", "/a")):
+            part = ""
+    if part:
+        fields[part] += html.unescape(page[at:])
+
+
+def pages_or_bookmarks(
+    entries: Sequence[Record | Skipped], named: Mapping[str, Any], path: Path, format: str
+) -> Corpus:
+    """Records with an address and no text are bookmarks, as Pinboard's and Pocket's are."""
+    spelt = dict.fromkeys(name for entry in entries if isinstance(entry, Record) for name in entry.fields)
+    names = set(map(plain, spelt))
+    if named.get("text") is None and not names & set(map(plain, USUAL_NAMES["text"])):
+        if {"href", "description", "extended"} <= names:
+            return _corpus(entries, named, path, "description", "extended", r"\s")
+        if names & set(USUAL_NAMES["url"]) and not names & set(SUMMARY_NAMES):
+            title = next((name for name in USUAL_NAMES["title"] if name in names), "")
+            note = next((name for name in _NOTE_NAMES if name in names), "")
+            return _corpus(entries, named, path, title, note, r"\|" if "timeadded" in names else None)
+    return corpus_of(entries, named, path, format)
+
+
+def _corpus(
+    entries: Iterable[Record | Skipped],
+    named: Mapping[str, Any],
+    path: Path,
+    title: str,
+    note: str,
+    between_tags: str | None,
+) -> Corpus:
+    title, tag_names = (
+        named.get("title") or title,
+        [named["tags"]] if named.get("tags") else USUAL_NAMES["tags"],
+    )
+
+    def completed(record: Record) -> Record | Skipped:
+        url, heading, body = (
+            str(record.get(names) or "").strip() for names in (USUAL_NAMES["url"], [str(title)], [note])
+        )
+        if not url or url.lower().startswith(("place:", "javascript:", "about:", "chrome:", "data:")):
+            return Skipped(record.where, f"it is not a web page ({heading[:60] or 'no title'})")
+        fields = dict(record.fields)
+        for name, value in fields.items():
+            if between_tags and isinstance(value, str) and name in tag_names:
+                fields[name] = re.split(between_tags, value)
+        heading = " ".join(heading.split())
+        text = "\n\n".join(filter(None, (heading, body))) or url
+        return Record(record.where, fields | {"text": text, "title": heading})
+
+    corpus = corpus_of(
+        [completed(e) if isinstance(e, Record) else e for e in entries], named, path, "bookmarks"
+    )
+    used = {"text": " and ".join(filter(None, (title, note))) or "address", "title": title}
+    fields = {part: name for part, name in {**corpus.fields, **used}.items() if name and part != "not used"}
+    return replace(corpus, fields=fields)

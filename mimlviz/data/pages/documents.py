@@ -1,0 +1,151 @@
+"""Files that are one page each: Markdown, plain text and HTML."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from mimlviz.core.errors import InputError, Skipped
+from mimlviz.core.records import Corpus, Page, encodable
+from mimlviz.data.files.reading import Contents
+from mimlviz.data.pages.fields import Record, assembled, check_length, plain, string, unclear
+from mimlviz.data.pages.front_matter import TAG_KEYS, find_front_matter, tags_under
+from mimlviz.data.pages.html_text import CONTROL, joined, main_text
+from mimlviz.data.pages.markdown import markdown_blocks
+from mimlviz.review.tag_tables import file_fingerprint
+
+MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
+HTML = (".html", ".htm", ".xhtml")
+TEXT = (".txt", ".text")
+MAX_SOURCE = 16 * 2**20  # bytes; Markdown may have pictures embedded
+_WHOLE_PAGE = re.compile(rb"<(!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_MARKED_UP = re.compile(r"^#{1,6} \S|^```|\]\([^\s()]+\)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file's page, still without what its front matter says. `fault` is what was wrong with that."""
+
+    kind: str
+    page: Page
+    matter: Mapping[str, object] = field(default_factory=dict)
+    fault: str = ""
+
+
+def is_html(name: str, contents: Contents) -> bool:
+    start = contents.start()
+    if not start.startswith(b"<"):
+        return name.lower().endswith(HTML) and not has_front_matter(contents)
+    is_fragment = re.match(rb"<(!--|[a-zA-Z][a-zA-Z0-9]*[\s>])", start) and not name.lower().endswith(
+        MARKDOWN
+    )
+    return bool(is_fragment or _WHOLE_PAGE.search(start[:2000]))
+
+
+def has_front_matter(contents: Contents) -> bool:
+    return find_front_matter(contents.start().decode("latin-1")) is not None
+
+
+def read_document(name: str, contents: Contents) -> Document:
+    """`name` becomes the page's id. An InputError gives the reason alone."""
+    if is_html(name, contents):
+        title, text, starts = main_text(contents.data)
+        return Document("html", Page(text, id=name, title=title or _stem(name), section_starts=starts))
+    if len(contents.data) > MAX_SOURCE:
+        raise InputError(f"it holds more than {MAX_SOURCE // 2**20} MiB, the limit for a page's file")
+    text = "".join(contents.text_lines()).rstrip("\0\x1a")
+    if len(CONTROL.findall(text)) > 3 + len(text) // 50:
+        raise InputError("it is binary data, not text")
+    text = text.replace("\0", "")
+    front = find_front_matter(text)
+    if not (front or name.lower().endswith(MARKDOWN) or _MARKED_UP.search(text)):
+        return Document("text", Page(text.strip(), id=name, title=_stem(name)))
+    matter: dict[str, object] = {}
+    fault = ""
+    if front:
+        try:
+            matter = front.fields()
+        except InputError as error:
+            matter, fault = front.salvaged(), str(error)
+    elif re.match(r"\s*(---|\+\+\+)[ \t]*\n\w+ ?[:=]", text):
+        fault = "its front matter is never closed, and was read as text"
+    blocks, title = markdown_blocks(text[front.body :] if front else text), _stem(name)
+    if len(blocks) > 1 and blocks[0].tag == "h1" and not Record(name, matter).get(["title"]):
+        title = blocks.pop(0).text
+    text, starts = joined(blocks)
+    page = Page(
+        text, id=name, title=title, section_starts=starts, _fingerprint=file_fingerprint(contents.data)
+    )
+    return Document("markdown", page, matter, fault)
+
+
+def _stem(name: str) -> str:
+    stem = PurePosixPath(name).stem
+    with suppress(UnicodeError):  # macOS zips names as UTF-8 without saying so
+        return stem.encode("cp437").decode()
+    return stem
+
+
+def corpus_of_documents(
+    entries: Sequence[Document | Skipped], named: Mapping[str, Any], path: Path
+) -> Corpus:
+    documents = [entry for entry in entries if isinstance(entry, Document)]
+    keys = _choose_keys([document.matter for document in documents], named, path)
+    read = (item for e in entries for item in (_read(e, keys) if isinstance(e, Document) else [e]))
+    kinds = {document.kind for document in documents}
+    kind = next((kind for kind in ("markdown", "html") if kind in kinds), "text")
+    usual = {"text": "body", "title": "<title>" if kind == "html" else "first heading or file name"}
+    used = {plain(key) for names in keys.values() for key in names}
+    # YAML takes a stray sentence for a key if it holds a colon.
+    spelt = dict.fromkeys(key for document in documents for key in document.matter if len(key) <= 60)
+    if others := [key for key in spelt if plain(key) not in used]:
+        keys = keys | {"not used": others[:30]}
+    return assembled(read, path, kind, usual | {part: ", ".join(names) for part, names in keys.items()})
+
+
+def _choose_keys(
+    matters: Sequence[Mapping[str, object]], named: Mapping[str, Any], path: Path
+) -> dict[str, list[str]]:
+    """The keys for all files alike: an untagged post's `categories` must not pass for its tags."""
+    shapes = {frozenset(map(plain, matter)) for matter in matters}
+    present = frozenset().union(*shapes)
+    keys = {"title": ["title"]} if "title" in present else {}
+    counts = Counter(plain(key) for matter in matters for key, value in matter.items() if value)
+    most = max(counts[key] for key in TAG_KEYS)
+    # A key that hardly any file fills is a leftover, and comes last.
+    for key in sorted((key for key in TAG_KEYS if key in present), key=lambda key: 10 * counts[key] < most):
+        if not any(key in shape and shape & set(keys.get("tags", ())) for shape in shapes):
+            keys.setdefault("tags", []).append(key)
+    for part, name in named.items():
+        if name is not None:
+            if not isinstance(name, str) or plain(name) not in present:
+                spelt = list(dict.fromkeys(key for matter in matters for key in matter))
+                raise unclear(path, f"has no front matter with the key {name!r}", part, spelt)
+            keys[part] = [name]
+    return keys
+
+
+def _read(document: Document, keys: Mapping[str, Sequence[str]]) -> Iterator[Page | Skipped]:
+    page, matter, where = document.page, document.matter, encodable(document.page.id)
+    if "text" in keys:
+        text = Record(where, matter).get(keys["text"])
+        page = replace(page, text=text if isinstance(text, str) else "", section_starts=None)
+    if fault := check_length(page.text) if page.text.strip() else "it has no text":
+        yield Skipped(where, fault)
+        return
+    if document.fault:
+        yield Skipped(f"{where}, front matter", f"{document.fault}; the page is kept")
+    for part in ("title", "tags"):
+        wanted = set(map(plain, keys.get(part, ())))
+        if key := next((key for key, value in matter.items() if value and plain(key) in wanted), None):
+            try:
+                if part == "tags":
+                    page = replace(page, tags=tags_under(matter, key))
+                else:
+                    page = replace(page, title=string(matter[key]))
+            except InputError as error:
+                yield Skipped(f"{where}, {part}", f"{str(error).rstrip('.')}; the page is kept")
+    yield page

@@ -1,0 +1,202 @@
+"""A table of pages, from delimited text, a workbook or a DataFrame: its header, its text and its tags."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from mimlviz.core.errors import InputError, Skipped
+from mimlviz.core.records import Corpus, Page
+from mimlviz.data.bagsets.instance_table import TOTAL, is_bag_name
+from mimlviz.data.files.reading import naming
+from mimlviz.data.pages.bookmarks import pages_or_bookmarks
+from mimlviz.data.pages.fields import USUAL_NAMES, Record, is_text_name, limited, plain, split_tags, unclear
+from mimlviz.data.tables import labels
+from mimlviz.data.tables.delimited import Column, Row, columns_of, header_at, is_repeat
+from mimlviz.data.tables.numbers import is_number
+
+HEAD = 200  # rows, among which the header is looked for
+_KNOWN = {plain(name) for names in USUAL_NAMES.values() for name in names}
+_NUMBERED_TAG = re.compile(rf"({'|'.join(USUAL_NAMES['tags'])})[/.#]?\d+")
+_NOT_A_TAG = re.compile(r"(is)?(draft|published|public|private|featured|sticky|comments)|index|unnamed:\d+|")
+_ONE_TAG = ("tag", "label", "category", "topic", "keyword")
+
+
+def named_header(rows: Sequence[Row], named: Mapping[str, Any]) -> int | None:
+    """The row that names a text or an address. Of several, as under a title, the one that names the most."""
+    scores = {
+        at: sum(plain(cell) in _KNOWN for cell in row.cells) + (row.n_filled > 1)
+        for at, row in enumerate(rows[: header_at(rows) + 20])
+        if any(is_text_name(cell, named) or plain(cell) in USUAL_NAMES["url"] for cell in row.cells)
+        if row.n_filled > 1 or all(len(other.cells) == 1 for other in rows[: at + 1])
+    }
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def holds_pages(rows: Sequence[Row], named: Mapping[str, Any]) -> bool:
+    """Whether a table that starts with these rows is of texts, and not of instances."""
+    at = named_header(rows, named)
+    start = header_at(rows) if at is None else at
+    if named.get("text") is not None or not rows:
+        return True
+    if any(is_bag_name(cell) for row in rows[: start + 1] for cell in row.cells):
+        return False
+    columns = columns_of(rows[start].cells, rows[start + 1 :])
+    if at is None:
+        return any(map(_is_prose, columns))
+    texts = [c for c in columns if is_text_name(c.name, named) or plain(c.name) in USUAL_NAMES["url"]]
+    return any(not any(c.cells) or any(re.search(r"[^\W\deE]", cell) for cell in c.cells) for c in texts)
+
+
+def _is_prose(column: Column) -> bool:
+    """Chinese and Japanese have no spaces to count."""
+    cells = list(islice(filter(None, column.cells), HEAD))
+    return 2 * sum(c.count(" ", 0, 500) > 4 or (len(c) > 15 and c[0] > "\u2e80") for c in cells) > len(cells)
+
+
+def read_table(path: Path, rows: Iterable[Row], named: Mapping[str, Any], format: str) -> Corpus:
+    with naming(path):
+        rows = limited(rows, "It")
+        if not rows:
+            raise InputError("It holds no pages.")
+        at = named_header(rows[:HEAD], named)
+        header, *rest = rows[header_at(rows) if at is None else at :]
+        body, skipped = _body(header, rest, "row" if format == "xlsx" else "line")
+        columns = columns_of(header.cells, list(body.values()))
+    return corpus_of_columns(path, columns, list(body), named, format, skipped)
+
+
+def _body(header: Row, rows: Sequence[Row], noun: str) -> tuple[dict[str, Row], list[Skipped]]:
+    body, skipped = {}, []
+    for row in rows:
+        if noun == "line" and len(row.cells) > header.width:
+            reason = "it has more cells than the header; put quotes around a cell that holds the separator"
+            skipped.append(Skipped(f"{noun} {row.line}", reason))
+        elif (
+            row is rows[-1]
+            and TOTAL.fullmatch(row.cells[0])
+            and all(map(is_number, filter(None, row.cells[1:])))
+        ):
+            skipped.append(Skipped(f"{noun} {row.line}", "it is a total, not a page"))
+        elif not is_repeat(row, header.cells):
+            body[f"{noun} {row.line}"] = row
+    return body, skipped
+
+
+def corpus_of_columns(
+    path: Path,
+    columns: Sequence[Column],
+    places: Sequence[str],
+    named: Mapping[str, Any],
+    format: str,
+    skipped: Sequence[Skipped] = (),
+) -> Corpus:
+    """`places` says where each row is."""
+    if not places:
+        return pages_or_bookmarks(skipped, named, path, format)
+    named = {**named, "text": named.get("text") or _unnamed_text(path, columns, named)}
+    with naming(path):
+        tag_columns = _tag_columns(columns, named)
+        found = [_tags_in(column, places) for column in tag_columns]
+    cells: dict[str, Sequence[object]] = {}
+    for column in columns:
+        if column not in tag_columns:
+            if is_text_name(column.name, named) and cells.get(column.name, column.cells) != column.cells:
+                raise InputError(f"{path} has two columns called {column.name!r}. Rename one.")
+            cells.setdefault(column.name, column.cells)
+    if tag_columns:
+        named["tags"] = ", ".join(column.name for column in tag_columns)
+        cells[named["tags"]] = [list(chain(*tags)) for tags in zip(*found, strict=True)]
+    records = [Record(where, {name: cells[name][at] for name in cells}) for at, where in enumerate(places)]
+    return pages_or_bookmarks([*_one_per_page(records, named), *skipped], named, path, format)
+
+
+def _unnamed_text(path: Path, columns: Sequence[Column], named: Mapping[str, Any]) -> str | None:
+    """Where no name tells, the only column of prose."""
+    if any(is_text_name(column.name, named) for column in columns):
+        return None
+    taken = _KNOWN | {plain(name) for name in named.values() if isinstance(name, str)}
+    if any(plain(column.name) in USUAL_NAMES["url"] for column in columns):
+        taken |= {"note", "notes", "extended", "comment", "excerpt"}
+    prose = [column for column in columns if plain(column.name) not in taken and _is_prose(column)]
+    if any(_is_prose(Column("", [column.name])) for column in prose):
+        raise InputError(
+            f"{path} has no header. Add a first row that names the columns, such as title,text,tags."
+        )
+    if len(prose) > 1:
+        rivals = " and ".join(repr(column.name) for column in prose[:5])
+        raise unclear(
+            path, f"has several columns that could be the text: {rivals}", "text", [c.name for c in columns]
+        )
+    return prose[0].name if prose else None
+
+
+def _tag_columns(columns: Sequence[Column], named: Mapping[str, Any]) -> Sequence[Column]:
+    """The columns to gather, if the tags are spread: as tag1 and tag2, or as 0 and 1 under each tag."""
+    if (tags := named.get("tags")) is not None:
+        if isinstance(tags, str) and "," not in tags and all(plain(c.name) != plain(tags) for c in columns):
+            return []  # refused with the other fields
+        chosen = labels.named_columns(columns, tags)
+        return chosen if len(chosen) > 1 or not isinstance(tags, str) or labels.holds_flags(chosen[0]) else []
+    usual = [column for column in columns if plain(column.name) in USUAL_NAMES["tags"]]
+    numbered = [column for column in columns if _NUMBERED_TAG.fullmatch(plain(column.name))]
+    if usual:
+        stem = min((plain(column.name) for column in usual), key=USUAL_NAMES["tags"].index)
+        alike = [
+            c for c in columns if c in usual + numbered and plain(c.name).rstrip("/.#0123456789") == stem
+        ]
+        return alike if len(alike) > 1 else []
+    flags = [
+        column
+        for column in columns
+        if plain(column.name) not in _KNOWN and not _NOT_A_TAG.fullmatch(plain(column.name))
+        if any(column.cells) and labels.holds_flags(column)
+    ]
+    return numbered or (flags if len(flags) > 1 else [])
+
+
+def _tags_in(column: Column, places: Sequence[str]) -> list[Sequence[str]]:
+    if plain(column.name) in USUAL_NAMES["tags"] or not labels.holds_flags(column):
+        return [_listed(cell) for cell in column.cells]
+    if stray := next((cell for cell in column.cells if cell and labels.flag(cell) is None), None):
+        where = places[column.cells.index(stray)]
+        raise InputError(f"At {where}, the column {column.name!r} holds {stray[:40]!r}, not 0, 1 or nothing.")
+    return [[column.name] if labels.flag(cell) else [] for cell in column.cells]
+
+
+def _listed(tags: object) -> Sequence[str]:
+    try:
+        return Page("", tags=split_tags(tags)).tags
+    except InputError:
+        return Page("", tags=str(tags)).tags
+
+
+def _one_per_page(records: Sequence[Record], named: Mapping[str, Any]) -> Iterator[Record]:
+    """Join the rows of a table that has a row for each tag. Without ids, the column must be a singular."""
+    names = records[0].fields
+    tag_names = [named["tags"]] if named.get("tags") else USUAL_NAMES["tags"]
+    key = next((name for usual in tag_names for name in names if plain(name) == plain(usual)), None)
+    text = [name for name in names if is_text_name(name, named)]
+    id_, title = (
+        [n for n in names if plain(n) in map(plain, USUAL_NAMES[part])][:1] for part in ("id", "title")
+    )
+    if key is None or not text or not (id_ or plain(key) in _ONE_TAG):
+        return iter(records)
+    pages: list[Record] = []
+    first: dict[tuple[object, ...], int] = {}
+    for record in records:
+        own = tuple(record.fields[name] for name in id_ or title)
+        words = tuple(record.fields[name] for name in text)
+        at = first.setdefault((own, words), len(pages))
+        if at < len(pages):
+            tags = [*_listed(pages[at].fields[key]), *_listed(record.fields[key])]
+            pages[at] = replace(pages[at], fields={**pages[at].fields, key: tags})
+            continue
+        pages.append(record)
+        if any(own):  # later rows may leave the text out
+            first.setdefault((own, ("",) * len(text)), at)
+        elif not any(words):
+            del first[own, words]
+    return iter(pages)

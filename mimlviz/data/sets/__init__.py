@@ -1,0 +1,1 @@
+"""The sets that have a name: those embedded, and the public ones."""

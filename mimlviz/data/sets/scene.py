@@ -1,0 +1,61 @@
+"""Zhou and Zhang's scene set, with each bag beside the picture that it was made from."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from mimlviz.core.arrays import Ints
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.errors import InputError
+from mimlviz.data.bagsets.matlab import read_matlab, variables
+from mimlviz.data.files.archives import Album, Pictures
+from mimlviz.data.files.reading import read_contents
+
+BAGS_FILE, FOLDS_FILE, PICTURES_FILE = "miml-image-data.mat", "10CV.mat", "images.zip"
+N_FOLDS = 10
+_BLOCK = 400  # pictures of each main class
+
+
+def picture_numbers(n_bags: int) -> Ints:
+    """For each bag, the N of its picture N.jpg.
+
+    In each block the published bags follow the file names sorted as strings, but the labels follow the
+    numbers.
+
+    >>> picture_numbers(2000)[[0, 1, 2, 400, 800]].tolist()
+    [1, 10, 100, 401, 1000]
+    """
+    return np.array(sorted(range(1, n_bags + 1), key=lambda number: ((number - 1) // _BLOCK, str(number))))
+
+
+def read_scene(folder: Path, *, corrected: bool = False) -> BagSet:
+    """The unscaled bags, with the labels as published or, if `corrected`, with their own pictures' labels."""
+    published = read_matlab(folder / BAGS_FILE, _read(folder / BAGS_FILE))
+    numbers = picture_numbers(len(published))
+    files = tuple(f"{number}.jpg" for number in numbers)
+    album = Album((folder / PICTURES_FILE).absolute())
+    return replace(
+        published,
+        labels=published.labels[numbers - 1] if corrected else published.labels,
+        ids=files,
+        pictures=Pictures(album, files) if album.path.is_file() else None,
+        name="scene",
+        note=f"Zhou and Zhang's, academic use only; labels as {'corrected' if corrected else 'published'}",
+    )
+
+
+def scene_folds(folder: Path) -> list[Ints]:
+    """The paper's ten folds: for each, the positions of its test bags, from 0."""
+    path = folder / FOLDS_FILE
+    order = np.ravel(variables(path, _read(path)).get("indexes", []))
+    is_numbers = order.dtype.kind in "iuf" and len(order) >= N_FOLDS
+    if not is_numbers or not np.array_equal(np.sort(order), np.arange(len(order)) + 1):
+        raise InputError(f"{path} must hold Indexes, a shuffle of the bags' numbers from 1.")
+    return np.array_split(order.astype(int) - 1, N_FOLDS)
+
+
+def _read(path: Path) -> bytes:
+    if not path.is_file():
+        raise InputError(f"There is no {path.name} in {path.parent}. Get it with: mimlviz fetch scene")
+    return read_contents(path).data

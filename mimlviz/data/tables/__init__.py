@@ -1,0 +1,1 @@
+"""Rows, headers and cells, for tables of pages and of bags alike."""

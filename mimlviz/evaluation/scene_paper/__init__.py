@@ -1,0 +1,1 @@
+"""Zhou and Zhang's scene experiments, rerun."""

@@ -1,0 +1,162 @@
+"""Every learner and setting of Zhou and Zhang's section 4, measured on each fold."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from joblib import cpu_count
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+from mimlviz.core.arrays import Bools, Floats, Ints
+from mimlviz.core.cache import Cache, Stages
+from mimlviz.core.metrics import ranking, score
+from mimlviz.core.stack import Stack
+from mimlviz.evaluation.runners.choice import choose_runner
+from mimlviz.evaluation.runners.trials import Trials
+from mimlviz.evaluation.scene_paper import published as paper
+from mimlviz.evaluation.scene_paper.published import Run, with_gamma, with_rounds
+from mimlviz.learn.adaboost_mh import AdaBoostMH
+from mimlviz.learn.base import BagLearner
+from mimlviz.learn.diverse_density import DiverseDensity
+from mimlviz.learn.emdd import EMDD
+from mimlviz.learn.mimlboost import MIMLBoost, bag_scores
+from mimlviz.learn.mimlsvm import MIMLSVM
+from mimlviz.learn.mlsvm import MLSVM
+from mimlviz.learn.section_svm import SectionSVM
+
+SECTION_SVM = Run("SectionSVM")
+MOST_WORKERS = 5  # each holds its own kernel matrices
+
+Measured = Iterator[tuple[Run, dict[str, float]]]
+Results = dict[Run, dict[str, Floats]]  # by run and measure, a value per fold
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Bags scaled by what the training bags alone say."""
+
+    training: Stack
+    labels: Bools
+    held: Stack
+    truth: Bools
+
+    @classmethod
+    def of(cls, bags: Stack, labels: Bools, held: Ints, scaler: Any) -> "Fold":
+        rest = np.setdiff1d(np.arange(len(bags)), held)
+        scaled = Stack(scaler.fit(bags.take(rest).instances).transform(bags.instances), bags.offsets)
+        return cls(scaled.take(rest), labels[rest], scaled.take(held), labels[held])
+
+    def measure(self, scores: Floats, predicted: Bools | None = None) -> dict[str, float]:
+        ranked = score(self.truth, scores, predicted)
+        # Table 8: only the top class is predicted, and each class is then right or wrong as a yes or no.
+        top = np.eye(scores.shape[1], dtype=bool)[ranking(self.truth, scores)[:, 0]]
+        right = (top == self.truth).mean(axis=0)
+        accuracies = dict(zip(paper.ACCURACIES, [*right.tolist(), float(right.mean())], strict=True))
+        return {name: ranked[name] for name in paper.RANKING_MEASURES} | accuracies
+
+    def try_out(self, learner: BagLearner) -> dict[str, float]:
+        return self.measure(learner.fit(self.training, self.labels).decision_function(self.held))
+
+
+def with_medoids(percent: int, *, rescaled: bool) -> Run:
+    """Footnote 4's runs. The first is Table 6's best."""
+    if percent == paper.PERCENTS_OF_MEDOIDS[0]:
+        return paper.BEST_MIMLSVM
+    return Run("MIMLSVM", f"k {percent}%, gamma {_gamma_for(percent, rescaled):.2g}")
+
+
+def _gamma_for(percent: int, rescaled: bool) -> float:
+    # The kernel's squared distance is a sum over the medoids, so it grows with their number.
+    return 0.2 * 20 / percent if rescaled else 0.2
+
+
+def _by_stage(
+    fold: Fold, name: str, model: BagLearner, terms: Iterable[Floats], at: Collection[int]
+) -> Measured:
+    """One fit gives every shorter run too, since a round never changes those before it."""
+    sums = list(accumulate(terms))
+    for n_rounds in at:
+        scores = model._ranked(sums[:n_rounds][-1])  # boosting may have stopped early
+        yield with_rounds(name, n_rounds), fold.measure(scores, scores > 0)
+
+
+def _mimlboost(fold: Fold) -> Measured:
+    model = MIMLBoost(n_rounds=max(paper.MIMLBOOST)).fit(fold.training, fold.labels)
+    terms = (bag_scores(votes, fold.held.offsets) for votes in model._votes(fold.held.instances))
+    return _by_stage(fold, "MIMLBoost", model, terms, paper.MIMLBOOST)
+
+
+def _adaboost_mh(fold: Fold) -> Measured:
+    model = AdaBoostMH(n_rounds=max(paper.ADABOOST_MH)).fit(fold.training, fold.labels)
+    return _by_stage(fold, "AdaBoost.MH", model, model._terms(fold.held), paper.ADABOOST_MH)
+
+
+def _mimlsvm(fold: Fold) -> Measured:
+    models = {with_gamma("MIMLSVM", gamma): MIMLSVM(gamma=gamma) for gamma in paper.MIMLSVM} | {
+        with_medoids(percent, rescaled=rescaled): MIMLSVM(
+            n_medoids=percent / 100, gamma=_gamma_for(percent, rescaled)
+        )
+        for percent in paper.PERCENTS_OF_MEDOIDS[1:]
+        for rescaled in (False, True)
+    }
+    stages = Stages(Cache())  # the distances serve every run, and the medoids every gamma
+    while models:  # a fitted model is large, so each is let go in turn
+        run, model = models.popitem()
+        model._fit(*model._begin(fold.training, fold.labels), stages)
+        yield run, fold.measure(model.decision_function(fold.held))
+
+
+def _mlsvm(fold: Fold) -> Measured:
+    return ((with_gamma("MLSVM", gamma), fold.try_out(MLSVM(gamma=gamma))) for gamma in paper.MLSVM)
+
+
+def _diverse_density(fold: Fold) -> Measured:
+    yield paper.DIVERSE_DENSITY, fold.try_out(DiverseDensity())
+
+
+def _emdd(fold: Fold) -> Measured:
+    yield paper.EM_DD, fold.try_out(EMDD())
+
+
+def _section_svm(fold: Fold) -> Measured:
+    yield SECTION_SVM, fold.try_out(SectionSVM(kernel="rbf", gamma=0.1, C=4))
+
+
+_LEARNERS: dict[str, tuple[Callable[[Fold], Measured], Any]] = {
+    "MIMLBoost": (_mimlboost, MinMaxScaler),
+    "AdaBoost.MH": (_adaboost_mh, MinMaxScaler),
+    "MIMLSVM": (_mimlsvm, MinMaxScaler),
+    "MLSVM": (_mlsvm, MinMaxScaler),
+    "Diverse Density": (_diverse_density, MinMaxScaler),
+    "EM-DD": (_emdd, MinMaxScaler),
+    "SectionSVM": (_section_svm, StandardScaler),
+}
+
+
+def _on_fold(learner: str, held: Ints, data: tuple[Stack, Bools]) -> dict[Run, dict[str, float]]:
+    runs, scaler = _LEARNERS[learner]
+    return dict(runs(Fold.of(*data, held, scaler())))
+
+
+def run_all(bags: Stack, labels: Bools, folds: Sequence[Ints], scheduler: str | None = None) -> Results:
+    """`folds` holds the bags that each fold leaves out."""
+    tasks = [(learner, fold) for learner in _LEARNERS for fold in range(len(folds))]
+    trials = Trials(
+        [partial(_on_fold, learner, folds[fold]) for learner, fold in tasks],
+        [f"Running {learner}: fold {fold + 1} of {len(folds)}" for learner, fold in tasks],
+        (bags, labels),
+        lambda: (bags, labels),
+    )
+    # Processes, since the optimisers hold the GIL.
+    measured = dict(choose_runner(scheduler, n_jobs=min(cpu_count(), MOST_WORKERS)).run(trials))
+    by_fold: dict[Run, list[dict[str, float]]] = {}
+    for at in range(len(tasks)):
+        for run, measures in measured[at].items():
+            by_fold.setdefault(run, []).append(measures)
+    return {
+        run: {name: np.array([each[name] for each in measures]) for name in measures[0]}
+        for run, measures in by_fold.items()
+    }

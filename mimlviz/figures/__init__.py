@@ -1,1 +1,0 @@
-"""Records into plotly figures and HTML cards. Pure: the widgets and the report share them."""

@@ -1,0 +1,148 @@
+"""The boosting lesson's drawings of handwritten digits, with the votes and weights that they get."""
+
+import numpy as np
+from markupsafe import Markup
+
+from mimlviz.core.arrays import Floats, Ints
+from mimlviz.data.sets.digits import SIDE
+from mimlviz.learn.mimlboost import BoostRound
+from mimlviz.lessons._boosting.data import Run, pictures, watched
+from mimlviz.lessons.drawing import Point, clickable, segment, shape, svg, text
+from mimlviz.ui.html import el, signed
+
+_SHADES = 5
+_N_BEST = 8
+
+
+def _box(classes: str, corner: Point, width: float, height: float, **attributes: object) -> Markup:
+    return shape(f"rect.{classes}", x=corner[0], y=corner[1], width=width, height=height, **attributes)
+
+
+def _digit(pixels: Floats, corner: Point, size: float, *, wrong: bool = False) -> Markup:
+    shades = np.round(pixels.reshape(SIDE, SIDE) * _SHADES)
+    ink = [
+        el(
+            "path",
+            d="".join(f"M{x} {y}h1v1h-1z" for y, x in np.argwhere(shades == n)),
+            fill_opacity=n / _SHADES,
+        )
+        for n in range(1, _SHADES + 1)
+    ]
+    place = f"translate({corner[0] + 3:g} {corner[1] + 3:g}) scale({(size - 6) / SIDE:g})"
+    return el(
+        f"g.mv-digit.{'mv-wrong' * wrong}",
+        _box("", corner, size, size, rx=3),
+        el("g", ink, transform=place, shape_rendering="crispEdges"),
+    )
+
+
+def bags_drawing(step: BoostRound, label: int) -> Markup:
+    """Steps 3a, 3b and 3f for a few of the training bags."""
+    training, rows = pictures()[0], watched(label)
+    before, after = (weights[rows, label] * weights.size for weights in (step.weights, step.next_weights))
+    unit = 110 / max(2.0, before.max(), after.max())
+    drawn = [
+        text("mv-strong.mv-middle", (32, 10), "Truth"),
+        text("mv-strong.mv-start", (72, 10), "Each digit's vote"),
+        text("mv-strong.mv-middle", (298, 10), "Error"),
+        text("mv-strong.mv-start", (340, 10), "Weight: now, next"),
+    ]
+    for at, row in enumerate(rows):
+        top, bag, has = 30 + 66 * at, training.bags[row], bool(training.labels[row, label])
+        drawn += [
+            segment("mv-ruling", (0, top - 5), (500, top - 5)),
+            text("mv-middle", (32, top + 21), f"has a{'n' * (label == 8)} {label}" if has else f"no {label}"),
+        ]
+        for place, (pixels, vote) in enumerate(zip(bag, step.voter(bag)[:, label].tolist(), strict=True)):
+            left, wrong = 72 + 48 * place, vote != has
+            said = f"{'✗ ' * wrong}{'yes' if vote else 'no'}"
+            drawn += [
+                _digit(pixels, (left, top), 42, wrong=wrong),
+                text(f"mv-middle.mv-quiet.{'mv-against' * wrong}", (left + 21, top + 51), said),
+            ]
+        drawn.append(
+            text("mv-middle", (298, top + 21), f"{round(step.errors[row, label] * len(bag))}/{len(bag)}")
+        )
+        trend = "" if np.isclose(after[at], before[at]) else "▲" if after[at] > before[at] else "▼"
+        for classes, down, weight, sign in (("mv-now", 3, before[at], ""), ("mv-next", 23, after[at], trend)):
+            drawn += [
+                _box(classes, (340, top + down), weight * unit, 15),
+                text("mv-start", (345 + weight * unit, top + down + 8), f"{weight:.2f} {sign}"),
+            ]
+    return svg(510, 424, drawn)
+
+
+def vote_drawing(result: Run, at: int, picture: int, label: int) -> Markup:
+    """Step 4 for one held-out picture: each digit's vote for each label, their mean, and its sign."""
+    held_out = pictures()[1]
+    bag, scores = held_out.bags[picture], result.scores[at, picture]
+    votes = result.votes[at, held_out.bags.offsets[picture] : held_out.bags.offsets[picture + 1]]
+    strongest, bottom, width = np.abs(result.votes[at]).max(), 28 + 46 * len(bag), 76
+    drawn = [
+        text("mv-quiet.mv-end", (88, 13), "label"),
+        [_digit(pixels, (46, 28 + 46 * row), 42) for row, pixels in enumerate(bag)],
+        text("mv-strong.mv-end", (88, bottom + 14), "mean vote"),
+        text("mv-strong.mv-end", (88, bottom + 36), "above 0?"),
+    ]
+    for column, has in enumerate(held_out.labels[picture].tolist()):
+        left, chosen = 98 + width * column, bool(scores[column] > 0)
+        middle, cells = left + width / 2, []
+        for row, vote in enumerate(votes[:, column].tolist()):
+            earned = chosen and vote == float(votes[:, column].max())
+            shade = f"{0.5 * abs(vote) / strongest:.2f}"
+            cells += [
+                _box(
+                    "mv-yes" if vote > 0 else "mv-no",
+                    (left + 4, 28 + 46 * row),
+                    width - 8,
+                    42,
+                    fill_opacity=shade,
+                ),
+                text(
+                    f"mv-middle.{'mv-strong' * earned}", (middle, 49 + 46 * row), "★ " * earned, signed(vote)
+                ),
+            ]
+        outcome = ("✓ right" if has else "✗ wrong") if chosen else "missed" if has else "no"
+        tone = "mv-against" if chosen != has else "mv-for" if has else "mv-quiet"
+        drawn.append(
+            el(
+                "g",
+                _box(
+                    f"mv-column.{'mv-picked' * (column == label)}",
+                    (left + 1, 1),
+                    width - 2,
+                    bottom + 48,
+                    rx=5,
+                ),
+                text("mv-strong.mv-middle", (middle, 14), column),
+                cells,
+                text(f"mv-middle.{'mv-strong' * chosen}", (middle, bottom + 14), signed(scores[column])),
+                text(f"mv-middle.{tone}", (middle, bottom + 36), outcome),
+                **clickable("label", column),
+            )
+        )
+    return svg(862, bottom + 52, drawn)
+
+
+def best_digits(result: Run, at: int) -> Ints:
+    """For each label, a column of the held-out digits that vote for it most."""
+    return np.asarray(np.argsort(-result.votes[at], axis=0, kind="stable")[:_N_BEST])
+
+
+def gallery_drawing(result: Run, at: int) -> Markup:
+    held_out = pictures()[1]
+    drawn = [
+        text("mv-quiet.mv-middle", (272, 8), "label"),
+        el(
+            "text.mv-quiet.mv-middle",
+            "the digits that vote for it most, strongest on top",
+            transform="translate(9 240) rotate(-90)",
+        ),
+        [text("mv-strong.mv-middle", (47 + 50 * label, 28), label) for label in range(10)],
+    ]
+    for (row, label), instance in np.ndenumerate(best_digits(result, at)):
+        left, top, wrong = 24 + 50 * label, 42 + 50 * row, bool(held_out.digits[instance] != label)
+        drawn.append(_digit(held_out.bags.instances[instance], (left, top), 46, wrong=wrong))
+        if wrong:
+            drawn.append(text("mv-middle.mv-against.mv-haloed", (left + 40, top + 8), "✗"))
+    return svg(524, 442, drawn)

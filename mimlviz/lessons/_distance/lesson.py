@@ -1,0 +1,137 @@
+"""Lesson 3: the Hausdorff distances between two bags of points that can be moved."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from traitlets import Dict, List, Unicode
+
+from mimlviz.core.errors import InputError, finite_number, one_of
+from mimlviz.core.settings import DISTANCES
+from mimlviz.learn.hausdorff import hausdorff_distances
+from mimlviz.lessons._distance.figures import arrows_between, distances_card, lengths_figure, working_card
+from mimlviz.lessons.base import Case, Lesson, Prompt
+from mimlviz.lessons.drawing import SVG_SCRIPTS, Drawing, Plane, Point
+from mimlviz.ui.assets import asset
+from mimlviz.ui.html import el
+from mimlviz.ui.widgets import Card, Part, box
+
+MOST_POINTS = 10
+PLANE = Plane(10, 9, 52)
+
+_A = ((1.0, 3.0), (1.5, 6.0), (3.5, 4.5), (3.5, 1.0))
+_B = ((2.0, 1.6), (2.4, 6.9), (5.3, 3.7), (4.9, 6.4))
+_OUTLIER = {"b": (*_B, (9.5, 8.5))}
+_FAR = ((7.0, 7.5), (9.0, 5.5), (8.5, 2.0), (9.5, 8.5))
+_TOUCHING = {"b": (*_FAR, _A[2]), "kind": "min"}
+_PART = {"b": (*_A, (8.5, 4.5), (7.5, 7.5))}
+
+
+@dataclass(frozen=True)
+class Scene:
+    a: tuple[Point, ...] = _A
+    b: tuple[Point, ...] = _B
+    kind: str = "max"
+
+    def __post_init__(self) -> None:
+        one_of("kind", self.kind, DISTANCES)
+        for name in ("a", "b"):
+            object.__setattr__(self, name, _checked(name.upper(), getattr(self, name)))
+
+
+def _checked(name: str, bag: object) -> tuple[Point, ...]:
+    if not isinstance(bag, tuple | list) or not 1 <= len(bag) <= MOST_POINTS:
+        raise InputError(f"Bag {name} must have 1 to {MOST_POINTS} points.")
+    if not all(isinstance(point, tuple | list) and len(point) == 2 for point in bag):
+        raise InputError(f"Each point of bag {name} must be a pair of numbers.")
+    points = tuple((finite_number("x", x), finite_number("y", y)) for x, y in bag)
+    if not all(0 <= x <= PLANE.width and 0 <= y <= PLANE.height for x, y in points):
+        raise InputError(f"Bag {name} must lie within (0, 0) and ({PLANE.width}, {PLANE.height}).")
+    return points
+
+
+LEDE = (
+    "Here are two bags, A ● and B ■. From each point, an arrow leads to the other bag's nearest point.",
+    [
+        "A ",
+        el("b", "Hausdorff distance"),
+        " sums up those arrows in one number: the longest (",
+        el("b", "max"),
+        ", as in both papers), their ",
+        el("b", "average"),
+        ", or the shortest (",
+        el("b", "min"),
+        "). Drag a point, and see which of the three respond.",
+    ],
+)
+CASES = (
+    Case("One outlier", _OUTLIER),
+    Case("Far apart", {"b": _FAR}),
+    Case("One shared point", _TOUCHING),
+    Case("A is part of B", _PART),
+)
+PROMPTS = (
+    Prompt(
+        "B gains one stray point in the far corner. The other eight stay put. Which distance changes most?",
+        "Max leaps from 2.36 to 7.21, for it is the stray's arrow alone. Average goes from 1.72 to 2.33, "
+        "and min does not move. One odd section can push two similar pages far apart.",
+        after=_OUTLIER,
+    ),
+    Prompt(
+        "Then why not use min? These bags are far apart. Add a point to B, right on top of a3.",
+        "Min falls from 4.61 to 0, as if the bags were the same, while max is still 7.21. Two unrelated "
+        "pages with one footer in common would look identical.",
+        before={"b": _FAR, "kind": "min"},
+        after=_TOUCHING,
+    ),
+    Prompt(
+        "Here the bags are the same, so every distance is 0. B gains two far points. Do A's arrows notice?",
+        "No: A's four arrows still have length 0. Only B's arrows see the new points, and make max 5.00. "
+        "That is why the arrows must run both ways.",
+        before={"b": _A},
+        after=_PART,
+    ),
+)
+
+
+class Bags(Part):
+    """The plane. Its script writes `bags` as points are moved, added and removed."""
+
+    _esm = SVG_SCRIPTS + asset("lessons/_distance/bags.js")
+    backdrop = Unicode(str(PLANE.draw("first feature", "second feature"))).tag(sync=True)
+    plane = Dict(asdict(PLANE) | {"bottom": PLANE.bottom, "most": MOST_POINTS}).tag(sync=True)
+    bags: "List[Any]" = List().tag(sync=True)
+    arrows: "List[Any]" = List().tag(sync=True)
+
+
+class DistanceLesson(Lesson[Scene]):
+    def __init__(self) -> None:
+        super().__init__("distance", Scene(), CASES, PROMPTS)
+        store = self._store
+        self._plane = Bags(store, "mv-down mv-bags")
+        self._plane.observe(
+            store.guard(lambda change: self._change(a=change.new[0], b=change.new[1])), "bags"
+        )
+        self._distances = Card(store, "mv-kinds").on(pick=lambda kind: self._change(kind=kind))
+        self._working = Card(store, "mv-says")
+        self._lengths = Drawing(store, "mv-lengths", "The arrows' lengths")
+        side = box("mv-down mv-side", self._distances, self._working, self._lengths)
+        self._present(LEDE, box("mv-across", self._plane, side), self._draw)
+
+    def _draw(self, scene: Scene) -> None:
+        a, b = np.array(scene.a), np.array(scene.b)
+        distances = {kind: float(hausdorff_distances([a], [b], kind=kind)[0, 0]) for kind in DISTANCES}
+        arrows = arrows_between(a, b, scene.kind)
+        with self._plane.hold_sync():
+            self._plane.bags = [a.tolist(), b.tolist()]
+            self._plane.arrows = [
+                asdict(arrow) | {"label": f"{arrow.length:.2f}" if arrow.counts else ""} for arrow in arrows
+            ]
+        self._distances.show(distances_card(distances, scene.kind))
+        self._working.show(working_card(arrows, scene.kind, distances[scene.kind]))
+        self._lengths.show(lengths_figure(arrows, scene.kind, distances[scene.kind]))
+
+
+def distance() -> DistanceLesson:
+    """Move the points of two bags, and watch their max, average and min Hausdorff distances."""
+    return DistanceLesson()

@@ -1,0 +1,125 @@
+"""Lesson 1: the four frameworks, and the two bridges from MIML to ordinary learning."""
+
+from dataclasses import dataclass
+
+from mimlviz.core.errors import InputError, one_of
+from mimlviz.lessons._frameworks import figures
+from mimlviz.lessons._frameworks.data import EXAMPLES
+from mimlviz.lessons.base import Case, Lesson, Prompt
+from mimlviz.lessons.controls import choice
+from mimlviz.lessons.drawing import Drawing
+from mimlviz.ui.html import el
+from mimlviz.ui.widgets import Card, box, set_class
+
+PARTS = {"views": "1 Four views", "bridges": "2 Two bridges"}
+BRIDGES = {"multi-instance": "1 multi-instance", "multi-label": "2 multi-label"}
+
+
+@dataclass(frozen=True)
+class Scene:
+    part: str = "views"
+    many_instances: bool = True
+    many_labels: bool = True
+    bridge: str = "multi-instance"
+    page: str = "A"
+
+    def __post_init__(self) -> None:
+        one_of("part", self.part, PARTS)
+        one_of("bridge", self.bridge, BRIDGES)
+        one_of("page", self.page, EXAMPLES)
+        if not isinstance(self.many_instances, bool) or not isinstance(self.many_labels, bool):
+            raise InputError("many_instances and many_labels must be true or false.")
+
+
+LEDE = (
+    [
+        "A learner sees only numbers. Here each section of a page is two word counts: one point, or ",
+        el("b", "instance"),
+        ". A page's instances form a ",
+        el("b", "bag"),
+        ", and its tags are ",
+        el("b", "labels"),
+        ".",
+    ],
+    [
+        el("b", "MIML"),
+        ", multi-instance multi-label learning, keeps them all. Switch views to see what the others lose. "
+        "Two ",
+        el("b", "bridges"),
+        " turn MIML into ordinary learning.",
+    ],
+)
+CASES = (
+    Case("Two pages collide", {"many_instances": False}),
+    Case("Lost tags", {"many_labels": False}),
+    Case("Bridge 1", {"part": "bridges"}),
+    Case("Bridge 2", {"part": "bridges", "bridge": "multi-label"}),
+)
+PROMPTS = (
+    Prompt(
+        "Pages A and B have no tag in common. Shrink each page to the mean of its sections. "
+        "Can a learner still tell them apart?",
+        "No. Sailing plus cooking averages to (2, 2), and so does fishing. The same input now has two "
+        "different answers, so any learner must get one wrong.",
+        after={"many_instances": False},
+    ),
+    Prompt(
+        "Bridge 1 hands a page's answers down to every section. On page B all are right. "
+        "How many will be wrong on page A?",
+        "Two of six: the soup is told that it is sailing, and the boat that it is cooking. Tags belong to "
+        "the whole page, and nobody said which section earned which.",
+        before={"part": "bridges", "page": "B"},
+        after={"page": "A"},
+    ),
+    Prompt(
+        "Bridge 2 also makes each page one point: its distances to pages C and B. So B becomes (3.2, 0). "
+        "Will A collide with it again?",
+        "No, A becomes (5, 2.2). These distances are measured section by section, so they notice what a "
+        "mean hides. Lessons 3 and 4 show how.",
+        before={"part": "bridges", "bridge": "multi-label", "page": "B"},
+        after={"page": "A"},
+    ),
+)
+
+
+class FrameworksLesson(Lesson[Scene]):
+    def __init__(self) -> None:
+        super().__init__("frameworks", Scene(), CASES, PROMPTS)
+        store = self._store
+        self._pages = Card(store, "mv-examples")
+        self._switch = Card(store, "mv-switch").on(
+            pick=lambda many: self._change(many_instances=many[0], many_labels=many[1])
+        )
+        self._plane = Drawing(store, "mv-given", "What the learner is given")
+        self._routes = Drawing(store, "mv-routes", "The two bridges").on(
+            pick=lambda bridge: self._change(bridge=bridge)
+        )
+        self._crossing = Card(store, "mv-crossing")
+        self._loss = Card(store, "mv-says")
+        picks = box(
+            "mv-strip mv-in-bridges",
+            choice(self, "bridge", "Bridge", BRIDGES),
+            choice(self, "page", "Page", {name: name for name in EXAMPLES}),
+        )
+        views = box("mv-across mv-in-views", self._pages, box("mv-down", self._switch, self._plane))
+        bridges = box("mv-down mv-in-bridges", self._routes, self._crossing)
+        top = box("mv-strip", choice(self, "part", "", PARTS), picks)
+        self._present(LEDE, box("mv-down", top, views, bridges, self._loss), self._draw)
+
+    def _draw(self, scene: Scene) -> None:
+        set_class(self, "mv-bridging", scene.part == "bridges")
+        if scene.part == "views":
+            framework = scene.many_instances, scene.many_labels
+            self._pages.show(figures.pages_card(*framework))
+            self._switch.show(figures.switch_card(*framework))
+            self._plane.show(figures.plane_figure(*framework))
+            self._loss.show(figures.loss_card(*framework))
+        else:
+            self._routes.show(figures.routes_figure(scene.bridge))
+            self._crossing.show(figures.crossing_card(scene.page, scene.bridge))
+            self._loss.show(figures.toll_card(scene.page, scene.bridge))
+
+
+def frameworks() -> FrameworksLesson:
+    """See the same four pages as single- or multi-instance, single- or multi-label data."""
+    return FrameworksLesson()

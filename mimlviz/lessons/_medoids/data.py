@@ -1,0 +1,71 @@
+"""The medoids lesson's bags, and a run of k-medoids on them cut into single steps."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from string import ascii_uppercase
+
+import numpy as np
+
+from mimlviz.core.arrays import Floats, Ints
+from mimlviz.core.stack import stacked
+from mimlviz.learn.embedding import Embedding, embed
+from mimlviz.learn.hausdorff import hausdorff_distances
+
+# Three loose groups, with room for each bag to be seen apart.
+_CENTRES = (
+    *((0.9, 7.0), (2.7, 7.2), (1.9, 5.7), (0.8, 4.4), (3.7, 5.4)),
+    *((7.0, 7.1), (9.0, 7.0), (8.1, 5.6), (6.3, 5.1), (9.1, 4.1)),
+    *((2.3, 1.1), (3.4, 2.6), (4.4, 0.9), (5.2, 2.4), (6.3, 0.9), (7.6, 2.0)),
+)
+NAMES = ascii_uppercase[: len(_CENTRES)]
+
+
+@cache
+def toy_bags() -> list[Floats]:
+    """Two to five instances around each centre, in the order of their outline."""
+    random = np.random.RandomState(0)  # its numbers are the same in every version of NumPy
+    bags = []
+    for at, centre in enumerate(_CENTRES):
+        size = (3, 4, 5, 2, 3)[at % 5]
+        angles = 2 * np.pi * (random.rand() + (np.arange(size) + 0.3 * random.rand(size)) / size)
+        radii = random.uniform(0.45, 0.65, (size, 1))
+        bags.append((centre + radii * np.column_stack([np.cos(angles), np.sin(angles)])).round(2))
+    return bags
+
+
+@cache
+def toy_distances() -> Floats:
+    return hausdorff_distances(toy_bags())
+
+
+@lru_cache(maxsize=32)
+def run(k: int, seed: int) -> Embedding:
+    return embed(stacked(toy_bags()), toy_distances(), k, seed, condition=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The state after one part of Shen et al.'s algorithm 1, known by its first line."""
+
+    line: int
+    n_rounds: int  # begun so far
+    medoids: Ints
+    clusters: Ints | None = None
+    former: Ints | None = None  # the medoids before line 9
+
+    @property
+    def moves(self) -> list[tuple[int, int, int]]:
+        """The cluster, the old medoid and the new, wherever line 9 changed one."""
+        if self.former is None:
+            return []
+        pairs = zip(self.former.tolist(), self.medoids.tolist(), strict=True)
+        return [(cluster, old, new) for cluster, (old, new) in enumerate(pairs) if old != new]
+
+
+def steps_of(embedding: Embedding) -> list[Step]:
+    rounds = embedding.rounds
+    steps = [Step(1, 0, rounds[0].medoids[:0]), Step(2, 0, rounds[0].medoids)]
+    for number, (now, then) in enumerate(zip(rounds, [*rounds[1:], rounds[-1]], strict=True), 1):
+        steps.append(Step(4, number, now.medoids, now.clusters))
+        steps += [Step(line, number, then.medoids, now.clusters, now.medoids) for line in (9, 10)]
+    return steps

@@ -1,0 +1,210 @@
+"""k-medoids step by step, and bags as vectors of distances."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from markupsafe import Markup
+
+from mimlviz.core.arrays import Floats, Ints
+from mimlviz.learn.distances import hausdorff_witness
+from mimlviz.learn.embedding import Embedding
+from mimlviz.learn.medoids import Round
+from mimlviz.lessons._medoids.data import NAMES, Step, toy_bags, toy_distances
+from mimlviz.lessons.drawing import Plane, Point, arrow, clickable, polygon, segment, shape, svg, text
+from mimlviz.ui.html import button, count, el, flag, join
+
+_PLANE = Plane(10, 8, 50)
+_LINES = {
+    1: ("1", "Gather the training bags."),
+    2: ("2", "Pick k at random as medoids."),
+    3: ("3", "Repeat:"),
+    4: ("4–8", "Each bag joins its nearest medoid."),
+    9: ("9", "In each cluster, the most central bag becomes the medoid."),
+    10: ("10", "until no medoid changes."),
+    11: ("11", "Replace each bag by its distances to the k medoids."),
+}
+_CLUSTER_COLOURS = (0, 1, 2, 3, 6)
+
+
+def _tint(cluster: int) -> str:
+    return f"mv-c{_CLUSTER_COLOURS[cluster]}"
+
+
+def _centre(bag: int) -> Point:
+    return _PLANE(toy_bags()[bag].mean(axis=0))
+
+
+def _listed(bags: Sequence[int] | Ints) -> str:
+    *others, last = (NAMES[bag] for bag in bags)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _plane(
+    medoids: Ints, clusters: Ints | None, under: object, over: object, chosen: int | None = None
+) -> Markup:
+    """Every bag in its cluster's colour. A medoid's letter is on a solid disc, which slides when it moves."""
+    owners = {int(m): at for at, m in enumerate(medoids)} if clusters is None else dict(enumerate(clusters))
+    bags = [
+        el(
+            f"g.mv-bag.{_tint(owners[at]) if at in owners else ''}.{'mv-chosen' if at == chosen else ''}",
+            polygon("mv-outline", map(_PLANE, bag)),
+            [shape("circle.mv-instance", cx=x, cy=y, r=4) for x, y in map(_PLANE, bag)],
+            text("mv-middle.mv-haloed.mv-strong", _centre(at), NAMES[at]),
+            **clickable("bag", at),
+        )
+        for at, bag in enumerate(toy_bags())
+    ]
+    discs = [
+        el(
+            f"g.mv-medoid.{_tint(at)}",
+            shape("circle", r=14),
+            text("mv-middle.mv-strong", (0, 0), NAMES[medoid]),
+            transform="translate({:.1f} {:.1f})".format(*_centre(medoid)),
+            **clickable("bag", int(medoid)),
+        )
+        for at, medoid in enumerate(medoids)
+    ]
+    return _PLANE.draw("first feature", "second feature", [el("g", g) for g in (under, bags, discs, over)])
+
+
+def clusters_figure(step: Step) -> Markup:
+    clusters = [] if step.clusters is None else step.clusters.tolist()
+    spokes = [
+        segment(f"mv-spoke.{_tint(cluster)}", _centre(bag), _centre(step.medoids[cluster]))
+        for bag, cluster in enumerate(clusters)
+    ]
+    moves = [arrow("mv-move", _centre(old), _centre(new), 16) for _, old, new in step.moves if step.line == 9]
+    return _plane(step.medoids, step.clusters, spokes, moves)
+
+
+def step_card(step: Step, rounds: Sequence[Round]) -> Markup:
+    """What has just happened, with its numbers."""
+    if step.line == 1:
+        return join(f"There are {len(NAMES)} bags, of two to five instances each. Their tags play no part.")
+    if step.line == 2:
+        return join(f"Chance picks {_listed(step.medoids)} as the first medoids, marked by solid discs.")
+    assert step.clusters is not None
+    cost = rounds[step.n_rounds - 1].cost
+    if step.line == 4:
+        said = f"Each bag joins its nearest medoid. Their distances add up to a cost of {cost:.1f}."
+    elif step.line == 9:
+        changes = []
+        for cluster, old, new in step.moves:
+            before, after = toy_distances()[[old, new]][:, step.clusters == cluster].sum(axis=1)
+            changes.append(f"{NAMES[new]} replaces {NAMES[old]} ({after:.1f} < {before:.1f})")
+        said = (
+            "By total distance to the cluster's bags, "
+            + (", ".join(changes) or "no bag beats its medoid")
+            + "."
+        )
+    elif step.moves:
+        said = (
+            f"{count(len(step.moves), 'medoid')} changed, so some bags may now be nearer another. Go again."
+        )
+    else:
+        said = f"No medoid changed, so it stops with {_listed(step.medoids)}, at a cost of {cost:.1f}."
+    return join(el("b", f"Round {step.n_rounds}. "), said)
+
+
+def algorithm_card(lit: int, lines: Sequence[int] = tuple(_LINES)) -> Markup:
+    rows = [
+        el(
+            f"p.mv-line.{'mv-looped' if line in (4, 9) else ''}",
+            el("small", _LINES[line][0]),
+            el("span", _LINES[line][1]),
+            aria_current="step" if line == lit else None,
+        )
+        for line in lines
+    ]
+    return join(el("h3", "Algorithm 1", el("small", "lines as in Shen et al.")), rows)
+
+
+def cost_figure(rounds: Sequence[Round], n_shown: int) -> Markup:
+    left, right, top, bottom = 26, 296, 22, 150
+    pitch, scale = (right - left) / max(len(rounds), 5), (bottom - top) / rounds[0].cost
+    bars = []
+    for at, one in enumerate(rounds[:n_shown]):
+        x, height = left + (at + 0.5) * pitch, one.cost * scale
+        bars.append(
+            el(
+                f"g.mv-cost.{'mv-now' if at + 1 == n_shown else ''}",
+                shape("rect", x=x - 0.32 * pitch, y=bottom - height, width=0.64 * pitch, height=height),
+                text("mv-middle", (x, bottom - height - 10), f"{one.cost:.1f}"),
+            )
+        )
+    numbers = range(max(len(rounds), 5))
+    return svg(
+        300,
+        bottom + 36,
+        segment("mv-spoke", (left, bottom), (right, bottom)),
+        [text("mv-quiet.mv-middle", (left + (at + 0.5) * pitch, bottom + 11), at + 1) for at in numbers],
+        text("mv-quiet.mv-middle", ((left + right) / 2, bottom + 27), "round"),
+        el("text.mv-quiet.mv-middle", "cost", transform=f"translate(10 {(top + bottom) / 2}) rotate(-90)"),
+        bars,
+    )
+
+
+def _clear_place(start: Point, end: Point, letters: Sequence[Point]) -> Point:
+    """A place for a line's label: its middle, or as near to that as hides none of these letters."""
+    middle = np.mean([start, end], axis=0)
+    places = middle + np.array([(0, 0), (0, -18), (0, 18), (0, -32), (0, 32)])
+    clear = (np.abs(places[:, None] - np.array(letters)) > (34, 25)).any(axis=2).all(axis=1)
+    x, y = places[clear.argmax()]
+    return x, y
+
+
+def measuring_figure(embedding: Embedding, bag: int, n_measured: int) -> Markup:
+    """Each distance measured so far, drawn between the two instances that set it."""
+    bags, lines, labels = toy_bags(), [], []
+    for at, medoid in enumerate(embedding.medoids[:n_measured]):
+        [(own, other)] = hausdorff_witness(bags[bag], bags[medoid], "max").pairs
+        start, end = _PLANE(bags[bag][own]), _PLANE(bags[medoid][other])
+        x, y = _clear_place(start, end, [_centre(named) for named in (bag, *embedding.medoids)])
+        if medoid != bag:
+            lines.append(segment(f"mv-ruler.{_tint(at)}", start, end))
+            labels.append(
+                el(
+                    f"g.mv-ruler.{_tint(at)}",
+                    shape("rect", x=x - 21, y=y - 12, width=42, height=24, rx=6),
+                    text("mv-middle.mv-strong", (x, y), f"{embedding.vectors[bag, at]:.1f}"),
+                )
+            )
+    return _plane(embedding.medoids, None, lines, labels, bag)
+
+
+def _entries(vector: Floats, n_measured: int) -> list[str]:
+    return [f"{value:.1f}" if at < n_measured else "?" for at, value in enumerate(vector)]
+
+
+def vector_card(embedding: Embedding, bag: int, n_measured: int) -> Markup:
+    entries = [
+        el(f"span.mv-entry.{_tint(at)}", el("small", f"to {NAMES[embedding.medoids[at]]} "), el("b", entry))
+        for at, entry in enumerate(_entries(embedding.vectors[bag], n_measured))
+    ]
+    size = count(len(toy_bags()[bag]), "instance")
+    return el("p.mv-vector", el("span", el("b", f"Bag {NAMES[bag]}"), f", {size} →"), entries)
+
+
+def vectors_table(embedding: Embedding, bag: int, n_measured: int) -> Markup:
+    """A row for each bag: what the next lesson's learners are given."""
+    most = embedding.vectors.max()
+    head = [el(f"b.{_tint(at)}", f"to {NAMES[medoid]}") for at, medoid in enumerate(embedding.medoids)]
+    rows = [
+        button(
+            "mv-vector-row",
+            "bag",
+            at,
+            el("b", NAMES[at]),
+            [
+                el(
+                    f"span.{_tint(to)}",
+                    entry,
+                    style=f"--mv-share: {(to < n_measured) * vector[to] / most:.0%}",
+                )
+                for to, entry in enumerate(_entries(vector, n_measured))
+            ],
+            aria_pressed=flag(at == bag),
+        )
+        for at, vector in enumerate(embedding.vectors)
+    ]
+    return join(el("div.mv-vector-row", el("b", "bag"), head), rows)

@@ -1,0 +1,1 @@
+"""Lesson 5. The folder is private, so that it does not hide the function `lessons.tags`."""

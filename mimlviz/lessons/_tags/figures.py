@@ -1,0 +1,323 @@
+"""The tags lesson's plots: the bags, the SVMs' plane, one photograph's scores, and the contest."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from mimlviz.lessons._tags.contest import Result
+from mimlviz.lessons._tags.data import AXIS, N_HELD_OUT, N_TRAINING, TAGS, Plane, Ranking, photographs
+from mimlviz.ui.html import el, join, signed
+from mimlviz.ui.theme import (
+    BAD,
+    FAINT,
+    GOOD,
+    INK,
+    PAPER,
+    SOFT,
+    Figure,
+    Trace,
+    axis,
+    colour,
+    figure,
+    numbers,
+    scatter,
+)
+
+_RANGE = [-0.2, float(AXIS[-1])]
+_STAR = {"symbol": "star", "size": 20, "color": colour(1), "line": {"color": INK, "width": 1.5}}
+_EDGE = {"color": PAPER, "width": 0.7}
+_NAMED_AT = ((0, -1.5), (-0.7, 2.9), (1.4, 4.6), (4.9, 4.6), (7, 3.2), (6.2, -1.7))  # clear of the patches
+_KINDS = {"digits": "Pictures of handwritten digits", "words": "Made-up pages of words"}
+
+
+def _note(x: float, y: float, text: str, **options: Any) -> dict[str, Any]:
+    return {"x": x, "y": y, "text": text, "showarrow": False, "font": {"size": 13, "color": INK}} | options
+
+
+def _legend(**options: Any) -> dict[str, Any]:
+    place = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 12}}
+    return {"showlegend": True, "legend": place | {"itemclick": False, "itemdoubleclick": False} | options}
+
+
+def _points(points: Any, name: str, marker: Mapping[str, Any], **options: Any) -> Trace:
+    x, y = numbers(points.T, 3)
+    return scatter(x, y, "markers", name=name, marker=marker, **options)
+
+
+def _contour(fitted: Plane, tag: int, **options: Any) -> Trace:
+    grid = {"x": numbers(AXIS), "y": numbers(AXIS), "z": numbers(fitted.surfaces[:, :, tag], 2)}
+    return {"type": "contour", "hoverinfo": "skip", "showscale": False, "showlegend": False} | grid | options
+
+
+def _shading(fitted: Plane, tag: int, **options: Any) -> list[Trace]:
+    """The score as colour, and the line where it is 0."""
+    shades = _contour(
+        fitted,
+        tag,
+        type="heatmap",
+        name="scores",
+        zsmooth="best",
+        zmin=-4,
+        zmax=4,
+        colorscale=[[0, BAD], [0.5, PAPER], [1, GOOD]],
+    )
+    levels = {"start": 0, "end": 0, "size": 1, "coloring": "none"}
+    return [
+        shades | options,
+        _contour(fitted, tag, contours=levels, line={"color": INK, "width": 1.5}) | options,
+    ]
+
+
+def surface_figure(fitted: Plane, tag: int, row: int) -> Figure:
+    training, has = fitted.points[:N_TRAINING], photographs().labels[:N_TRAINING, tag] > 0
+    shades, boundary = _shading(fitted, tag)
+    bar = {
+        "thickness": 10,
+        "outlinewidth": 0,
+        "tickvals": [-4, -2, 0, 2, 4],
+        "tickfont": {"size": 12},
+        "title": {"text": f"score for “{TAGS[tag]}”", "side": "right", "font": {"size": 12}},
+    }
+    x, y = fitted.points[row].tolist()
+    traces = [
+        shades | {"showscale": True, "colorbar": bar},
+        boundary,
+        _points(training[has], TAGS[tag], {"size": 9, "color": GOOD, "line": _EDGE}),
+        _points(training[~has], f"no {TAGS[tag]}", {"symbol": "x", "size": 8, "color": BAD, "line": _EDGE}),
+        _points(
+            training[fitted.supports[:, tag]],
+            "support vector",
+            {"symbol": "circle-open", "size": 15, "color": INK, "line": {"width": 1}},
+        ),
+        scatter(
+            [0, x, x], [y, y, 0], "lines", line={"color": INK, "width": 1, "dash": "dot"}, showlegend=False
+        ),
+        _points(fitted.points[[row]], "photograph", _STAR, showlegend=False),
+    ]
+    medoids = [
+        _note(across, up, f"<b>{name}</b>", xshift=14, yshift=12)
+        for name, (across, up) in zip("AB", fitted.points[fitted.medoids].tolist(), strict=True)
+    ]
+    return figure(
+        traces,
+        (30, 0, 40, 40),
+        xaxis=axis("distance to medoid A", range=_RANGE),
+        yaxis=axis("distance to medoid B", range=_RANGE),
+        annotations=medoids,
+        **_legend(),
+    )
+
+
+def bags_figure(fitted: Plane, row: int) -> Figure:
+    """The instances themselves, which the SVMs never see."""
+    bags = photographs().bags
+    traces = [_points(np.vstack(bags[:N_TRAINING]), "all", {"size": 3, "color": FAINT}, showlegend=False)]
+    for name, symbol, medoid in zip("AB", ("square", "triangle-up"), fitted.medoids, strict=True):
+        traces.append(
+            _points(bags[medoid], name, {"symbol": symbol, "size": 10, "color": INK, "line": _EDGE})
+        )
+    traces.append(_points(bags[row], "new", _STAR | {"size": 14}))
+    places = [_note(*place, tag) for tag, place in zip(TAGS, _NAMED_AT, strict=True)]
+    return figure(
+        traces,
+        (30, 4, 40, 36),
+        xaxis=axis("a patch's first feature", range=[-1.8, 8]),
+        yaxis=axis("its second feature", range=[-2.1, 5.2]),
+        annotations=places,
+        **_legend(title={"text": "patches of", "font": {"size": 12}}, x=-0.12),
+    )
+
+
+def surface_card(fitted: Plane, tag: int, row: int) -> Markup:
+    in_training, held_out = fitted.mistakes(tag)
+    first, second = fitted.points[row]
+    facts = {
+        "Support vectors": f"{fitted.supports[:, tag].sum()} of {N_TRAINING}",
+        "Wrong in training": f"{in_training} of {N_TRAINING}",
+        "Wrong on new photographs": f"{held_out} of {N_HELD_OUT}",
+    }
+    return join(
+        el(
+            "p",
+            f"★ This new photograph is {first:.1f} from A and {second:.1f} from B. "
+            f"There, “{TAGS[tag]}” scores ",
+            el("b", signed(fitted.scores[row, tag])),
+            ".",
+        ),
+        [el("p.mv-fact", name, el("b", value)) for name, value in facts.items()],
+    )
+
+
+def surfaces_figure(fitted: Plane, row: int) -> Figure:
+    """Every tag's surface, side by side, with the same photograph on each."""
+    traces, axes, titles = [], {}, []
+    for tag, name in enumerate(TAGS):
+        number, (down, across) = str(tag + 1 if tag else ""), divmod(tag, 3)
+        on = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        left, top = across * 0.34, 1 - down * 0.54
+        ticks = {"range": [0, _RANGE[1]], "tickvals": [0, 3, 6]}
+        axes[f"xaxis{number}"] = axis(
+            "distance to A" * down,
+            domain=[left, left + 0.32],
+            anchor=on["yaxis"],
+            showticklabels=down == 1,
+            **ticks,
+        )
+        axes[f"yaxis{number}"] = axis(
+            "distance to B" * (across == 0),
+            domain=[round(top - 0.46, 2), top],
+            anchor=on["xaxis"],
+            showticklabels=across == 0,
+            **ticks,
+        )
+        traces += [
+            *_shading(fitted, tag, **on),
+            _points(fitted.points[[row]], name, _STAR | {"size": 16}, **on),
+        ]
+        title = f"<b>{name}</b> {signed(fitted.scores[row, tag])}"
+        titles.append(
+            _note(left + 0.16, top, title, xref="paper", yref="paper", xanchor="center", yanchor="bottom")
+        )
+    return figure(traces, (24, 0, 40, 36), annotations=titles, **axes)
+
+
+def scores_figure(ranked: Ranking) -> Figure:
+    bars = {
+        "type": "bar",
+        "name": "scores",
+        "orientation": "h",
+        "x": numbers(ranked.scores),
+        "y": [
+            f"{'● ' * true}{TAGS[tag]}" for tag, true in zip(ranked.tags, ranked.true.tolist(), strict=True)
+        ],
+        "marker": {
+            "color": [GOOD if c else PAPER for c in ranked.chosen],
+            "line": {"color": SOFT, "width": 1},
+        },
+        "hoverinfo": "skip",
+    }
+    chosen = [
+        _note(0, at, "chosen", xanchor="right" if ranked.scores[at] >= 0 else "left")
+        for at in np.flatnonzero(ranked.chosen).tolist()
+    ]
+    reach = max(2.0, 1.05 * float(np.abs(ranked.scores).max()))
+    return figure(
+        [bars],
+        (24, 4, 40, 64),
+        xaxis=axis("score (● marks a true tag)", range=[-reach, reach], zeroline=True, zerolinecolor=INK),
+        yaxis=axis(autorange="reversed", tickfont={"size": 13, "color": INK}),
+        annotations=chosen,
+        bargap=0.35,
+    )
+
+
+def criterion_card(ranked: Ranking) -> Markup:
+    chosen = el("b", ", ".join(TAGS[tag] for tag in np.array(ranked.tags)[ranked.chosen]))
+    outcome = (
+        ["Here that gives ", chosen, "."]
+        if ranked.scores[0] >= 0
+        else ["Here no score reaches 0, so it takes ", chosen, "."]
+    )
+    return join(
+        el(
+            "p",
+            "The ",
+            el("b", "T-criterion"),
+            " chooses every tag that scores 0 or more, or else the top one.",
+        ),
+        el("p", outcome),
+    )
+
+
+def contest_figure(results: Mapping[str, Sequence[Result]]) -> Figure:
+    traces, axes, notes = [], {}, []
+    for at, (kind, found) in enumerate(results.items()):
+        number = str(at + 1 if at else "")
+        domain = [at * 0.52, at * 0.52 + 0.48]
+        axes[f"xaxis{number}"] = axis(
+            "average precision on new bags",
+            range=[0, 1.16],
+            tickvals=[0, 0.5, 1],
+            domain=domain,
+        )
+        for sees, name in (
+            (True, "sees every instance"),
+            (False, "baseline: sees at most the bag's average"),
+        ):
+            group = [result for result in found if result.entrant.sees_instances == sees]
+            traces.append(
+                {
+                    "type": "bar",
+                    "name": name,
+                    "orientation": "h",
+                    "xaxis": f"x{number}",
+                    "x": [result.average_precision for result in group],
+                    "y": [result.entrant.name for result in group],
+                    "error_x": {"array": [result.margin for result in group], "color": INK, "thickness": 1.5},
+                    "marker": {
+                        "color": GOOD if sees else FAINT,
+                        "pattern": {
+                            "shape": "" if sees else "/",
+                            "fillmode": "overlay",
+                            "solidity": 0.12,
+                            "fgcolor": PAPER,
+                        },
+                    },
+                    "showlegend": at == 0,
+                    "hoverinfo": "skip",
+                }
+            )
+        notes += [
+            _note(
+                r.average_precision + r.margin,
+                y,
+                f"{r.average_precision:.2f}",
+                xref=f"x{number}",
+                xanchor="left",
+                xshift=4,
+            )
+            for y, r in enumerate(found)
+        ]
+        title = f"<b>{_KINDS[kind]}</b>"
+        notes.append(_note(domain[0], 1, title, xref="paper", yref="paper", xanchor="left", yanchor="bottom"))
+    return figure(
+        traces,
+        (56, 0, 40, 196),
+        yaxis=axis(autorange="reversed", ticksuffix=" ", tickfont={"size": 13, "color": INK}),
+        annotations=notes,
+        barmode="overlay",
+        bargap=0.35,
+        **axes,
+        **_legend(y=1.08),
+    )
+
+
+def contest_card(results: Mapping[str, Sequence[Result]]) -> Markup:
+    return join(
+        [el("p", el("b", _KINDS[kind], ": "), verdict(found)) for kind, found in results.items()],
+        el(
+            "p",
+            el(
+                "small",
+                "Whiskers show the play of chance (two standard errors). For real sites, "
+                "which these small sets say nothing about, use the dashboard's Compare view.",
+            ),
+        ),
+    )
+
+
+def verdict(results: Sequence[Result]) -> str:
+    """The best of each side. A gap counts only when it is larger than chance would make it."""
+    bags, baseline = (
+        max((r for r in results if r.entrant.sees_instances == sees), key=lambda r: r.average_precision)
+        for sees in (True, False)
+    )
+    gap = bags.average_precision - baseline.average_precision
+    clear = abs(gap) > np.hypot(bags.margin, baseline.margin)
+    outcome = "no clear gain from bags" if not clear else "bags help" if gap > 0 else "bags do worse"
+    return (
+        f"{outcome}. The best with bags scores {bags.average_precision:.2f}, "
+        f"the best baseline {baseline.average_precision:.2f}."
+    )

@@ -1,0 +1,188 @@
+"""Lesson 5: an SVM per tag on the distances, the T-criterion, the measures, and whether bags help."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from mimlviz.core.errors import InputError, finite_number, one_of, whole_number
+from mimlviz.lessons._tags import figures
+from mimlviz.lessons._tags.contest import SIZES, contest
+from mimlviz.lessons._tags.data import N_HELD_OUT, N_TRAINING, TAGS, Ranking, plane, ranking
+from mimlviz.lessons._tags.ranking import Sortable, measures_table, ranking_list
+from mimlviz.lessons.base import Case, Lesson, Prompt
+from mimlviz.lessons.controls import choice, slider
+from mimlviz.lessons.part_switching import Awaited, show_in_parts
+from mimlviz.ui.html import el
+from mimlviz.ui.widgets import Card, Plot, box
+
+PARTS = {
+    "surface": "1 Score one tag",
+    "choosing": "2 Choose tags",
+    "ranking": "3 Judge the ranking",
+    "bags": "4 Do bags help?",
+}
+GAMMAS = (0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0)
+CS = (0.03, 0.1, 0.3, 1.0, 2.0, 4.0, 10.0, 30.0, 100.0)
+
+
+@dataclass(frozen=True)
+class Scene:
+    part: str = "surface"
+    tag: int = TAGS.index("fields")
+    gamma: float = 1.0
+    C: float = 4.0
+    photo: int = 12  # among the held-out ones, from 1
+    order: tuple[int, ...] | None = None  # the student's, in place of the SVMs'
+    k: int = 3
+    size: int = 3
+
+    def __post_init__(self) -> None:
+        one_of("part", self.part, PARTS)
+        whole_number("tag", self.tag, 0, len(TAGS) - 1)
+        for name, values in (("gamma", GAMMAS), ("C", CS)):
+            if finite_number(name, getattr(self, name)) not in values:
+                raise InputError(f"{name} must be one of {', '.join(f'{value:g}' for value in values)}.")
+        whole_number("photo", self.photo, 1, N_HELD_OUT)
+        if self.order is not None and (
+            not isinstance(self.order, tuple)
+            or sorted(whole_number("order", tag, 0) for tag in self.order) != list(range(len(TAGS)))
+        ):
+            raise InputError(f"order must hold each of 0 to {len(TAGS) - 1} once.")
+        whole_number("k", self.k, 1, len(TAGS))
+        whole_number("size", self.size, SIZES[0], SIZES[-1])
+
+    @property
+    def row(self) -> int:
+        return N_TRAINING + self.photo - 1
+
+
+LEDE = (
+    [
+        "Each made-up photograph is a bag of patches. Its distances to two medoids make it one point. "
+        "For each tag, a ",
+        el("b", "support vector machine"),
+        " (SVM) scores every point: above 0 means yes. Only the ringed points, the ",
+        el("b", "support vectors"),
+        ", shape the score.",
+    ],
+    "Move γ and C, then follow the ★ photograph to its tags.",
+)
+CASES = (
+    Case("Tiny γ", {"gamma": 0.02}),
+    Case("Tiny C", {"C": 0.03}),
+    Case("No score reaches 0", {"part": "choosing", "photo": 4}),
+    Case("Worst ranking", {"part": "ranking", "order": (2, 1, 0, 4, 3, 5)}),
+    Case("Bags of one", {"part": "bags", "size": 1}),
+)
+PROMPTS = (
+    Prompt(
+        "“fields” is wrong on 3 training photographs and 3 new ones. Raise γ to 50, so that each point "
+        "reaches less far. What happens to the two counts?",
+        "Training mistakes fall to 0, but new ones rise to 11. The SVM has drawn islands around its "
+        "examples, and says no in between. This is overfitting.",
+        after={"gamma": 50.0},
+    ),
+    Prompt(
+        "“peaks” is true but ranked last. Move it up to third. Which of the first five measures will not "
+        "notice?",
+        "One-error looks only at first place. Hamming loss looks only at what is chosen, and third place "
+        "scores below 0. The other three become perfect.",
+        before={"part": "ranking"},
+        after={"order": (4, 3, 5, 2, 1, 0)},
+    ),
+    Prompt(
+        "With one instance in a bag, its average loses nothing. With three, will seeing every instance "
+        "beat seeing the average?",
+        "For digits, yes: their average is a smudge. For words, no clear gain: the average still shows "
+        "which were used. On both, the papers' max distance loses to the SVM on the average.",
+        before={"part": "bags", "size": 1},
+        after={"size": 3},
+    ),
+)
+
+
+class TagsLesson(Lesson[Scene]):
+    def __init__(self) -> None:
+        super().__init__("tags", Scene(), CASES, PROMPTS)
+        store = self._store
+        self._surface = Plot(store, "mv-surface", "One tag's score in the plane of distances")
+        self._bags = Plot(store, "mv-patches", "The photographs' patches")
+        self._surfaces = Plot(store, "mv-surfaces", "Every tag's score in the plane of distances")
+        self._bars = Plot(store, "mv-bars", "One photograph's scores")
+        self._says = Card(store, "mv-says")
+        self._list = Sortable(store, "mv-sortable").on(
+            place=lambda move: self._place(*move),
+            nudge=lambda move: self._place(move[0], self._ranking().tags.index(move[0]) + move[1]),
+        )
+        self._measures = Card(store, "mv-measures")
+        self._contest = Plot(store, "mv-contest", "Learners on bags against baselines")
+        self._verdict = Card(store, "mv-says mv-verdict")
+        self._results = Awaited(self, "Training every learner…", contest, self._contest, self._verdict)
+
+        tag = choice(self, "tag", "tag", dict(enumerate(TAGS)))
+        gamma = slider(self, "gamma", "γ", "Higher shortens each point's reach", GAMMAS)
+        C = slider(self, "C", "C", "Higher makes a training mistake cost more", CS)
+        photo = slider(
+            self, "photo", "★ new photograph", "One that training never saw", range(1, N_HELD_OUT + 1)
+        )
+        k = slider(self, "k", "k", "How many tags a reader looks at", range(1, len(TAGS) + 1))
+        size = slider(self, "size", "instances in a bag", "Digits in a picture, or sections on a page", SIZES)
+        one, every = box("mv-down", tag, self._surface), box("mv-down", self._surfaces)
+        bags, bars = box("mv-down", self._bags), box("mv-down", self._bars)
+        planes = box("mv-across", one, every, box("mv-down mv-side", bags, bars, self._says))
+        judging = box("mv-across", self._list, self._measures)
+        show_in_parts(
+            self,
+            surface=[planes, one, bags, gamma, C, photo],
+            choosing=[planes, every, bars, gamma, C, photo],
+            ranking=[judging, photo, k],
+            bags=[self._results.box, size],
+        )
+        stage = box(
+            "mv-down",
+            choice(self, "part", "", PARTS),
+            planes,
+            judging,
+            self._results.box,
+            box("mv-controls", gamma, C, photo, k, size),
+        )
+        self._present(LEDE, stage, self._draw)
+
+    def _change(self, **changes: Any) -> None:
+        if any(
+            name in changes and changes[name] != vars(self._scene)[name] for name in ("photo", "gamma", "C")
+        ):
+            changes["order"] = None  # it was an order of other scores
+        super()._change(**changes)
+
+    def _ranking(self) -> Ranking:
+        scene = self._scene
+        return ranking(plane(scene.gamma, scene.C), scene.row, scene.order)
+
+    def _place(self, tag: int, at: int) -> None:
+        order = [other for other in self._ranking().tags if other != tag]
+        order.insert(max(at, 0), tag)
+        self._change(order=tuple(order))
+
+    def _draw(self, scene: Scene) -> None:
+        fitted = plane(scene.gamma, scene.C)
+        own = ranking(fitted, scene.row)
+        if scene.part == "surface":
+            self._surface.spec = figures.surface_figure(fitted, scene.tag, scene.row)
+            self._bags.spec = figures.bags_figure(fitted, scene.row)
+            self._says.show(figures.surface_card(fitted, scene.tag, scene.row))
+        elif scene.part == "choosing":
+            self._surfaces.spec = figures.surfaces_figure(fitted, scene.row)
+            self._bars.spec = figures.scores_figure(own)
+            self._says.show(figures.criterion_card(own))
+        elif scene.part == "ranking":
+            ranked = self._ranking()
+            self._list.show(ranking_list(ranked, scene.k))
+            self._measures.show(measures_table(ranked, own, scene.k))
+        elif results := self._results.get(scene.size, lambda: self._draw(self._scene)):
+            self._contest.spec = figures.contest_figure(results)
+            self._verdict.show(figures.contest_card(results))
+
+
+def tags() -> TagsLesson:
+    """See each tag's SVM in the plane of two distances, judge its ranking, and ask whether bags help."""
+    return TagsLesson()

@@ -1,0 +1,1 @@
+"""Lesson 2. The folder is private, so that it does not hide the function `lessons.valleys`."""

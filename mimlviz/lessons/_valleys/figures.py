@@ -1,0 +1,169 @@
+"""What the valleys lesson adds to the dashboard's curve: equation 3 in full, and Pk's probes."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from markupsafe import Markup
+
+from mimlviz.evaluation.segmentation import boundaries_in_probes, pk
+from mimlviz.lessons._valleys.data import Threshold
+from mimlviz.lessons.drawing import clickable, segment, shape, svg, text
+from mimlviz.study.page import Cutting
+from mimlviz.ui.html import button, count, el, flag, join, signed
+from mimlviz.ui.theme import BAD, INK, Figure, scatter
+from mimlviz.views.explore.valleys_figure import curve_figure
+
+_MOST_LISTED = 20
+
+
+def _number(value: float) -> str:
+    return signed(value, 3).lstrip("+")
+
+
+def threshold_figure(threshold: Threshold) -> Figure:
+    """The dashboard's curve, with room below depth 0 and a mark at every cut, valley or not."""
+    cutting = threshold.cutting
+    figure = curve_figure(cutting)
+    value, cuts = threshold.value, list(cutting.boundaries)
+    # The lesson numbers sentences, so the sections' numbers would mislead.
+    data = [trace for trace in figure["data"] if trace["name"] not in ("threshold", "numbers")]
+    heights = cutting.curve.similarity[[cut - 1 for cut in cuts]].tolist()
+    data.append(scatter(cuts, heights, "markers", name="cuts", marker={"size": 10, "color": INK}))
+    depth = figure["layout"]["yaxis2"]
+    if value is not None:
+        line = {"color": BAD, "width": 2, "dash": "dash"}
+        span = [0, len(cutting.curve.sentences)]
+        data.append(scatter(span, [value] * 2, "lines", name="threshold", yaxis="y2", line=line))
+        top = max(depth["range"][1], 1.1 * value)
+        depth |= {"range": [min(value - 0.1 * top, 0), top], "zeroline": True, "zerolinecolor": INK}
+    depth |= {"domain": [0, 0.38], "nticks": 5}
+    figure["layout"]["yaxis"]["domain"] = [0.44, 1]
+    figure["layout"]["xaxis"]["dtick"] = 1 if len(cutting.curve.sentences) <= _MOST_LISTED else 5
+    return figure | {"data": data}
+
+
+def equation_3(threshold: Threshold) -> Markup:
+    depths, cutoff = threshold.depths, threshold.cutting.curve.settings.cutoff
+    working: list[object] = ["There is no valley, so there is no threshold."]
+    if threshold.value is not None:
+        times = f"{'−' if cutoff < 0 else '+'} {'' if abs(cutoff) == 1 else f'{abs(cutoff):g} × '}"
+        working = [
+            "threshold = ",
+            el("span.mv-formula", f"mean {times}σ = "),
+            f"{depths.mean():.3f} {times}{depths.std():.3f} ≈ ",
+            el("b", _number(threshold.value)),
+        ]
+    return el("div.mv-equation", el("span.mv-label", "eq. 3"), working)
+
+
+def threshold_card(threshold: Threshold) -> Markup:
+    cutting = threshold.cutting
+    depths = "  ".join(f"{depth:.2f}" if depth else "0" for depth in threshold.depths)
+    n_gaps = len(cutting.curve.similarity)
+    return join(
+        el("div.mv-equation", el("span.mv-label", "depths"), el("span.mv-depths", depths or "none")),
+        equation_3(threshold),
+        el(
+            "div.mv-equation",
+            el("span.mv-label", "result"),
+            el("b", f"{len(cutting.boundaries)} of {count(n_gaps, 'gap')} cut"),
+            (threshold.value or 0) < 0 and ": every depth is above a threshold below 0",
+        ),
+    )
+
+
+def sentences_card(cutting: Cutting, cuts: Sequence[int]) -> Markup:
+    """A button for each sentence, which cuts the page after it or mends that cut."""
+    sentences = cutting.curve.sentences
+    return join(
+        button(
+            f"mv-cuttable.mv-c{sum(cut < number for cut in cuts) % 8}",
+            "cut",
+            number,
+            el("small", number),
+            el("span", sentence.strip(), dir="auto"),
+            number < len(sentences) and el("i", "✂", aria_hidden="true"),
+            aria_pressed=flag(number in cuts),
+            title=f"Cut after sentence {number}",
+            disabled="" if number == len(sentences) else None,
+        )
+        for number, sentence in enumerate(sentences, 1)
+    )
+
+
+def _mistakes(cutting: Cutting, cuts: Sequence[int]) -> list[str | None]:
+    expected, got = boundaries_in_probes(cutting.known or (), cuts, len(cutting.curve.sentences))
+    return [
+        None if bool(true) == bool(found) else "missed" if true else "extra"
+        for true, found in zip(expected, got, strict=True)
+    ]
+
+
+def probes_figure(cutting: Cutting, cuts: Sequence[int]) -> Markup:
+    """The author's sections over the student's, and under them every probe that Pk counts."""
+    n, known, mistakes = len(cutting.curve.sentences), cutting.known or (), _mistakes(cutting, cuts)
+    left, right, top, bottom = 74, 426, 92, 400
+    unit, pitch, reach = (right - left) / n, min((bottom - top) / len(mistakes), 26), n - len(mistakes)
+
+    def sections(name: str, boundaries: Sequence[int], y: int) -> Markup:
+        return el(
+            "g",
+            text("mv-end", (left - 8, y + 13), name),
+            [
+                shape(f"rect.mv-span.mv-c{at % 8}", x=left + a * unit, y=y, width=(b - a) * unit, height=26)
+                for at, (a, b) in enumerate(pairwise([0, *boundaries, n]))
+            ],
+        )
+
+    probes = []
+    for at, mistake in enumerate(mistakes):
+        y, ends = top + (at + 0.5) * pitch, [left + (end + 0.5) * unit for end in (at, at + reach)]
+        probes.append(
+            el(
+                f"g.mv-probe.{'mv-mistaken' if mistake else ''}",
+                segment("", (ends[0], y), (ends[1], y)),
+                [shape("circle", cx=x, cy=y, r=min(3.5, pitch / 2)) for x in ends],
+                pitch > 11 and text("mv-start", (right + 6, y), f"✗ {mistake}" if mistake else "✓"),
+            )
+        )
+    every = 1 if n <= _MOST_LISTED else 5
+    return svg(
+        510,
+        bottom + 4,
+        text("mv-quiet.mv-end", (left - 4, 10), "sentence"),
+        [text("mv-quiet.mv-middle", (left + (at - 0.5) * unit, 10), at) for at in range(every, n + 1, every)],
+        sections("author", known, 22),
+        sections("you", cuts, 54),
+        text("mv-end", (left - 8, top + pitch / 2), "probes"),
+        el("g", [segment("mv-break", (left + at * unit, 22), (left + at * unit, bottom)) for at in known]),
+        el("g", [segment("mv-own-cut", (left + at * unit, 54), (left + at * unit, bottom)) for at in cuts]),
+        el("g", probes),
+        [
+            shape(
+                "rect.mv-gap", x=left + (at - 0.5) * unit, y=54, width=unit, height=26, **clickable("cut", at)
+            )
+            for at in range(1, n)
+        ],
+    )
+
+
+def pk_card(cutting: Cutting, cuts: Sequence[int]) -> Markup:
+    n, known, mistakes = len(cutting.curve.sentences), cutting.known or (), _mistakes(cutting, cuts)
+    rivals = {"TextTiling": cutting.boundaries, "no cuts": (), "every gap": range(1, n)}
+    return join(
+        el(
+            "p",
+            "A probe asks: are my two ends in one section? It is wrong when your cuts and the author's "
+            "breaks give different answers.",
+        ),
+        el(
+            "p.mv-pk",
+            f"Your Pk = {sum(map(bool, mistakes))} wrong / {count(len(mistakes), 'probe')} = ",
+            el("b", f"{pk(known, cuts, n):.2f}"),
+        ),
+        el(
+            "p.mv-hint",
+            "0 is perfect. Compare: ",
+            ", ".join(f"{name} {pk(known, found, n):.2f}" for name, found in rivals.items()),
+        ),
+    )

@@ -1,0 +1,212 @@
+"""Lesson 2: TextTiling's curve, cuts of one's own with their Pk, and the trap in equation 3."""
+
+from dataclasses import dataclass
+
+import ipywidgets as w
+
+from mimlviz.bags.sentences import split_sentences
+from mimlviz.core.errors import InputError, finite_number, one_of, whole_number
+from mimlviz.core.records import encodable
+from mimlviz.lessons._valleys import figures
+from mimlviz.lessons._valleys.data import TEXT, cut_text, over_all_gaps, over_valleys
+from mimlviz.lessons.base import Case, Lesson, Prompt
+from mimlviz.lessons.controls import choice, slider
+from mimlviz.lessons.drawing import Drawing
+from mimlviz.study.page import Cutting
+from mimlviz.ui.html import button, el, join, key
+from mimlviz.ui.widgets import Card, PageText, Plot, box, set_class
+from mimlviz.views.explore.valleys_figure import gap_card, gap_overlay
+
+PARTS = {"windows": "1 Slide the windows", "cuts": "2 Cut it yourself", "threshold": "3 Equation 3's trap"}
+READINGS = {"all": "all gaps, as printed", "valleys": "valleys only"}
+WINDOWS = tuple(range(1, 7))
+CUTOFFS = tuple(half / 2 for half in range(-4, 5))
+MOST_CHARACTERS = 6000
+MOST_SENTENCES = 60
+
+
+@dataclass(frozen=True)
+class Scene:
+    part: str = "windows"
+    text: str = TEXT
+    editing: bool = False
+    gap: int = 5  # after this sentence, counted from 1; past the end means the last
+    window: int = 3
+    cutoff: float = -1.0
+    cuts: tuple[int, ...] = (7,)
+    reading: str = "all"
+
+    def __post_init__(self) -> None:
+        one_of("part", self.part, PARTS)
+        one_of("reading", self.reading, READINGS)
+        whole_number("gap", self.gap, 1, MOST_SENTENCES)
+        whole_number("window", self.window, WINDOWS[0], WINDOWS[-1])
+        if finite_number("cutoff", self.cutoff) not in CUTOFFS:
+            raise InputError("cutoff must be a multiple of 0.5 from -2 to 2.")
+        if not isinstance(self.editing, bool):
+            raise InputError("editing must be true or false.")
+        if not isinstance(self.text, str) or len(self.text) > MOST_CHARACTERS:
+            raise InputError(f"This lesson takes a text of up to {MOST_CHARACTERS:,} characters.")
+        object.__setattr__(self, "text", encodable(self.text))
+        if len(split_sentences(self.text)) > MOST_SENTENCES:
+            raise InputError(
+                f"This lesson takes up to {MOST_SENTENCES} sentences; Explore takes longer texts."
+            )
+        if not isinstance(self.cuts, tuple):
+            raise InputError("cuts must be a list of sentence numbers.")
+        cuts = {whole_number("A cut", cut, 1, MOST_SENTENCES) for cut in self.cuts}
+        object.__setattr__(self, "cuts", tuple(sorted(cuts)))
+
+
+LEDE = (
+    [
+        el("b", "TextTiling"),
+        " visits each gap between sentences and compares two ",
+        el("b", "windows"),
+        ": the sentences ",
+        el("span.mv-before", "before"),
+        " and those ",
+        el("span.mv-after", "after"),
+        ". The fewer words they share, the lower their similarity.",
+    ],
+    [
+        "A dip in that curve is a ",
+        el("b", "valley"),
+        ", and the page is cut wherever a valley's ",
+        el("b", "depth"),
+        " reaches a threshold: the mean depth, less the depths' spread σ.",
+    ],
+)
+_BRIDGED = TEXT.replace("A comet may cross the night sky.", "A comet glows like honey above the bees' hive.")
+CASES = (
+    Case("Inside a topic", {"gap": 8}),
+    Case("Too shallow", {"gap": 13}),
+    Case("A near miss", {"part": "cuts", "cuts": (4, 10)}),
+    Case("Read literally", {"part": "threshold"}),
+)
+PROMPTS = (
+    Prompt(
+        "With three sentences a side, both changes of topic are found. What if each window holds only one?",
+        "The curve turns jagged, since neighbouring sentences may share few words by chance. It makes "
+        "five cuts, and still misses the step from bread to bees.",
+        after={"window": 1},
+    ),
+    Prompt(
+        "Edit the first comet sentence so that it mentions honey, bees and a hive. Does the cut stay put?",
+        "It slips one sentence on, from gap 10 to gap 11, and the comet joins the bees. TextTiling counts "
+        "words; it does not know what a sentence is about.",
+        before={"gap": 10, "editing": True},
+        after={"text": _BRIDGED, "gap": 11, "editing": False},
+    ),
+    Prompt(
+        "The paper takes its threshold from “all the depth scores”, and a gap that is no valley scores 0. "
+        "How many of the 14 gaps would that cut?",
+        "All 14. Eleven zeros drag the threshold down to −0.051, and even a depth of 0 is above that. "
+        "So mimlviz uses the valleys only.",
+        before={"part": "threshold", "reading": "valleys"},
+        after={"reading": "all"},
+    ),
+)
+
+
+class ValleysLesson(Lesson[Scene]):
+    def __init__(self) -> None:
+        super().__init__("valleys", Scene(), CASES, PROMPTS)
+        store = self._store
+        self._edit = Card(store, "mv-head").on(edit=lambda on: self._change(editing=on))
+        self._editor = w.Textarea(TEXT, description="The page's text", _dom_classes=["mv-editor"])
+        self._editor.observe(store.guard(lambda change: self._change(text=change.new)), "value")
+        self._text = PageText(store, "mv-text")
+        self._sentences = Card(store, "mv-sentences").on(cut=self._toggle_cut)
+        self._plot = Plot(store, "mv-curve", "Similarity at each gap. The arrow keys move from gap to gap.")
+        self._plot.on(click=lambda at: self._point(at + 1), step=lambda by: self._point(self._gap.value + by))
+        self._probes = Drawing(store, "mv-probes", "The probes of Pk").on(cut=self._toggle_cut)
+        legend = Card(store, "mv-legend").show(
+            key(("dot", "cut"), ("ring", "uncut valley"), ("dash", "threshold"), ("wedge", "author's break"))
+        )
+        self._working = Card(store, "mv-says")
+        self._gap = w.IntSlider(self._scene.gap, min=1, description="gap", _dom_classes=["mv-gap"])
+        self._gap.observe(store.guard(lambda change: self._point(change.new)), "value")
+        self._drawing = False
+        gap = box(
+            "mv-control mv-sliding", self._gap, w.Label("Slides both windows", _dom_classes=["mv-hint"])
+        )
+        reading = choice(self, "reading", "Mean and σ over", READINGS)
+        controls = box(
+            "mv-controls",
+            gap,
+            slider(self, "window", "window", "Sentences on each side", WINDOWS),
+            slider(self, "cutoff", "cutoff", "Threshold: mean + cutoff × σ", CUTOFFS),
+        )
+        page = box("mv-down mv-side", self._edit, self._editor, self._text, self._sentences)
+        picture = box("mv-down", reading, legend, self._plot, self._probes, self._working, controls)
+        stage = box("mv-down", choice(self, "part", "", PARTS), box("mv-across", page, picture))
+        self._present(LEDE, stage, self._draw)
+
+    @property
+    def _cutting(self) -> Cutting:
+        return cut_text(self._scene.text, self._scene.window, self._scene.cutoff)
+
+    def _point(self, gap: int) -> None:
+        # Drawing a shorter text moves the slider, which must not change the scene being drawn.
+        if not self._drawing and self._scene.part == "windows":
+            self._change(gap=min(max(gap, 1), self._gap.max))
+
+    def _toggle_cut(self, after: int) -> None:
+        self._change(cuts=tuple(set(self._scene.cuts) ^ {after}))
+
+    def _draw(self, scene: Scene) -> None:
+        for part in PARTS:
+            set_class(self, f"mv-part-{part}", part == scene.part)
+        set_class(self, "mv-editing", scene.editing)
+        cutting_own = scene.part == "cuts"
+        self._editor.value = scene.text
+        if scene.editing:
+            hint = "A blank line is an author's break"
+        elif cutting_own:
+            hint = "Click a sentence to cut after it"
+        else:
+            hint = "A model-written page" if scene.text == TEXT else "The page, edited"
+        edit = button("mv-button", "edit", not scene.editing, "Done" if scene.editing else "Edit text")
+        self._edit.show(join(el("span.mv-hint", hint), edit))
+        (self._draw_cuts if cutting_own else self._draw_curve)(scene)
+
+    def _draw_cuts(self, scene: Scene) -> None:
+        cutting = self._cutting
+        cuts = [cut for cut in scene.cuts if cut < len(cutting.curve.sentences)]
+        self._sentences.show(figures.sentences_card(cutting, cuts))
+        self._probes.show(figures.probes_figure(cutting, cuts))
+        self._working.show(figures.pk_card(cutting, cuts))
+
+    def _draw_curve(self, scene: Scene) -> None:
+        literal = scene.part == "threshold" and scene.reading == "all"
+        threshold = (over_all_gaps if literal else over_valleys)(self._cutting)
+        cutting = threshold.cutting
+        n_gaps = len(cutting.curve.similarity)
+        self._drawing = True
+        with self._gap.hold_sync():
+            self._gap.max, self._gap.value = max(n_gaps, 1), scene.gap
+        self._drawing = False
+        gap = cutting.curve.gap(self._gap.value - 1) if n_gaps and scene.part == "windows" else None
+        marks: dict[str, object] = {
+            "boundaries": list(cutting.boundaries),
+            "known": list(cutting.known or ()),
+        }
+        if gap:
+            windows = [gap.left.start, gap.right.start, gap.right.stop]
+            marks |= {"windows": windows, "shared": list(gap.spellings)}
+        with self._text.hold_sync():
+            self._text.sentences, self._text.marks = list(cutting.curve.sentences), marks
+        with self._plot.hold_sync():
+            self._plot.spec = figures.threshold_figure(threshold)
+            self._plot.overlay = gap_overlay(cutting, gap, None)
+        self._working.show(
+            join(gap_card(cutting, gap), figures.equation_3(threshold))
+            if gap
+            else figures.threshold_card(threshold)
+        )
+
+
+def valleys() -> ValleysLesson:
+    """Slide TextTiling's windows along a page, edit it, and score cuts of your own."""
+    return ValleysLesson()

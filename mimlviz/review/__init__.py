@@ -1,0 +1,1 @@
+"""Decisions on tags, their file, and writing them back. No widget."""

@@ -1,0 +1,106 @@
+"""Putting a table's tags into a folder of Markdown: first every change is planned, then each is written."""
+
+import difflib
+import os
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from mimlviz.core.errors import InputError, Skipped
+from mimlviz.core.progress import tracked
+from mimlviz.core.records import pages_only
+from mimlviz.data import load
+from mimlviz.data.files.reading import check_size
+from mimlviz.data.pages.documents import MARKDOWN
+from mimlviz.review.retagging import decoded, with_tags
+from mimlviz.review.tag_tables import TagRow, file_fingerprint, key_of
+from mimlviz.storage.writing import replacing
+
+_CHANGED = "it has changed since it was read"
+
+
+@dataclass(frozen=True)
+class Change:
+    id: str
+    path: Path
+    before: bytes
+    after: bytes
+
+    def diff(self) -> Iterator[str]:
+        old, new = (
+            re.split(r"\r\n?|\n", decoded(raw)[0].lstrip("\ufeff")) for raw in (self.before, self.after)
+        )
+        return difflib.unified_diff(old, new, f"a/{self.id}", f"b/{self.id}", n=1, lineterm="")
+
+    def write(self) -> None:
+        """An InputError says why the file is left as it was."""
+        with replacing(self.path) as draft:
+            shutil.copymode(self.path, draft)  # first, so that a private page is never open to others
+            draft.write_bytes(self.after)
+            if self.path.read_bytes() != self.before:
+                raise InputError(_CHANGED)
+
+
+def plan(rows: Sequence[TagRow], folder: Path, key: str | None) -> tuple[list[Change], list[Skipped]]:
+    """The files that would gain a tag, and those that must be left alone. Nothing is written."""
+    if not os.path.isdir(folder):  # noqa: PTH112 - Path's own raises on a folder that is barred
+        raise InputError(f"{folder} is not a folder. Give the folder of Markdown files; unpack a zip first.")
+    root, left = folder.resolve(), []
+    by_file: dict[Path, list[TagRow]] = defaultdict(list)
+    for row in rows:
+        try:
+            by_file[_file(root, row.id)].append(row)
+        except InputError as error:
+            left.append(Skipped(row.id, str(error)))
+    if left and not by_file:
+        raise InputError(
+            f"No id in the table is a Markdown file in {folder}. Ids, such as {left[0].where}, "
+            "are paths inside the folder that the pages were read from."
+        )
+    usual = ""
+    if not key and not all(row.key for row in rows):  # a table made by hand
+        with suppress(InputError):
+            usual = key_of(pages_only(load(root)))
+    changes = []
+    for path, own in tracked("Reading the files", list(by_file.items())):
+        try:
+            changes += _change(path, own, key or own[0].key or usual)
+        except (InputError, OSError) as error:
+            left.append(Skipped(own[0].id, getattr(error, "strerror", None) or str(error)))
+    return changes, left
+
+
+def _file(root: Path, name: str) -> Path:
+    """A table may come from anyone, so an id never leads out of the folder, even by a link."""
+    try:
+        path = (root / name).resolve()
+        if not path.is_relative_to(root):
+            raise InputError("it is outside the folder")
+        if not path.is_file():
+            raise InputError("there is no such file")
+    except InputError:
+        raise
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError("it is not a path that can be read") from error
+    if path.suffix.lower() not in MARKDOWN:
+        raise InputError("it is not a Markdown file")
+    return path
+
+
+def _change(path: Path, rows: Sequence[TagRow], key: str) -> list[Change]:
+    check_size(path, path.stat().st_size)
+    before = path.read_bytes()
+    after = with_tags(before, [tag for row in rows for tag in row.tags], key=key)
+    if after == before:
+        return []
+    if any(row.fingerprint.startswith("text:") for row in rows):
+        raise InputError("its row was not made from Markdown; empty its fingerprint to apply it anyway")
+    if any(row.fingerprint not in ("", file_fingerprint(before)) for row in rows):
+        raise InputError(_CHANGED)
+    if not os.access(path, os.W_OK):
+        raise InputError("it is read-only")
+    return [Change(rows[0].id, path, before, after)]

@@ -1,0 +1,83 @@
+"""Where the pages under review came from, kept so that they can be read again or handed back."""
+
+import io
+import re
+import weakref
+import zipfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from shutil import rmtree
+from tempfile import mkdtemp
+from typing import BinaryIO
+
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.errors import InputError
+from mimlviz.core.progress import report
+from mimlviz.core.records import Corpus
+from mimlviz.data import load
+from mimlviz.data.files.reading import name_of
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """`file` is an upload's bytes, a served path, or None. `named` holds the user's choices of field."""
+
+    name: str
+    file: bytes | Path | None = None
+    named: Mapping[str, str] = field(default_factory=dict)
+    data: Corpus | BagSet | None = None  # None until it has been read
+    unclear: Sequence[str] = ()  # its fields, if it could not be read for want of a choice among them
+
+    @property
+    def stem(self) -> str:
+        return name_of(Path(self.name))
+
+    def open(self) -> BinaryIO:
+        return self.file.open("rb") if isinstance(self.file, Path) else io.BytesIO(self.file or b"")
+
+    @property
+    def is_zip(self) -> bool:
+        return zipfile.is_zipfile(self.file if isinstance(self.file, Path) else self.open())
+
+    @property
+    def choices(self) -> Sequence[str]:
+        """The fields that another reading could take the text, the title or the tags from."""
+        if not isinstance(self.data, Corpus):
+            return self.unclear
+        if self.file is None or self.data.format == "bookmarks":
+            return ()
+        fields = self.data.fields
+        # A document's text and title need not come from any field.
+        parts = ("tags", "not used") if self.data.format in ("markdown", "html", "text") else fields
+        listed = (name for part in parts for name in fields.get(part, "").split(", ") if name)
+        return list(dict.fromkeys([*self.named.values(), *listed]))
+
+    def read(self) -> "Source":
+        report(f"Reading {self.name}")
+        data = load(self.file, **self.named) if isinstance(self.file, Path) else self._load_upload()
+        return replace(self, data=data if data.name == self.name else replace(data, name=self.name))
+
+    def _load_upload(self) -> Corpus | BagSet:
+        with ExitStack() as stack:
+            try:
+                folder = mkdtemp(prefix="mimlviz-")
+                stack.callback(rmtree, folder, ignore_errors=True)
+                # The name comes from the browser, and must be one file's on every system.
+                path = Path(
+                    folder, re.sub(r'[\0-\x1f<>:"/\\|?*]', "_", self.name)[-60:].strip(". ") or "pages"
+                )
+                path.write_bytes(self.file if isinstance(self.file, bytes) else b"")
+            except OSError as error:
+                raise InputError(
+                    f"Cannot put {self.name} in a temporary folder: {error.strerror}."
+                ) from error
+            try:
+                data = replace(load(path, **self.named), name=self.name)
+            except InputError as error:
+                error.args = (str(error).replace(str(path), self.name),)
+                raise
+            if isinstance(data, BagSet):  # its pictures are read only when they are shown
+                weakref.finalize(data, stack.pop_all().close)
+            return data

@@ -1,0 +1,148 @@
+"""The table of ids and accepted tags that `suggest -o` and the view write, and `apply` reads."""
+
+import csv
+import hashlib
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mimlviz.core.errors import InputError, Skipped
+from mimlviz.core.records import Corpus, Page
+from mimlviz.data.files.reading import naming, read_contents
+from mimlviz.data.pages.fields import Record, plain, split_tags
+from mimlviz.data.pages.json_documents import is_json, json_items
+from mimlviz.data.tables.delimited import DELIMITERS
+
+_COLUMNS = ("id", "title", "url", "tags")
+# What a spreadsheet would run. A cell that only looks guarded is guarded too, so that reading undoes it.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
+
+
+@dataclass(frozen=True)
+class TagRow:
+    """A page, and all the tags that it should have.
+
+    `key` is the front matter key that its tags were read from. `notes` are columns for people to read.
+    """
+
+    id: str
+    tags: Sequence[str]
+    fingerprint: str = ""
+    title: str = ""
+    url: str = ""
+    key: str = ""
+    notes: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, page: Page, accepted: Iterable[str] = (), *, key: str = "", **notes: str) -> "TagRow":
+        """For a page as it was read: its own tags, and then the accepted ones."""
+        tags = Page("", tags=[*page.tags, *accepted]).tags
+        return cls(page.id, tags, fingerprint(page), page.title, page.url or "", key, notes)
+
+
+def fingerprint(page: Page) -> str:
+    """That of its Markdown file, if it has one, and otherwise of its text."""
+    return page._fingerprint or "text:" + hashlib.sha256(page.text.encode()).hexdigest()
+
+
+def file_fingerprint(raw: bytes) -> str:
+    return "file:" + hashlib.sha256(raw).hexdigest()
+
+
+def key_of(corpus: Corpus) -> str:
+    """Where a Markdown corpus keeps its tags, as `with_tags` takes it."""
+    return corpus.fields.get("tags", "tags") if corpus.format == "markdown" else ""
+
+
+def as_csv(rows: Sequence[TagRow]) -> bytes:
+    """With a byte order mark, without which Excel misreads UTF-8."""
+    records, out = [_record(row) | {"tags": _joined(row.tags)} for row in rows], io.StringIO()
+    writer = csv.DictWriter(out, list(records[0] if records else _record(TagRow("", ()))))
+    writer.writeheader()
+    writer.writerows({name: _guarded(cell) for name, cell in record.items()} for record in records)
+    return out.getvalue().encode("utf-8-sig")
+
+
+def as_jsonl(rows: Sequence[TagRow]) -> bytes:
+    return "".join(json.dumps(_record(row), ensure_ascii=False) + "\n" for row in rows).encode()
+
+
+def _record(row: TagRow) -> dict[str, Any]:
+    own = {name: getattr(row, name) for name in _COLUMNS}
+    return {**own, **row.notes, "key": row.key, "fingerprint": row.fingerprint}
+
+
+def _guarded(cell: str) -> str:
+    return "'" + cell if _FORMULA.match(cell) else cell
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _joined(tags: Sequence[str]) -> str:
+    simple = not any(re.search(r"[,;|]|^\[", tag) for tag in tags)
+    return ", ".join(tags) if simple else json.dumps(list(tags), ensure_ascii=False)
+
+
+def read_tag_table(path: Path) -> list[TagRow]:
+    """Read either form, also as a spreadsheet saves it again. Only `id` and `tags` are required."""
+    contents = read_contents(path)
+    with naming(path):
+        lines = list(contents.text_lines())
+        is_csv = not contents.start() or not is_json(contents)
+        return [_row(entry) for entry in (_csv_records(lines) if is_csv else json_items("".join(lines)))]
+
+
+def _csv_records(lines: Sequence[str]) -> Iterator[Record]:
+    at, delimiter = _header(lines)
+    spaced = delimiter + " " in lines[at]
+    # Were it not strict, a quote left open would turn the rows after it into one tag.
+    reader = csv.reader(lines[at:], delimiter=delimiter, skipinitialspace=spaced, strict=True)
+    names: list[str] = []
+    where = f"line {at + 1}"
+    try:
+        for row in reader:
+            names = names or list(map(plain, row))
+            if "".join(row[len(names) :]).strip():
+                raise InputError(f"{where.capitalize()} has more cells than the header. Quote its tags.")
+            if "".join(row).strip() not in ("", "```") and list(map(plain, row)) != names:
+                yield Record(where, {"tags": ""} | dict(zip(names, map(_unguarded, row), strict=False)))
+            where = f"line {at + reader.line_num + 1}"
+    except csv.Error as error:
+        raise InputError(f"{where.capitalize()} has a stray quote, or one that is never closed.") from error
+
+
+def _header(lines: Sequence[str]) -> tuple[int, str]:
+    """The line that names the columns, below any title, and its delimiter."""
+    for at, line in enumerate(lines[:200]):
+        for delimiter in DELIMITERS:
+            if {"id", "tags"} <= {plain(name.replace('"', "")) for name in line.split(delimiter)}:
+                return at, delimiter
+    raise InputError("It needs the columns id and tags, as `mimlviz suggest -o` writes them.")
+
+
+def _row(entry: Record | Skipped) -> TagRow:
+    with naming(entry.where.capitalize()):
+        if isinstance(entry, Skipped):
+            raise InputError(f"{entry.reason}.")
+        name, tags = entry.get(["id"]), entry.get(["tags"])
+        if not isinstance(name, str | int) or "tags" not in map(plain, entry.fields):
+            raise InputError("it needs an id and tags.")
+        mark, title, url, key = (
+            str(entry.get([part]) or "") for part in ("fingerprint", "title", "url", "key")
+        )
+        return TagRow(str(name), Page("", tags=_split(tags)).tags, mark.strip(), title, url, key.strip())
+
+
+def _split(tags: object) -> str | list[str]:
+    """Our own lists are JSON, whose escapes are not all Python's."""
+    if isinstance(tags, str) and tags.startswith("["):
+        with suppress(ValueError, RecursionError):
+            tags = json.loads(tags, parse_float=str, parse_int=str)
+    return [] if tags is None else split_tags(tags)

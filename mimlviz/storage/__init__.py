@@ -1,0 +1,1 @@
+"""Keeping things on disk: a saved model's zip, the disk cache, and how any file is written."""

@@ -1,0 +1,30 @@
+"""Writing a file so that it is either whole or untouched."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from mimlviz.core.errors import InputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft beside `path`, which takes its place if the block ends well.
+
+    The draft is made first, so that a bad path is refused before any long work.
+    """
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        draft.touch()
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())  # or a power cut might leave the new name on an empty file
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

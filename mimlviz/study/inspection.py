@@ -1,0 +1,113 @@
+"""What was read, what was skipped and what looks doubled: the summary behind `inspect` and My pages."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.errors import Skipped
+from mimlviz.core.examples import BagPage
+from mimlviz.core.records import Corpus, Page, originals
+from mimlviz.data.bagsets.bag_pages import as_corpus
+
+N_PREVIEWS = 5
+PREVIEW_LENGTH = 300  # characters
+_TYPO_LENGTHS = range(7, 41)  # shorter words that differ by a letter are mostly different words
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The start of a page's cleaned text, on one line; for a bag, its size."""
+
+    id: str
+    title: str
+    tags: Sequence[str]
+    text: str
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """`fields` says which column or key gave each part of a page. `duplicates` holds groups of ids.
+
+    `tag_counts` gives the pages for each tag. It, and each group of `similar_tags`, has the most used first.
+    """
+
+    name: str
+    format: str
+    n_pages: int
+    n_untagged: int
+    fields: Mapping[str, str]
+    skipped: Sequence[Skipped]
+    previews: Sequence[Preview]
+    duplicates: Sequence[tuple[str, ...]]
+    tag_counts: Mapping[str, int]
+    similar_tags: Sequence[tuple[str, ...]]
+
+
+def inspect(data: Corpus | BagSet) -> Inspection:
+    corpus = as_corpus(data)
+    pages = corpus.pages
+    counts = Counter(tag for page in pages for tag in page.tags)
+    tag_counts = dict(sorted(counts.items(), key=lambda item: (-item[1], item[0].casefold())))
+    copies: dict[int, list[str]] = {}
+    for page, original in zip(pages, originals(pages), strict=True):
+        copies.setdefault(original, []).append(page.id)
+    return Inspection(
+        name=corpus.name,
+        format=corpus.format,
+        n_pages=len(pages),
+        n_untagged=sum(not page.tags for page in pages),
+        fields=corpus.fields,
+        skipped=corpus.skipped,
+        previews=tuple(map(preview, pages[:N_PREVIEWS])),
+        duplicates=tuple(tuple(ids) for ids in copies.values() if len(ids) > 1),
+        tag_counts=tag_counts,
+        similar_tags=similar_tags(list(tag_counts)) if isinstance(data, Corpus) else (),
+    )
+
+
+def preview(page: Page) -> Preview:
+    if isinstance(page, BagPage):
+        return Preview(page.id, page.title, page.tags, "{:,} × {:,} numbers".format(*page.bag.shape))
+    text = " ".join(page.text[: 10 * PREVIEW_LENGTH].split())
+    if len(text) > PREVIEW_LENGTH:
+        text = text[: PREVIEW_LENGTH - 3] + "..."
+    return Preview(page.id, page.title, page.tags, text)
+
+
+def similar_tags(tags: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    """Tags that differ in spacing, accents, a plural or one slipped letter. Each joins the first it is like.
+
+    >>> similar_tags(["open source", "C", "C++", "apis", "Open-Source", "API", "2020", "2021"])
+    (('open source', 'Open-Source'), ('apis', 'API'))
+    """
+    groups: list[list[str]] = []
+    whole: dict[str, list[str]] = {}
+    shortened: dict[str, list[str]] = {}
+    for tag in tags:
+        forms, slips = _forms(tag)
+        found = [whole.get(form) for form in (*forms, *slips)] + [shortened.get(forms[0])]
+        if group := next(filter(None, found), None):
+            group.append(tag)
+            continue
+        groups.append([tag])
+        whole |= dict.fromkeys(forms, groups[-1])
+        shortened |= dict.fromkeys(slips, groups[-1])
+    return tuple(tuple(group) for group in groups if len(group) > 1)
+
+
+def _forms(tag: str) -> tuple[list[str], list[str]]:
+    """The tag made plain and then singular; and the plain tag with an inner letter dropped or two swapped."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", tag.casefold()))
+    # A mark between digits, as in 3.10, or at the end, as in C#, tells tags apart.
+    key = re.sub(r"^#|(?<!\d)[-_ .'’/]|[-_ .'’/](?!\d)", "", bare.replace("&", "and")) or bare
+    forms = [key]
+    if len(key) > 3 and key != "news" and not key.endswith("ss"):
+        forms += [re.sub(*rule, key) for rule in (("s$", ""), ("ies$", "y"), ("(?<=[sxh])es$", ""))]
+    if len(key) not in _TYPO_LENGTHS or not (key.isalpha() and key.isascii()):
+        return forms, []
+    dropped = [key[:at] + key[at + 1 :] for at in range(1, len(key) - 1)]
+    swapped = [key[:at] + key[at + 1] + key[at] + key[at + 2 :] for at in range(1, len(key) - 1)]
+    return forms, dropped + swapped

@@ -1,0 +1,146 @@
+"""One page under some settings: how it is cut, and what a model makes of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from mimlviz.bags.sections import Batch, Sections
+from mimlviz.bags.segmenters import cut_pages
+from mimlviz.bags.sentences import boundaries_at
+from mimlviz.bags.terms import Idf
+from mimlviz.bags.tiling import Curve, trace_curve
+from mimlviz.core.arrays import Floats, Ints
+from mimlviz.core.metrics import t_criterion
+from mimlviz.core.records import Page, tag_matrix
+from mimlviz.core.settings import Settings
+from mimlviz.learn.distances import Witness, hausdorff_witness
+from mimlviz.methods.base import Evidence
+from mimlviz.methods.medoid_bags import MedoidBags
+from mimlviz.pipeline import Model
+
+N_NEIGHBOURS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Cutting:
+    """A page's curve and its cuts, which come from the curve only when `tiled`."""
+
+    page: Page
+    curve: Curve
+    boundaries: Sequence[int]
+    known: Sequence[int] | None
+    tiled: bool
+    provisional: bool  # whether terms are weighed by the page's own sentences, for want of a corpus's idf
+
+    @property
+    def sections(self) -> list[range]:
+        return [range(a, b) for a, b in pairwise([0, *self.boundaries, len(self.curve.sentences)])]
+
+    @property
+    def deepest_gap(self) -> int | None:
+        valleys = self.curve.valleys
+        if len(valleys.gaps):
+            return int(valleys.gaps[valleys.depths.argmax()])
+        return int(self.curve.similarity.argmin()) if len(self.curve.similarity) else None
+
+
+def cut_page(batch: Batch, idf: Idf | None, settings: Settings) -> Cutting:
+    """Cut the batch's one page, exactly as a model with these settings would."""
+    [page], [sentences], stems = batch.pages, batch.sentences, batch.tokens.stems
+    provisional, idf = idf is None, idf or Idf.fit(stems.matrix, stems.terms)
+    curve, used = trace_curve(sentences, stems, idf, settings), settings.resolved()
+    tiled = used.segmenter == "texttiling"
+    [boundaries] = (
+        [curve.valleys.boundaries] if tiled else cut_pages([page], batch.tokens, idf, used, batch.stages)
+    )
+    known = None if page.section_starts is None else boundaries_at(sentences, page.section_starts)
+    return Cutting(page, curve, boundaries, known, tiled, provisional)
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """The page beside a training page, section by section."""
+
+    neighbour: Page
+    distance: float
+    kind: str | None  # the Hausdorff distance that the witness explains; None if the model uses another
+    witness: Witness  # by section; NaN for one with no terms, which is not in its bag
+    own_texts: Sequence[str]
+    other_texts: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What a model makes of one page. Training pages are known by their place among the training pages."""
+
+    model: Model
+    sections: Sections
+
+    @property
+    def page(self) -> Page:
+        return self.sections.pages[0]
+
+    @cached_property
+    def scores(self) -> Floats:
+        return np.asarray(self.model.fitted.scores(self.sections)[0])
+
+    @cached_property
+    def ranking(self) -> list[int]:
+        return list(np.argsort(-self.scores, kind="stable").tolist())
+
+    @cached_property
+    def chosen(self) -> set[int]:
+        return set(np.flatnonzero(t_criterion(self.scores[None])[0]).tolist())
+
+    @cached_property
+    def true(self) -> set[int]:
+        return set(np.flatnonzero(tag_matrix([self.page], self.model.tags)[0]).tolist())
+
+    @property
+    def unlearnt(self) -> list[str]:
+        """The page's tags that no training page has."""
+        known = {tag.casefold() for tag in self.model.tags}
+        return [tag for tag in self.page.tags if tag.casefold() not in known]
+
+    def distances(self, among: Ints) -> Floats:
+        return np.asarray(self.model.fitted.distances(self.sections, among)[0])
+
+    @cached_property
+    def neighbours(self) -> dict[int, float]:
+        """The nearest medoids or, for a method with none, other training pages, with their distances."""
+        fitted = self.model.fitted
+        if isinstance(fitted, MedoidBags):
+            candidates = fitted.embedding.medoids
+        else:
+            candidates = np.flatnonzero([page is not self.page for page in fitted.training.pages])
+        distances = self.distances(candidates)
+        nearest = np.argsort(distances, kind="stable")[:N_NEIGHBOURS]
+        return dict(zip(candidates[nearest].tolist(), distances[nearest].tolist(), strict=True))
+
+    def evidence(self, tag: int) -> list[Evidence]:
+        return self.model.fitted.evidence(self.sections, [tag])[0]
+
+    def pulls(self, tag: int, most: int) -> tuple[list[tuple[int, float]], ...] | None:
+        """The training pages that add most to the tag's score, and those that take most away."""
+        pulls = self.model.fitted.pulls(self.sections, tag)
+        if pulls is None:
+            return None
+        return tuple(
+            [(int(at), float(pulls[at])) for at in np.argsort(-sign * pulls)[:most] if sign * pulls[at] > 0]
+            for sign in (1, -1)
+        )
+
+    def match(self, neighbour: int) -> Match:
+        training, distance = self.model.fitted.training, self.model.settings.distance
+        kind = distance if isinstance(distance, str) else None
+        own, other = self.sections.instance_sections(0), training.instance_sections(neighbour)
+        witness = hausdorff_witness(self.sections.instances[0], training.instances[neighbour], kind or "min")
+        own_texts, other_texts = self.sections.texts(0), training.texts(neighbour)
+        grid = np.full((len(own_texts), len(other_texts)), np.nan)
+        grid[np.ix_(own, other)] = witness.grid
+        pairs = [(int(own[row]), int(other[column])) for row, column in witness.pairs]
+        distance = self.neighbours[neighbour]
+        return Match(training.pages[neighbour], distance, kind, Witness(grid, pairs), own_texts, other_texts)

@@ -1,0 +1,86 @@
+"""Trying every value of one setting, or every pair of two."""
+
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import product
+from typing import Any
+
+from mimlviz.core.records import Corpus, Page
+from mimlviz.core.settings import Kind, Settings
+from mimlviz.evaluation.outcome import Outcome
+from mimlviz.evaluation.runners.choice import InTurn, Runner
+from mimlviz.evaluation.runners.trials import Trials, without_pictures
+from mimlviz.study.study import Study, trial_key
+
+Cell = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """A cell holds a place along each axis. All other settings are those of `base`."""
+
+    base: Settings
+    axes: Mapping[str, Sequence[Any]]
+    outcomes: Mapping[Cell, Outcome] = field(default_factory=dict)
+
+    @property
+    def cells(self) -> list[Cell]:
+        """In an order that changes the pipeline's earlier, costlier stage least often."""
+        cells = product(*(range(len(values)) for values in self.axes.values()))
+        stages = [list(self.base).index(name) for name in self.axes]
+        return sorted(cells, key=lambda cell: [at for _, at in sorted(zip(stages, cell, strict=True))])
+
+    def changes(self, cell: Cell) -> dict[str, Any]:
+        return {name: values[at] for (name, values), at in zip(self.axes.items(), cell, strict=True)}
+
+    def filled(self, cell: Cell, outcome: Outcome) -> "Sweep":
+        """With one more outcome. They stay in the order of the cells, in whatever order they arrive."""
+        outcomes = {**self.outcomes, cell: outcome}
+        return replace(self, outcomes={cell: outcomes[cell] for cell in self.cells if cell in outcomes})
+
+    def cell_of(self, settings: Settings) -> Cell | None:
+        return next(
+            (cell for cell in self.cells if same_trial(self.base | self.changes(cell), settings)), None
+        )
+
+    def holds_for(self, settings: Settings) -> bool:
+        """Whether these settings differ from the base only along the axes."""
+        return same_trial(self.base | {name: settings[name] for name in self.axes}, settings)
+
+
+def same_trial(first: Settings, second: Settings) -> bool:
+    return trial_key(first) == trial_key(second)
+
+
+def run_sweep(study: Study, sweep: Sweep, runner: Runner) -> Generator[Sweep, None, None]:
+    """Yield the sweep again each time a cell is filled. Closing the generator abandons the other trials."""
+    settings = {cell: sweep.base | sweep.changes(cell) for cell in sweep.cells}
+    if not isinstance(runner, InTurn):  # a worker cannot know what this study has seen
+        for cell in filter(lambda cell: study.knows(settings[cell]), sweep.cells):
+            yield (sweep := sweep.filled(cell, study.outcome(settings[cell])))
+    if not (cells := [cell for cell in settings if cell not in sweep.outcomes]):
+        return
+    trials = Trials(
+        [partial(_trial, settings[cell]) for cell in cells],
+        [f"Trial {at + 1} of {len(cells)}" for at in range(len(cells))],
+        study,
+        partial(_study_of, without_pictures(study.pages), study.kind),
+    )
+    with closing(runner.run(trials)) as results:
+        for at, outcome in results:
+            outcome = replace(outcome, settings=settings[cells[at]])
+            study.remember(outcome)
+            yield (sweep := sweep.filled(cells[at], outcome))
+
+
+def _trial(settings: Settings, study: Study) -> Outcome:
+    # A user's part must not travel back: unpickling a notebook's class would overwrite its methods.
+    return replace(study.outcome(settings), settings=Settings())
+
+
+def _study_of(pages: Sequence[Page], kind: Kind) -> Study:
+    study = Study(Corpus(pages))
+    study.kind = kind
+    return study

@@ -1,0 +1,82 @@
+"""HTML in which anything not built here is text, never markup."""
+
+import json
+from collections.abc import Iterable
+
+from markupsafe import Markup, escape
+
+from mimlviz.core.records import Page
+
+
+def el(selector: str, /, *children: object, **attributes: object) -> Markup:
+    """An element from "tag.class.class". Children may nest in lists; None and False are left out.
+
+    >>> print(el("p.note", "a < b", [el("b", 1)], data_row=3))
+    <p class="note" data-row="3">a &lt; b<b>1</b></p>
+    """
+    tag, *classes = selector.split(".")
+    given = {"class": " ".join(filter(None, classes)) or None} | attributes
+    pairs = "".join(f' {name.replace("_", "-")}="{escape(v)}"' for name, v in given.items() if v is not None)
+    return Markup(f"<{tag}{pairs}>" + ("" if tag == "br" else f"{join(*children)}</{tag}>"))
+
+
+def join(*children: object) -> Markup:
+    return Markup("").join(
+        join(*child) if isinstance(child, Iterable) and not isinstance(child, str) else escape(child)
+        for child in children
+        if child is not None and child is not False
+    )
+
+
+def button(classes: str, action: str, value: object, /, *children: object, **attributes: object) -> Markup:
+    """A button that sends its action and value to the card's handlers."""
+    return el(
+        f"button.{classes}",
+        *children,
+        type="button",
+        data_act=action,
+        data_value=json.dumps(value),
+        **attributes,
+    )
+
+
+def flag(on: bool) -> str:
+    """An ARIA state."""
+    return "true" if on else "false"
+
+
+def badge(section: int) -> Markup:
+    """A section's number in its colour, as in every panel."""
+    return el(f"span.mv-badge.mv-c{section % 8}", section + 1)
+
+
+def key(*entries: tuple[str, str]) -> Markup:
+    """A legend from pairs of a symbol's class and its meaning."""
+    return el("div.mv-key", [el("span", el(f"i.mv-sym.mv-sym-{symbol}"), text) for symbol, text in entries])
+
+
+def signed(value: float, digits: int = 2) -> str:
+    """A number with its sign, and a true minus."""
+    return f"{value:+.{digits}f}".replace("-", "−") if round(value, digits) else f"{0:.{digits}f}"
+
+
+def percent(probability: float) -> str:
+    """A probability that never rounds to certainty.
+
+    >>> percent(0.9991), percent(0.42), percent(0.001)
+    ('>99%', '42%', '<1%')
+    """
+    return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def clip(text: str, most: int) -> str:
+    flat = " ".join(text[: 4 * most].split())
+    return flat if len(flat) <= most else flat[: most - 1].rstrip() + "…"
+
+
+def title_of(page: Page) -> str:
+    return clip(page.title, 200) or clip(page.text, 60) or page.id

@@ -1,0 +1,120 @@
+"""Bags as pictures: thumbnails, and the places of their instances."""
+
+import base64
+import io
+from functools import lru_cache
+
+import numpy as np
+from markupsafe import Markup
+from PIL import Image, ImageOps
+
+from mimlviz.bags.instances import bag_of
+from mimlviz.bags.sbn import NEIGHBOURS, blob_boxes
+from mimlviz.core.arrays import Floats, dense
+from mimlviz.core.examples import BagPage
+from mimlviz.core.records import Page
+from mimlviz.core.settings import Kind
+from mimlviz.data.sets.digits import SIDE
+from mimlviz.ui.html import el, join
+
+SMALL, LARGE = 112, 720  # pixels along the longer side
+_PLACES = [f"{row} {column}" for row in ("top", "middle", "bottom") for column in ("left", "centre", "right")]
+_PLACES[4] = "centre"
+_DIGITS_ACROSS = 2
+_STRIP = (61, 143, 224)  # a blue that shows on both themes
+
+
+def _address(image: Image.Image, form: str) -> str:
+    content = io.BytesIO()
+    image.save(content, form, quality=85)
+    return f"data:image/{form};base64,{base64.b64encode(content.getvalue()).decode()}"
+
+
+def _digits(bag: Floats) -> Image.Image:
+    """Dark on white, in rows."""
+    across = min(len(bag), _DIGITS_ACROSS)
+    tiles = np.pad(bag.reshape(-1, SIDE, SIDE), ((0, -len(bag) % across), (1, 1), (1, 1)))
+    sheet = np.vstack([np.hstack(list(row)) for row in np.split(tiles, len(tiles) // across)])
+    return Image.fromarray((255 - 230 * sheet.clip(0, 1)).astype(np.uint8))
+
+
+@lru_cache(maxsize=256)
+def thumbnail(page: Page, side: int = SMALL) -> tuple[str, float]:
+    """A picture's address and its width over its height, for a bag of patches or of digits."""
+    if isinstance(page, BagPage) and page.picture:
+        image = page.picture().convert("RGB")  # a copy
+        image.thumbnail((side, side))
+        return _address(image, "jpeg"), image.width / image.height
+    image = _digits(dense(bag_of(page)))
+    zoom = max(side // max(image.size), 1)
+    image = image.resize((zoom * image.width, zoom * image.height), Image.Resampling.NEAREST)
+    if side < SMALL:  # on the map, nothing else would tell where one sheet ends
+        image = ImageOps.expand(image, 2, fill=150)
+    return _address(image, "png"), image.width / image.height
+
+
+def thumb(page: Page, kind: Kind) -> Markup | None:
+    return (
+        el(f"img.mv-thumb.mv-thumb-{kind.section}", src=thumbnail(page)[0], alt="") if kind.pictured else None
+    )
+
+
+def boxes(page: Page, kind: Kind) -> Floats:
+    """For each instance, its own box and then its neighbours', as left, top, right and bottom from 0 to 1."""
+    if kind.section == "patch":
+        return blob_boxes()
+    n = bag_of(page).shape[0]
+    across = min(n, _DIGITS_ACROSS)
+    corners = np.array([(at % across, at // across) for at in range(n)])
+    return np.asarray(np.hstack([corners, corners + 1]) / np.tile(corners.max(axis=0) + 1, 2))[:, None]
+
+
+def placed(box: Floats) -> str:
+    left, top, right, bottom = 100 * box
+    return f"left:{left:.2f}%;top:{top:.2f}%;width:{right - left:.2f}%;height:{bottom - top:.2f}%"
+
+
+def outline(around: Floats, *, named: bool = False) -> Markup:
+    """An instance's box, and its neighbours' if it has any."""
+    return join(
+        [
+            el("span.mv-beside", named and el("small", name), style=placed(box))
+            for name, box in zip(NEIGHBOURS, around[1:], strict=False)
+        ],
+        el("span.mv-blob", style=placed(around[0])),
+    )
+
+
+def framed(page: Page, side: int, *overlay: object) -> Markup:
+    """The picture as large as its place allows, under whatever is drawn on it."""
+    address, ratio = thumbnail(page, side)
+    picture = el("img", src=address, alt=page.title)
+    return el("div.mv-easel", el("div.mv-frame", picture, *overlay, style=f"--mv-ratio:{ratio:.4f}"))
+
+
+def patch_colours(values: Floats) -> list[str]:
+    """The colour of a blob, and then of each neighbour, from its 15 values."""
+    rows = values.reshape(-1, 3)
+    colours = np.vstack([rows[0], rows[0] + rows[1:]]).clip(0, 255)
+    return [f"rgb({red:.0f},{green:.0f},{blue:.0f})" for red, green, blue in colours]
+
+
+def instance_values(page: Page, at: int) -> Floats:
+    return dense(bag_of(page)[[at]]).ravel()
+
+
+def instance_label(page: Page, at: int, kind: Kind) -> Markup:
+    """An instance in a line of text: a patch as the five colours that it holds, and a digit as itself."""
+    if kind.section == "patch":
+        colours = [el("i", style=f"background:{shade}") for shade in patch_colours(instance_values(page, at))]
+        return join(el("span.mv-cross", colours), _PLACES[at])
+    if kind.section == "digit":
+        address = _address(_digits(instance_values(page, at)[None]), "png")
+        return el("img.mv-bag-digit", src=address, alt=f"digit {at + 1}")
+    return join(f"instance {at + 1}")
+
+
+def strip(shades: Floats) -> Markup:
+    """Values from 0 to 1, as a row of ever stronger colour."""
+    pixels = np.column_stack([np.tile(_STRIP, (len(shades), 1)), 255 * shades.clip(0, 1)])
+    return el("img.mv-bag-strip", src=_address(Image.fromarray(pixels[None].astype(np.uint8)), "png"), alt="")

@@ -1,0 +1,1 @@
+"""The dashboard as one widget: its tabs, its header and its links."""

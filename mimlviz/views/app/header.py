@@ -1,0 +1,95 @@
+"""The two lines above every view: tabs and tools; then the data, the pipeline's counts and its quality."""
+
+from collections.abc import Sequence
+
+import ipywidgets as w
+
+from mimlviz.core.progress import WAITING
+from mimlviz.study.syllabus import DASHBOARD
+from mimlviz.ui.html import button, count, el, flag, join
+from mimlviz.ui.toolbar import Toolbar
+from mimlviz.ui.widgets import Card, box, set_class
+from mimlviz.views.app import linking
+from mimlviz.views.app.picker import Picker
+from mimlviz.views.controls import Control
+from mimlviz.views.datasets import Shelf
+from mimlviz.views.session import Session
+
+
+class Header(w.Box):  # type: ignore[misc]
+    def __init__(self, session: Session, tabs: Sequence[str], shelf: Shelf) -> None:
+        self._session, self._state, self._tabs = session, session.state, tabs
+        self._toolbar = Toolbar(
+            session, DASHBOARD, lambda given: linking.restore(session, given, shelf, tabs)
+        )
+        self._nav = Card(session, "mv-masthead").on(tab=shelf.go)
+        picker = Picker(session, shelf)
+        self._about = Card(session, "mv-buttons mv-note-pills")
+        self._counts = Card(session, "mv-counts")
+        self._quality = Card(session, "mv-quality")
+        self._progress = Card(session, "mv-progress")
+        method = Control(session, "method")
+        method.input.add_class("mv-inline")
+        top = box("mv-top", self._nav, picker.menu, self._toolbar)
+        status = box("mv-status", self._counts, self._about, self._progress, method, self._quality)
+        super().__init__([top, picker.offer, status], _dom_classes=["mv-header"])
+        session.watch(self._draw_nav, "tab")
+        session.watch(self._draw_data, "study", "fit")
+        session.watch(self._draw_counts, "fit", "study")
+        session.watch(
+            lambda: set_class(self, "mv-stale", bool(self._state.fit) and not self._state.fresh),
+            "fresh",
+            "fit",
+        )
+        session.watch(self._draw_progress, "progress")
+        session.watch(lambda: self._toolbar.capture(linking.capture(self._state)), *linking.LINKED)
+
+    def _draw_nav(self) -> None:
+        tabs = [
+            button("mv-tab", "tab", tab, tab, aria_pressed=flag(tab == self._state.tab)) for tab in self._tabs
+        ]
+        self._nav.show(join(el("span.mv-brand", "miml", el("b", "viz")), el("nav", tabs)))
+
+    def _draw_data(self) -> None:
+        corpus = self._session.study.corpus
+        shortcut = self._state.fit.model.fitted.shortcut if self._state.fit else ""
+        reasons = "\n".join(f"{entry.where}: {entry.reason}" for entry in corpus.skipped[:20])
+        self._about.show(
+            join(
+                bool(corpus.note) and el("span.mv-role.mv-role-training", corpus.note, title=corpus.note),
+                bool(corpus.skipped)
+                and el("span.mv-role", f"{len(corpus.skipped):,} skipped", title=reasons),
+                bool(shortcut) and el("span.mv-role", "approximate fit", title=self._session.say(shortcut)),
+            )
+        )
+
+    def _draw_counts(self) -> None:
+        study, fit, say = self._session.study, self._state.fit, self._session.say
+        steps = [count(len(study.pages), "page")]
+        if fit:
+            steps += [count(fit.n_sections, "section")] if fit.model.settings.recipe.cuts else []
+            steps += [count(len(fit.names), "medoid")] if fit.names else []
+            steps += [count(len(fit.model.tags), "tag")]
+        self._counts.show(el("span", say(" → ".join(steps))))
+        self._quality.show(
+            fit
+            and el(
+                "span",
+                say("top tag right (P@1) "),
+                el("b", f"{fit.outcome.mean('precision_at_1'):.2f}"),
+                say(f" on {count(len(fit.outcome.rows), 'validation page')}"),
+                title=say(
+                    "Precision at 1: the share of held-out pages whose top tag is one of their true tags."
+                ),
+            )
+        )
+
+    def _draw_progress(self) -> None:
+        first = min(self._state.progress.values(), key=lambda job: job[0] == WAITING, default=None)
+        self._progress.show(
+            first
+            and join(
+                el("progress", value=f"{first[1]:.2f}"),
+                el("span.mv-clip", self._session.say(first[0]), role="status"),
+            )
+        )

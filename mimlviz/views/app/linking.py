@@ -1,0 +1,70 @@
+"""The dashboard's state, to and from a link."""
+
+from collections.abc import Collection
+from typing import Any
+
+from mimlviz.core.errors import InputError
+from mimlviz.core.plugins import part_name
+from mimlviz.core.records import Page
+from mimlviz.core.settings import Settings
+from mimlviz.study.page import N_NEIGHBOURS
+from mimlviz.ui.html import clip
+from mimlviz.views.datasets import Shelf
+from mimlviz.views.explore.text import MAX_PASTED
+from mimlviz.views.session import HOMES, Session, State
+from mimlviz.views.tune.view import tools_for
+
+LINKED = ("study", "settings", "tab", "page", "asked_tag", "neighbour", "colouring", "tool")
+
+
+def capture(state: State) -> dict[str, Any]:
+    """Of a user's own part a link can hold only the name, so opening it says that the part is missing."""
+    where = {"text": state.page.text[:MAX_PASTED]} if state.row is None else {"page": state.page.id}
+    if state.row is None and not state.study.kind.text:
+        where = {}  # a photo is too large for a link
+    shown = {"tag": state.asked_tag, "neighbour": state.neighbour, "colouring": state.colouring or None}
+    shown["tool"] = state.tool or None
+    captured = {"view": state.tab, "data": state.study.corpus.name} | where | shown | dict(state.settings)
+    return {
+        name: value if isinstance(value, str | int | float) else part_name(value)
+        for name, value in captured.items()
+        if value is not None
+    }
+
+
+def restore(session: Session, given: dict[str, Any], offered: Shelf, tabs: Collection[str]) -> list[str]:
+    """Apply what can be applied, and list the rest. Data is looked up by name, never read from a path."""
+    left_out: list[str] = []
+
+    def take(name: str, allowed: Collection[Any], complaint: str) -> Any:
+        value = given.pop(name, None)
+        if value is None or (type(value) in (str, int) and value in allowed):
+            return value
+        left_out.append(complaint.format(f"“{clip(str(value), 40)}”"))
+        return None
+
+    tab = take("view", tabs, "there is no view {}")
+    data = take("data", offered, "this server does not offer the data {}")
+    study = offered[data]() if data else offered.for_tab(tab)
+    by_id = {page.id: page for page in reversed(study.pages)}
+    page = by_id.get(take("page", by_id, study.kind.say("there is no page {}")), study.opening_page)
+    if isinstance(text := given.pop("text", None), str) and study.kind.text:
+        page = Page(text[:MAX_PASTED], id="pasted")
+    tag = take("tag", study.tags, study.kind.say("there is no tag {}"))
+    neighbour = take("neighbour", range(N_NEIGHBOURS), "there is no neighbour {}")
+    colouring = take("colouring", range(len(study.tags) + 2), "there is no colouring {}")
+    tool = take("tool", tools_for(study.kind), "there is no tool {}")
+    settings = Settings(kind=study.kind) if given else offered.opening(study)
+    for name, value in given.items():
+        try:
+            settings |= {name: value}
+        except InputError as error:
+            left_out.append(clip(str(error), 160).rstrip("."))
+    if study is session.study:
+        session.change(settings)
+    else:
+        session.switch(study, settings)
+    session.open(page, tag)
+    tab = session.home if tab in (None, *HOMES) else tab
+    session.update(tab=tab, neighbour=neighbour, colouring=colouring or 0, tool=tool or 0)
+    return left_out

@@ -1,0 +1,143 @@
+"""The dashboard as one widget."""
+
+import os
+from collections.abc import Callable, Mapping
+from numbers import Integral
+from typing import Any
+
+import ipywidgets as w
+import traitlets
+
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.errors import InputError
+from mimlviz.core.records import Corpus, Page
+from mimlviz.core.settings import Settings
+from mimlviz.data import load, source_of
+from mimlviz.study.study import Study
+from mimlviz.tagger import Tagger, tagger_of
+from mimlviz.ui.frame import Frame
+from mimlviz.ui.widgets import Card, box, set_class
+from mimlviz.views.app.header import Header
+from mimlviz.views.compare.view import CompareView
+from mimlviz.views.datasets import Shelf
+from mimlviz.views.explore.medoids import MedoidsPanel
+from mimlviz.views.explore.scores import ScoresPanel
+from mimlviz.views.explore.text import TextPanel
+from mimlviz.views.explore.valleys import ValleysPanel
+from mimlviz.views.lesson_list.card import lessons_card
+from mimlviz.views.my_pages.view import MyPagesView
+from mimlviz.views.scenes.panels import BagPanel, GalleryPanel
+from mimlviz.views.session import HOMES, Session
+from mimlviz.views.tune.view import tune_view
+
+# These views cost nothing until their tab is first opened.
+_LATER: dict[str, Callable[[Session], w.Widget]] = {
+    "Tune": tune_view,
+    "Compare": CompareView,
+    "Lessons": lambda session: box("mv-view", Card(session, "mv-lessons").show(lessons_card())),
+}
+_TABS = ("Explore", "Tune", "Compare", "Scenes", "My pages", "Lessons")
+
+
+class _Always(traitlets.TraitType[Any, Any]):
+    """A trait whose value lives in the session: setting it asks the session, which then announces it."""
+
+    def get(self, obj: Any, cls: Any = None) -> Any:
+        return getattr(obj._session.state, str(self.name))
+
+    def set(self, obj: Any, value: Any) -> None:
+        getattr(obj, f"_set_{self.name}")(value)
+
+
+class View(w.Box):  # type: ignore[misc]
+    """Linked panels on one corpus. `text`, `valleys`, `medoids` and `scores` can each be shown alone.
+
+    `page` is the selected Page; set it to a Page, an id or a position in the corpus. `settings` is a frozen
+    mapping; set it to a mapping of those that should change. Both work with `observe`.
+    """
+
+    children: Any
+    page = _Always()
+    settings = _Always()
+
+    def __init__(self, study: Study, settings: Settings) -> None:
+        self._session = session = Session(study, settings)
+        frame = Frame(session)
+        self.valleys = ValleysPanel(session, frame)  # made first, so that the curve is sent first
+        self.text = TextPanel(session, frame)
+        self.medoids = MedoidsPanel(session, frame)
+        self.scores = ScoresPanel(session, frame)
+        self._views = {
+            "Explore": box("mv-view mv-explore", self.text, self.valleys, self.medoids, self.scores)
+        }
+        self._shelf = Shelf(session)
+        header = Header(session, _TABS, self._shelf)
+        super().__init__(
+            [header, frame.banner, frame.shell, self._views["Explore"]], _dom_classes=["mv", "mv-app"]
+        )
+        frame.surround(self)
+        self._announced = {"page": self.page, "settings": self.settings}
+        session.watch(self._announce, "page", "settings")
+        session.watch(self._switch, "tab")
+        session.refit()
+
+    @property
+    def tagger(self) -> Tagger:
+        """The model as now tuned, fitted on the training pages. This waits for a refit under way."""
+        settings = self._session.state.settings
+        if not settings.kind.text:
+            raise InputError(
+                "A Tagger reads text. For bags, Export in the Tune view gives the model as Python."
+            )
+        return tagger_of(self._session.study.model(settings), settings)
+
+    def _set_page(self, page: object) -> None:
+        pages = self._session.study.pages
+        if isinstance(page, Integral) and -len(pages) <= int(page) < len(pages):
+            page = pages[int(page)]
+        elif isinstance(page, str):
+            page = next((own for own in pages if own.id == page), page)
+        if not isinstance(page, Page):
+            raise InputError(f"There is no page {page!r:.60}. Give an id, a position, or mimlviz.Page(text).")
+        self._session.open(page)
+
+    def _set_settings(self, changes: object) -> None:
+        if not isinstance(changes, Mapping):
+            raise InputError('settings must be a mapping, such as {"window": 4}.')
+        self._session.change(changes)
+
+    def _announce(self) -> None:
+        for name, old in self._announced.items():
+            if (new := getattr(self, name)) is not old:
+                self._announced[name] = new
+                self.notify_change(traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change"))
+
+    def _switch(self) -> None:
+        tab = self._session.state.tab
+        if tab == "Scenes" and tab not in self._views:  # it shares its box with Explore, and so two panels
+            shared = self._views[tab] = self._views["Explore"]
+            shared.children = [
+                BagPanel(self._session, self._shelf),
+                *shared.children,
+                GalleryPanel(self._session),
+            ]
+        if tab not in self._views:
+            later = _LATER | {"My pages": lambda session: MyPagesView(session, self._shelf)}
+            self._views[tab] = later[tab](self._session)
+            self.children = [*self.children, self._views[tab]]
+        for name in HOMES:
+            set_class(self._views["Explore"], f"mv-{name.lower()}", name == self._session.home)
+        for view in self._views.values():
+            set_class(view, "mv-hidden", view is not self._views[tab])
+
+    def __repr__(self) -> str:
+        return f"<mimlviz view of {self._session.study.corpus!r}>"
+
+
+def explore(data: Corpus | BagSet | str | os.PathLike[str] = "sample", **settings: Any) -> View:
+    """The dashboard, as a widget, on a corpus, on bags, or on anything that `load` reads."""
+    if isinstance(data, Corpus | BagSet):
+        study = Study(data, lasting=True)
+    else:
+        study = Study(load(data), source_of(data))
+    return View(study, Settings(kind=study.kind) | settings)

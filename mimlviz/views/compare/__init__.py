@@ -1,0 +1,1 @@
+"""The Compare view: every method on the same pages."""

@@ -1,0 +1,120 @@
+"""The data that a user or a link may choose, and going between text and bags."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.classroom import in_class
+from mimlviz.core.records import Corpus
+from mimlviz.core.settings import Settings
+from mimlviz.data import load
+from mimlviz.data.sets.catalogue import PUBLIC_SETS, checked_folder, is_fetched, public_set
+from mimlviz.data.sets.digits import read_digits
+from mimlviz.data.sets.sample import read_sample
+from mimlviz.data.sets.scene import read_scene
+from mimlviz.study.study import Study
+from mimlviz.views.session import HOMES, Session
+
+_EMBEDDED: dict[str, Callable[[], Corpus | BagSet]] = {"sample": read_sample, "digits": read_digits}
+
+
+def _is_text(name: str) -> bool:
+    return name == "sample" if name in _EMBEDDED else public_set(name).text
+
+
+class Shelf(Mapping[str, Callable[[], Study]]):
+    """By name: the served data, which comes first, the embedded sets, and the fetched public sets."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._served, self._opening = session, session.study, session.state.settings
+        served = self._served.corpus.name
+        self._studies = {served: self._served}
+        # A served set takes the place of its namesake, but bags cannot stand in for text, nor text for bags.
+        self._names = {
+            name: f"{name} (built in)"
+            if name == served and self._served.kind.text != _is_text(name)
+            else name
+            for name in (*_EMBEDDED, *PUBLIC_SETS)
+        }
+
+    def __iter__(self) -> Iterator[str]:
+        here = [shown for name, shown in self._names.items() if name in _EMBEDDED or is_fetched(name)]
+        return iter(dict.fromkeys([*self._studies, *here]))
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+    def __getitem__(self, name: str) -> Callable[[], Study]:
+        if name not in list(iter(self)):
+            raise KeyError(name)
+        return partial(self._study, name)
+
+    def menu(self) -> list[tuple[str, str]]:
+        """Labels and names, in a steady order. A public set that is not here says so; a class omits it."""
+        names = dict.fromkeys([self._served.corpus.name, *self._names.values(), *self._studies])
+        listed = [name for name in names if name in self or not in_class()]
+        return [(name if name in self else f"{name} (download…)", name) for name in listed]
+
+    def shown_name(self, public: str) -> str:
+        return self._names[public]
+
+    def public_name(self, shown: str) -> str:
+        return next(name for name in self._names if self._names[name] == shown)
+
+    @property
+    def has_scenes(self) -> bool:
+        return self._names["scene"] in self
+
+    def opening(self, study: Study) -> Settings:
+        return self._opening if study is self._served else Settings(kind=study.kind)
+
+    def for_tab(self, tab: str | None) -> Study:
+        """The data that a view opens on: Explore needs text, Scenes needs bags, and the rest take either."""
+        if tab not in HOMES or tab == self._served.kind.view:
+            return self._served
+        if tab == "Explore":
+            return self._study(self._names["sample"])
+        return self._study(self._names["scene" if self.has_scenes else "digits"])
+
+    def go(self, tab: str) -> None:
+        session = self._session
+        if tab in HOMES and tab != session.home:
+            earlier = [study for study in session.left if study.kind.view == tab]
+            self._turn_to(earlier[-1] if earlier else self.for_tab(tab))
+        session.update(tab=tab)
+
+    def choose(self, name: str) -> None:
+        self._turn_to(self._study(name))
+
+    def put(self, study: Study) -> None:
+        """Offer a user's pages in the place of any of the same name, and turn to them."""
+        replaced = self._studies.get(study.corpus.name)
+        self._studies[study.corpus.name] = study
+        if replaced is self._served and study.kind == replaced.kind:
+            self._served = study
+        self._turn_to(study)
+        if replaced:
+            self._session.left.pop(replaced, None)
+
+    def _turn_to(self, study: Study) -> None:
+        session = self._session
+        if study is session.study:
+            return
+        if study.kind.text and session.study.kind.text:
+            session.switch(study, session.state.settings)
+        else:
+            session.switch(study, **session.left.get(study, {"settings": self.opening(study)}))
+
+    def _study(self, shown: str) -> Study:
+        if shown not in self._studies:
+            name = self.public_name(shown)
+            if name in _EMBEDDED:
+                data = _EMBEDDED[name]()
+            else:  # by its path, as a file of that name in the working folder would beat the name
+                place = checked_folder(name)
+                data = (
+                    read_scene(place) if name == "scene" else load(place / public_set(name).sources[0].file)
+                )
+            self._studies[shown] = Study(replace(data, name=shown), name)
+        return self._studies[shown]

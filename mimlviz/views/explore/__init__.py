@@ -1,0 +1,1 @@
+"""The Explore view: one page, from its valleys to its tags."""

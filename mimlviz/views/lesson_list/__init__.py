@@ -1,0 +1,1 @@
+"""The Lessons view: links to the notebooks."""

@@ -1,0 +1,1 @@
+"""The My pages view: a user's own pages in, their reviewed tags out."""

@@ -1,0 +1,41 @@
+"""What the panels share: a frame, a heading, and a way to say that their numbers are not fresh."""
+
+import ipywidgets as w
+from markupsafe import Markup
+
+from mimlviz.ui.html import el
+from mimlviz.ui.widgets import Card, box, set_class
+from mimlviz.views.session import Session
+
+
+def heading(text: str, number: int | None = None) -> Markup:
+    return el("h2", number and el("span.mv-step", number), text)
+
+
+class Panel(w.Box):  # type: ignore[misc]
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(_dom_classes=["mv", "mv-panel", f"mv-{name}"])
+        self._session, self._state = session, session.state
+        self._veil = Card(session, "mv-veil")
+
+    def _veiled(self, *children: w.Widget, classes: str = "") -> w.Box:
+        """The part of the panel that a refit outdates."""
+        return box(f"mv-body {classes}", box("mv-results", *children), self._veil)
+
+    def _show_freshness(self, *, empty: bool, fresh: bool, working: str = "Refitting") -> None:
+        problem = self._state.problem
+        set_class(self, "mv-empty", empty)
+        set_class(self, "mv-stale", not fresh)
+        if fresh:
+            self._veil.show(None)
+        elif problem:
+            self._veil.show(
+                el("p", problem if empty else "Out of date: the last settings could not be fitted.")
+            )
+        else:
+            self._veil.show(
+                el(
+                    "p.mv-working",
+                    self._session.say("Learning from the training pages…") if empty else f"{working}…",
+                )
+            )

@@ -1,0 +1,1 @@
+"""The report: the comparison and a few pages, as one HTML file."""

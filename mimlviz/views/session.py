@@ -1,0 +1,217 @@
+"""The one selection that all panels share, and the refits that follow it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from mimlviz.bags.sections import Batch
+from mimlviz.core.errors import InputError
+from mimlviz.core.examples import BagPage
+from mimlviz.core.progress import listening
+from mimlviz.core.records import Page
+from mimlviz.core.settings import CUTTING, Settings
+from mimlviz.evaluation.outcome import Outcome
+from mimlviz.evaluation.runners.choice import SCHEDULER_VARIABLE, choose_runner
+from mimlviz.methods.base import Evidence
+from mimlviz.study.corpus_map import Atlas, Fit, fit_study, map_study
+from mimlviz.study.page import Cutting, Reading, cut_page
+from mimlviz.study.study import Study
+from mimlviz.study.sweep import same_trial
+from mimlviz.ui.store import Status, Store, describe
+from mimlviz.ui.worker import Publish
+
+HOMES = ("Explore", "Scenes")  # the views of one page: of text, and of bags
+_KEPT = ("settings", "page", "asked_tag", "tried", "pinned", "looks")
+
+
+@dataclass(kw_only=True)
+class State(Status):
+    study: Study
+    settings: Settings
+    tab: str = "Explore"
+
+    page: Page
+    row: int | None  # None for a page from outside the corpus
+    batch: Batch
+    cutting: Cutting
+    gap: int | None = None
+    section: int | None = None
+    asked_tag: str | None = None
+    neighbour: int | None = None  # the one being compared with the page, by its place among the nearest
+    colouring: int = 0  # the place in the map's menu
+
+    fit: Fit | None = None
+    fresh: bool = False  # whether `fit` is that of `settings`
+    problem: str | None = None  # why there is no fresh fit, and none coming
+    atlas: Atlas | None = None
+    reading: Reading | None = None
+    tag: str | None = None  # the tag being explained: the one asked for, or else the top one
+    evidence: list[Evidence] = field(default_factory=list)
+
+    tried: list[Outcome] = field(default_factory=list)
+    pinned: Settings | None = None  # the first settings to be fitted, until the user pins others
+    looks: list[Outcome] = field(default_factory=list)  # at the test pages
+    tool: int = 0  # the one showing in the Tune view
+    offer: str | None = None  # the public set whose terms are showing
+
+
+def _opened(study: Study, settings: Settings, page: Page) -> dict[str, Any]:
+    row = study.row_of(page)
+    page = page if row is None else study.pages[row]
+    batch = Batch.of([page], settings.language)
+    cutting = cut_page(batch, study.known_idf(settings.language), settings)
+    return {"page": page, "row": row, "batch": batch, "cutting": cutting, "gap": None, "section": None}
+
+
+def _read(fit: Fit | None, batch: Batch, language: str, asked: str | None) -> dict[str, Any]:
+    if fit is None:
+        return {"reading": None, "tag": None, "evidence": []}
+    model = fit.model
+    with listening(lambda step, done: None):  # one page's work is no step of a refit
+        sections = (
+            model.reader.read(batch) if model.settings.language == language else model.read(batch.pages)
+        )
+        reading = Reading(model, sections)
+        tag = model.tags.index(asked) if asked is not None and asked in model.tags else reading.ranking[0]
+        return {"reading": reading, "tag": model.tags[tag], "evidence": reading.evidence(tag)}
+
+
+class Session(Store[State]):
+    def __init__(self, study: Study, settings: Settings) -> None:
+        opened = _opened(study, settings, study.opening_page)
+        super().__init__(State(study=study, settings=settings, problem=study.missing, **opened))
+        self.state.tab = self.home
+        self.left: dict[Study, dict[str, Any]] = {}  # how each study was left, the latest last
+        # Chosen now, since joblib's configuration belongs to the thread that makes the view.
+        self.runner = choose_runner(os.environ.get(SCHEDULER_VARIABLE) or None)
+        self._counter = self.worker("count")
+        self._counting: tuple[Study, str] | None = None
+        self._fitter = self.worker("fit", self._fit_failed)
+        self._mapper = self.worker("map")
+
+    @property
+    def study(self) -> Study:
+        return self.state.study
+
+    @property
+    def home(self) -> str:
+        return self.study.kind.view
+
+    def say(self, words: str) -> str:
+        return self.study.kind.say(words)
+
+    def switch(self, study: Study, settings: Settings, page: Page | None = None, **kept: Any) -> None:
+        """Go to another corpus, afresh or with what `left` has kept of it."""
+        with self.lock:
+            opened = _opened(study, settings, page or study.opening_page)
+            self.left.pop(self.study, None)
+            self.left[self.study] = {name: getattr(self.state, name) for name in _KEPT}
+            nothing = dict.fromkeys(
+                ["fit", "atlas", "reading", "tag", "asked_tag", "neighbour", "error", "pinned"]
+            )
+            self.update(
+                study=study,
+                settings=settings,
+                fresh=False,
+                problem=study.missing,
+                evidence=[],
+                colouring=0,
+                tool=self.state.tool if study.kind.text == self.study.kind.text else 0,
+                tab=study.kind.view if self.state.tab == self.home else self.state.tab,
+                **opened,
+                **nothing | {"tried": [], "looks": []} | kept,
+            )
+            self.refit()
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Cut the selected page at once, and refit behind it. Bad settings raise and change nothing."""
+        with self.lock:
+            state, old = self.state, self.state.settings
+            settings = old | changes
+            recut: dict[str, Any] = {}
+            if settings.language != old.language:
+                recut = _opened(self.study, settings, state.page)
+            elif (settings.key(*CUTTING), settings.recipe.cuts) != (old.key(*CUTTING), old.recipe.cuts):
+                cutting = cut_page(state.batch, self.study.known_idf(settings.language), settings)
+                recut = {"cutting": cutting, "section": None, "gap": None}
+            elif settings == old and isinstance(settings.method, str):  # an estimator may have been altered
+                return
+            self.update(settings=settings, fresh=False, problem=self.study.missing, error=None, **recut)
+            self.refit()
+
+    def refit(self) -> None:
+        study, settings = self.study, self.state.settings
+
+        def job(publish: Publish) -> None:
+            fit = fit_study(study, settings)
+            publish(lambda: self._fitted(fit))
+
+        self._count_words()
+        if study.missing:
+            self._fitter.cancel()
+        else:
+            self._fitter.submit(job)
+        self._mapper.cancel()  # last, so that the view never looks idle in between
+
+    def open(self, page: Page, tag: str | None = None) -> None:
+        """Select a page, of the corpus or not, and perhaps one of its tags."""
+        with self.lock:
+            state = self.state
+            if isinstance(page, BagPage) == self.study.kind.text:
+                raise InputError(self.say("That is not of the same kind as the pages now shown."))
+            opened = _opened(self.study, state.settings, page)
+            self.update(
+                asked_tag=tag,
+                error=None,
+                **opened,
+                **_read(state.fit, opened["batch"], state.settings.language, tag),
+            )
+
+    def visit(self, row: int, tag: str | None = None) -> None:
+        """Open a page of the corpus in the Explore or Scenes view."""
+        self.open(self.study.pages[row], tag)
+        self.update(tab=self.home)
+
+    def explain(self, tag: str) -> None:
+        if reading := self.state.reading:
+            evidence = reading.evidence(reading.model.tags.index(tag))
+            self.update(tag=tag, asked_tag=tag, evidence=evidence, section=None, gap=None)
+
+    def _count_words(self) -> None:
+        """A job of its own, so that moving a slider does not start it again."""
+        study, language = counting = self.study, self.state.settings.language
+
+        def job(publish: Publish) -> None:
+            study.idf(language)
+            publish(self._cut_finally)
+
+        if not self.state.cutting.provisional or study.missing:
+            self._counter.cancel()
+        elif counting != self._counting or "count" not in self.state.progress:
+            self._counting = counting
+            self._counter.submit(job, "Counting words")
+
+    def _cut_finally(self) -> None:
+        state = self.state
+        if state.cutting.provisional:
+            cutting = cut_page(state.batch, self.study.idf(state.settings.language), state.settings)
+            self.update(cutting=cutting, section=None)
+
+    def _fitted(self, fit: Fit) -> None:
+        state, study = self.state, self.study
+        self._cut_finally()
+
+        def job(publish: Publish) -> None:
+            atlas = map_study(study, fit)
+            publish(lambda: self.update(atlas=atlas))
+
+        seen = any(same_trial(outcome.settings, fit.outcome.settings) for outcome in state.tried)
+        tried = state.tried if seen else [*state.tried, fit.outcome]
+        read = _read(fit, state.batch, state.settings.language, state.asked_tag)
+        self.update(fit=fit, fresh=True, tried=tried, pinned=state.pinned or state.settings, **read)
+        self._mapper.submit(job, "Laying out the map")
+
+    def _fit_failed(self, error: Exception) -> None:
+        message = describe(error)
+        self.update(problem=message, error=message)

@@ -1,0 +1,1 @@
+"""The Tune view: every setting, and whether the last move helped."""

@@ -1,1 +1,0 @@
-"""Controls and panels. They draw what `experiment` computes, and compute nothing themselves."""

@@ -1,0 +1,97 @@
+"""Sentences, words and their counts."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+
+from mimlviz import Page
+from mimlviz.bags.sentences import boundaries_at, split_sentences
+from mimlviz.bags.tokens import count_words, stems_of, tokenise, words_in
+
+TEXTS = Path(__file__).parents[1] / "inputs" / "texts"
+PIECES = [
+    "Rain fell",
+    "the",
+    "Dr.",
+    ".",
+    "?",
+    "。",
+    " ",
+    "\n",
+    "\n\n",
+    "\r\n",
+    "\u2028",
+    "\xa0",
+    '"',
+    "😀",
+    "彗星",
+]
+PROSE = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("abbreviations", 3), ("no_blank_lines", 8), ("chinese", 8), ("one_sentence", 1)]
+)
+def test_sentence_counts(name, count):
+    assert len(split_sentences((TEXTS / f"{name}.txt").read_text(encoding="utf-8"))) == count
+
+
+@given(PROSE | st.text(), st.sampled_from(["en", "de", "zh", "xx"]))
+def test_sentences_give_back_the_text_and_none_is_blank(text, language):
+    sentences = split_sentences(text, language)
+    assert "".join(sentences) == text
+    assert all(sentence.strip() for sentence in sentences) or sentences == [text]
+
+
+@pytest.mark.parametrize("gap", [" ", "\n\n", "\r\n\r\n", " \n\n\n  "])
+def test_offsets_hold_in_a_long_text_with_wide_characters(gap):
+    sentences = [f"Café 😀 number {at} is shut.{gap}" for at in range(1500)]
+    assert split_sentences("".join(sentences)) == sentences
+
+
+def test_offsets_move_to_the_nearest_sentence_start():
+    assert boundaries_at(["0123456789"] * 4, [2, 9, 11, 28, 39]) == [1, 3]
+    assert boundaries_at(["One."], []) == []
+
+
+@given(st.text("abcXYZ019_éß -'.", max_size=40))
+def test_words_are_scikit_learns(text):
+    assert words_in(text) == CountVectorizer().build_analyzer()(text)
+
+
+def test_words_in_other_scripts():
+    assert words_in("cafe\u0301 ﬁre") == ["café", "fire"]
+    assert words_in("हिन्दी भाषा") == ["हिन्दी", "भाषा"]
+    assert words_in("彗星亮。雨") == ["彗星", "星亮", "雨"]
+
+
+@given(st.lists(st.lists(PROSE, min_size=1, max_size=3), min_size=1, max_size=3))
+def test_counts_equal_a_counter_less_stop_words(pages):
+    counts = count_words(pages, "en")
+    found = [
+        {term: n for term, n in zip(counts.terms, row, strict=True) if n} for row in counts.matrix.toarray()
+    ]
+    pieces = [piece for page in pages for piece in page]
+    assert found == [Counter(w for w in words_in(piece) if w not in ENGLISH_STOP_WORDS) for piece in pieces]
+    assert np.diff(counts.offsets).tolist() == [len(page) for page in pages]
+
+
+def test_stems_merge_words_where_the_language_has_a_stemmer():
+    stems = count_words([["Comets and a comet"]], "en").stemmed("en")
+    assert (stems.terms, stems.matrix.toarray().tolist()) == (["comet"], [[2]])
+    assert stems_of(["katzen"], "de") == ["katz"]
+    assert stems_of(["comets"], "zh") == ["comets"]
+
+
+def test_taking_pages_keeps_their_rows():
+    taken = tokenise(["Ants dig.", "Bees hum. Bees fly.", "Cats nap."], ["x", "Hive", "y"], "en").take(
+        np.array([1])
+    )
+    assert list(taken.sentences([Page("Bees hum. Bees fly.")])) == [["Bees hum. ", "Bees fly."]]
+    assert taken.words.by_page()[0, taken.words.terms.index("bees")] == 2
+    assert taken.titles.matrix.sum() == 1

@@ -1,0 +1,123 @@
+"""From a folder of Markdown to tags in its files: train, suggest and apply."""
+
+import csv
+import json
+import os
+import stat
+
+import pytest
+
+from mimlviz import InputError, Tagger, load
+from mimlviz.review.applying import plan
+from mimlviz.review.tag_tables import TagRow
+
+SKY = "Through the telescope we saw the moon, a planet and faint stars."
+UNTAGGED = f"---\r\ntitle: =Night\r\ncategories: [diary]\r\n---\r\n{SKY}\r\n".encode()
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def site(sample, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (folder := tmp_path / "my 页 site" / "posts").mkdir(parents=True)
+    for at, page in enumerate(sample.pages[:20]):
+        matter = f"topics: {json.dumps(page.tags)}\ncategories: [diary]"
+        (folder / f"{at}.md").write_text(f"---\n{matter}\n---\n{page.text}", encoding="utf-8")
+    for name in ("new.md", "edited.md"):
+        (folder / name).write_bytes(UNTAGGED)
+    return folder.parent
+
+
+@pytest.mark.parametrize("table", ["tags.csv", "tags.jsonl"])
+def test_from_a_folder_to_tags_in_its_files(run, site, table):
+    code, out, err = run("train", site, "-o", "model")
+    assert (code, out) == (0, "model\n")
+    assert "from 20 pages with section-svm. 2 pages had no tag." in err
+    assert run("suggest", "model", site, "--untagged", "--top", 1, "-o", table)[0] == 0
+    new, edited = site / "posts/new.md", site / "posts/edited.md"
+    edited.write_bytes(UNTAGGED.replace(b"diary", b"notes"))  # which changes neither its text nor its tags
+    new.chmod(0o640)
+    before, mode = files(site), stat.S_IMODE(new.stat().st_mode)
+
+    code, diff, err = run("apply", table, site)
+    assert (code, files(site)) == (0, before)
+    assert [line for line in diff.splitlines() if line[0] in "+-"] == [
+        *("--- a/posts/new.md", "+++ b/posts/new.md", "+topics: [astronomy]")
+    ]
+    assert "Left alone posts/edited.md: it has changed since it was read." in err
+
+    assert run("apply", table, site, "--write")[:2] == (0, diff)
+    assert files(site) == before | {new: UNTAGGED.replace(b"]\r\n", b"]\r\ntopics: [astronomy]\r\n")}
+    assert stat.S_IMODE(new.stat().st_mode) == mode
+    code, out, err = run("apply", table, site, "--write")
+    assert (out, "new.md" in err, "Changed 0 files" in err) == ("", False, True)
+
+
+def test_suggest_shows_what_the_tagger_gives(run, site):
+    run("train", site, "-o", "model", "--method", "mimlsvm")
+    corpus = load(site)
+    tagger, pages = Tagger("mimlsvm").fit(corpus), {page.id: page for page in corpus.pages}
+    records = json.loads(run("suggest", "model", site, "--json", "--top", 2)[1])
+    assert [record["id"] for record in records] == list(pages)
+    expected = tagger.suggest(pages[records[0]["id"]], top=2)
+    assert [(s["tag"], s["score"], s["evidence"][0]["text"]) for s in records[0]["suggestions"]] == [
+        (s.tag, s.score, s.evidence[0].text) for s in expected
+    ]
+    best = tagger.suggest(pages["posts/new.md"])[0]
+    assert f"posts/new.md  =Night\n  + {best.tag} " in run("suggest", "model", site, "--untagged")[1]
+    run("suggest", "model", site, "--top", 1, "-o", "tags.csv")
+    with (site.parent / "tags.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = {row["id"]: row for row in csv.DictReader(file)}
+    assert rows["posts/new.md"]["title"] == "'=Night"
+    assert all(set(page.tags) <= set(rows[name]["tags"].split(", ")) for name, page in pages.items())
+
+
+def test_a_table_made_by_hand_reaches_only_markdown_inside_the_folder(run, site, tmp_path):
+    outside = tmp_path / "outside.md"
+    for path in (outside, site / "notes.py"):
+        path.write_bytes(UNTAGGED)
+    names = ["../outside.md", str(outside), "notes.py", "absent.md", "posts/new.md"]
+    if os.name != "nt":  # where links need a privilege
+        (site / "link.md").symlink_to(outside)
+        names.append("link.md")
+    (tmp_path / "tags.csv").write_text("id,tags\n" + "".join(f"{n},sky\n" for n in names), encoding="utf-8")
+    before = files(tmp_path)
+    code, _, err = run("apply", "tags.csv", site, "--write")
+    assert (code, err.count("Left alone")) == (0, len(names) - 1)
+    assert [path.name for path, raw in files(tmp_path).items() if raw != before[path]] == ["new.md"]
+    assert b"topics: [sky]" in (site / "posts/new.md").read_bytes()
+
+
+def test_a_file_that_changes_after_the_diff_is_left_alone(site):
+    [change], _ = plan([TagRow("posts/new.md", ["sky"])], site, "tags")
+    change.path.write_bytes(b"Typed just now.")
+    before = files(site)
+    with pytest.raises(InputError, match="changed since"):
+        change.write()
+    assert files(site) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["train", "one.jsonl", "-o", "out"], "No page has a tag"),
+        (["train", "one.jsonl", "-o", "one.jsonl"], "its own data"),
+        (["train", "one.jsonl", "-o", "no/such/out"], "Cannot write"),
+        (["train", "one.jsonl", "-o", "out", "--method", "svm"], "method must be"),
+        (["train", "one.jsonl", "-o", "out", "--fetch"], "nothing to fetch"),
+        (["suggest", "one.jsonl", "one.jsonl"], "not a mimlviz model"),
+        (["suggest", "model", "one.jsonl", "-o", "tags.xlsx"], "must end in"),
+        (["apply", "one.jsonl", "."], "No id in the table"),
+        (["apply", "one.jsonl", "one.jsonl"], "not a folder"),
+    ],
+)
+def test_bad_input_is_one_line_and_leaves_nothing(run, tmp_path, monkeypatch, arguments, words):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "one.jsonl").write_text('{"id": "a.md", "text": "Alone.", "tags": []}', encoding="utf-8")
+    before = files(tmp_path)
+    code, out, err = run(*arguments)
+    assert (code, out, files(tmp_path)) == (2, "", before)
+    assert words in err.splitlines()[-1]

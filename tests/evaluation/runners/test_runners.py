@@ -1,0 +1,60 @@
+"""Where trials run, with no Dask."""
+
+import subprocess
+import sys
+
+import joblib
+import numpy as np
+import pytest
+
+from mimlviz.core.progress import listening, report
+from mimlviz.core.settings import Settings
+from mimlviz.evaluation.crossval import cross_validate
+from mimlviz.evaluation.runners.choice import InTurn, OnJoblib, choose_runner
+from mimlviz.evaluation.runners.trials import MOST_KEPT, NotKept, Trials
+
+
+def test_by_default_trials_run_here_one_by_one_and_report_their_steps():
+    def trial(log):
+        report("Fitting")
+        log.append("fitted")
+        return len(log)
+
+    log = []
+    results = choose_runner().run(Trials([trial, trial], ["One", "Two"], log, list))
+    with listening(lambda step, done: log.append((step, done))):
+        assert next(results) == (0, 2)
+        assert log == [("One: fitting", 0), "fitted"]
+        assert list(results) == [(1, 4)]
+    assert log[2] == ("Two: fitting", 0.5)
+
+
+def test_joblibs_configuration_is_followed(sample):
+    here = cross_validate(sample.pages, [Settings()], runner=InTurn())
+    with joblib.parallel_config(backend="threading", n_jobs=2):
+        assert isinstance(choose_runner(), OnJoblib)
+        there = cross_validate(sample.pages, [Settings()])
+    np.testing.assert_array_equal(there.scores, here.scores)
+
+
+def test_a_worker_keeps_only_the_latest_data():
+    first, *later = (Trials([len], [""], None, lambda n=n: [0] * n) for n in range(MOST_KEPT + 1))
+    assert first.parcel(0, with_data=True).run() == first.parcel(0, with_data=False).run() == 0
+    assert [trials.parcel(0, with_data=True).run() for trials in later] == list(range(1, MOST_KEPT + 1))
+    with pytest.raises(NotKept):
+        first.parcel(0, with_data=False).run()
+
+
+def test_a_scheduler_without_the_extra_is_refused(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    status, _, said = run("evaluate", "sample", "--scheduler", "nowhere")
+    assert status == 2
+    assert "--extra dask" in said
+
+
+def test_dask_is_not_imported_unasked():
+    code = (
+        "import sys, mimlviz.cli as cli; cli.evaluate('sample', ['popular']); "
+        "print({'dask', 'distributed'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-1] == "set()"

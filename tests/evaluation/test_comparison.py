@@ -1,0 +1,106 @@
+"""Intervals, paired differences, verdicts and diagnoses, against worked cases, SciPy and scikit-learn."""
+
+import numpy as np
+import pytest
+from driving import Parsed
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from scipy.special import expit
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import precision_recall_fscore_support
+
+from mimlviz.core.settings import Settings
+from mimlviz.evaluation.comparison import compare, estimate
+from mimlviz.evaluation.diagnosis import mistakes, reliability, tag_records
+from mimlviz.evaluation.outcome import Outcome
+from mimlviz.study.leaderboard import Entry, Leaderboard
+from mimlviz.views.compare.leaderboard_figure import verdict_card
+
+
+def outcome(truth, scores, method="mimlsvm"):
+    truth = np.array(truth, dtype=bool)
+    tags = list("abcdef")[: truth.shape[1]]
+    return Outcome(
+        Settings(method=method), 10 + np.arange(len(truth)), tags, truth, np.array(scores, float), True
+    )
+
+
+def random_outcome(seed, skill=1.0, noise=0, method="mimlsvm"):
+    truth = np.random.default_rng(seed).random((200, 5)) < 0.3
+    truth[~truth.any(axis=1), 0] = True
+    return outcome(
+        truth, skill * (2 * truth - 1) + np.random.default_rng([seed, noise]).normal(size=truth.shape), method
+    )
+
+
+def test_the_interval_matches_students_on_normal_data():
+    values = np.random.default_rng(1).normal(size=400)
+    found = estimate(values)
+    assert (found.low, found.high) == pytest.approx(
+        stats.ttest_1samp(values, 0).confidence_interval(), abs=0.01
+    )
+
+
+def test_noise_is_seldom_called_a_difference():
+    rng = np.random.default_rng(2)
+    assert sum(estimate(rng.normal(size=80)).sign != 0 for _ in range(200)) <= 18
+
+
+def test_a_handful_of_pages_proves_nothing():
+    assert (estimate(np.ones(5)).sign, estimate(np.ones(6)).sign, estimate(-np.ones(6)).sign) == (0, 1, -1)
+
+
+def test_a_worked_comparison():
+    truth = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+    old = outcome(truth, [[1, 2, 3], [1, 3, 2], [1, 2, 3]])  # the true tags rank 3rd, 1st, 1st
+    new = outcome(truth, [[3, 2, 1], [1, 2, 3], [1, 2, 3]])  # and now 1st, 2nd, 1st
+    found = compare(new, old)
+    for changes in (found.pages, found.tags):
+        assert [(round(c.gain, 3), c.row, c.tag) for c in changes] == [(0.667, 10, "a"), (-0.5, 11, "b")]
+    assert found.differences["average_precision"].mean == pytest.approx((2 / 3 - 1 / 2) / 3)
+
+
+@given(st.integers(0, 999))
+def test_the_pages_gains_add_up_to_the_difference(seed):
+    found = compare(random_outcome(seed, noise=1), random_outcome(seed, noise=2))
+    assert sum(change.gain for change in found.pages) / 200 == pytest.approx(
+        found.differences["average_precision"].mean
+    )
+
+
+def test_tag_records_and_reliability_match_scikit_learn():
+    found = random_outcome(3)
+    precision, recall, _, support = precision_recall_fscore_support(found.truth, found.chosen)
+    assert np.allclose(
+        [(r.precision, r.recall, r.n_pages) for r in tag_records(found)], np.c_[precision, recall, support]
+    )
+    observed, stated = calibration_curve(found.truth.ravel(), expit(found.scores).ravel(), n_bins=10)
+    assert np.allclose([reliability(found).observed, reliability(found).stated], [observed, stated])
+
+
+def test_worked_mistakes():
+    truth = [[1, 0, 0], [1, 0, 0], [0, 1, 0], [1, 0, 0]]
+    found = mistakes(outcome(truth, [[-1, 1, -1], [-3, -1, 2], [4, -1, -1], [1, -1, -1]]), "a")
+    assert (found.missed, found.wrong, found.confused) == (
+        [(11, -3), (10, -1)],
+        [(12, 4)],
+        [("b", 2), ("c", 1)],
+    )
+
+
+@pytest.mark.parametrize(
+    ("skills", "words"),
+    [
+        ((0.2, 0.1, 1), "A baseline wins: page-svm"),
+        ((2, 0.1, 1), "That baseline beats mimlsvm-paper"),
+        ((1, 1, 1), "within noise"),
+    ],
+)
+def test_the_verdict_says_when_a_baseline_wins(skills, words):
+    methods = ("mimlsvm", "mimlsvm-paper", "page-svm")
+    entries = [
+        Entry(random_outcome(4, skill, method=m), {}, 0) for skill, m in zip(skills, methods, strict=True)
+    ]
+    entries.sort(key=lambda entry: -entry.outcome.mean("average_precision"))
+    assert words in Parsed(verdict_card(Leaderboard(Settings(), entries, True))).text

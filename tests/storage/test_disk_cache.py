@@ -1,0 +1,149 @@
+"""Stages that outlast a process."""
+
+import os
+import pickle
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+from scipy import sparse
+
+import mimlviz
+from mimlviz.core.examples import BagPage
+from mimlviz.core.plugins import part_key
+from mimlviz.core.progress import listening
+from mimlviz.core.settings import Settings
+from mimlviz.storage import disk_cache
+from mimlviz.storage.disk_cache import DiskCache
+from mimlviz.storage.folders import cache_folder
+from mimlviz.storage.packing import pack, unpack
+from mimlviz.study.corpus_map import fit_study, map_study
+from mimlviz.study.study import Study
+
+PAGES = [mimlviz.Page("Sow in March.", tags="garden")]
+# Computes a stage, says when it is half written, and waits there to be killed.
+WRITER = """
+import time, numpy as np, mimlviz
+from mimlviz.storage import disk_cache
+def pack(value):
+    yield bytes(100_000)
+    print("writing", flush=True)
+    time.sleep(600)
+disk_cache.pack = pack
+disk_cache.DiskCache([mimlviz.Page("Sow in March.", tags="garden")]).get(("key",), lambda: np.zeros(3))
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("MIMLVIZ_HOME", str(tmp_path / "my home"))
+    return cache_folder("stages")
+
+
+def stages_in(folder):
+    return [path for path in folder.glob("*") if not path.suffix]
+
+
+def get(value, key=("key",), pages=PAGES):
+    return DiskCache(pages).get(key, lambda: value)
+
+
+@given(arrays.arrays(st.sampled_from(["<f8", ">f4", "i4", "?"]), arrays.array_shapes(min_side=0)), st.text())
+def test_packed_values_come_back(array, text):
+    matrix = sparse.random_array((5, 7), density=0.3, format="csr", random_state=0)
+    got = unpack(bytearray(b"".join(pack([array, array.T, [text, [1, 2]], matrix]))))
+    np.testing.assert_array_equal(got[0], array, strict=True)
+    np.testing.assert_array_equal(got[1], array.T, strict=True)
+    assert got[2] == [text, [1, 2]]
+    assert (got[3].toarray() == matrix.toarray()).all()
+
+
+def test_only_packable_records_are_packed():
+    @dataclass
+    class Stranger:
+        size: int
+
+    for value in (Stranger(1), np.array([None]), len):
+        with pytest.raises(TypeError, match="not packable"):
+            list(pack(value))
+
+
+@pytest.mark.parametrize("method", ["mimlsvm", "section-svm"])
+@pytest.mark.parametrize("mapped_from", [0, 2**30])
+def test_a_second_study_counts_measures_and_lays_out_nothing(sample, monkeypatch, method, mapped_from):
+    monkeypatch.setattr(disk_cache, "_MAPPED_FROM", mapped_from)
+    corpus, runs = mimlviz.Corpus(sample.pages[:50]), []
+    for _ in range(2):
+        study, steps = Study(corpus, lasting=True), set()
+        with listening(lambda step, done, steps=steps: steps.add(step)):
+            runs.append((map_study(study, fit_study(study, Settings(method=method))), steps))
+    (first, cold), (second, warm) = runs
+    costly = {"Counting words", "Cutting pages", "Laying out the map"}
+    costly |= {"Measuring distances", "Training an SVM per tag"} if method == "mimlsvm" else set()
+    assert costly <= cold
+    assert not costly & warm
+    assert (first.points == second.points).all()
+    np.testing.assert_allclose(first.fit.outcome.scores, second.fit.outcome.scores, atol=1e-12)
+
+
+def test_pages_with_no_source_leave_nothing_on_disk(sample, folder):
+    Study(sample).outcome(Settings())
+    assert not folder.exists()
+
+
+def test_other_pages_keys_or_code_are_other_stages(monkeypatch):
+    assert (get(1), get(2)) == (1, 1)
+    changes = [{"text": "Sow in April."}, {"title": "Peas"}, {"tags": "farm"}, {"section_starts": [4]}]
+    assert [get(2, pages=[replace(PAGES[0], **change)]) for change in changes] == [2] * 4
+    assert [get(n, pages=[BagPage("", bag=np.full((1, 2), n))]) for n in (3, 4)] == [3, 4]
+    assert [get(n, (part_key(value),)) for n, value in enumerate([1, 1.0])] == [0, 1]
+    monkeypatch.setattr(disk_cache, "_code_version", lambda: b"later")
+    assert get(5) == 5
+
+
+def test_a_users_own_part_is_never_kept(folder):
+    assert [get(n, (part_key(len),)) for n in (1, 2)] == [1, 2]
+    assert not folder.exists()
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda b: b"", lambda b: b[:-70], lambda b: b[:-64] + bytes(64), lambda b: pickle.dumps(1)]
+)
+def test_a_damaged_file_is_computed_again_and_mended(folder, spoil):
+    get(np.ones(16))
+    [path] = stages_in(folder)
+    path.write_bytes(spoil(path.read_bytes()))
+    assert (get(7), get(8)) == (7, 7)
+
+
+def test_a_folder_that_cannot_be_written_only_costs_time(folder):
+    folder.parent.write_text("a file, where the folder should be", encoding="utf-8")
+    assert (get(1), get(2)) == (1, 2)
+
+
+def test_the_least_recently_used_files_go_first(folder, monkeypatch):
+    monkeypatch.setattr(disk_cache, "MAX_BYTES", 20_000)
+    for name in "abac":
+        get(np.zeros(1000), (name,))
+        for path in stages_in(folder):  # a second passes
+            os.utime(path, (path.stat().st_mtime - 1,) * 2)
+    assert [len(get([], (name,))) for name in "acb"] == [1000, 1000, 0]
+
+
+def test_a_process_waits_for_another_and_takes_over_when_that_is_killed_while_writing(folder):
+    waits = []
+    with subprocess.Popen([sys.executable, "-c", WRITER], stdout=subprocess.PIPE, text=True) as writer:
+        try:
+            assert writer.stdout.readline() == "writing\n"
+            assert not stages_in(folder)
+            with listening(lambda step, done: (waits.append(step), writer.kill())):
+                assert get(1) == 1
+        finally:
+            writer.kill()
+    assert waits
+    assert get(2) == 1

@@ -1,0 +1,103 @@
+"""Links and the shipped talk."""
+
+import json
+
+import pytest
+from driving import click, find, go_to
+from hypothesis import given
+from hypothesis import strategies as st
+
+import mimlviz
+from mimlviz.study import links
+from mimlviz.study.syllabus import DASHBOARD, TOPICS
+from mimlviz.ui.assets import asset
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(), st.lists, max_leaves=5
+)
+
+
+@pytest.fixture
+def own(sample):
+    return mimlviz.Corpus(sample.pages[:50], name="mine")
+
+
+def follow(view, link):
+    find(view, "mv-toolbar").act("restore", link)
+    assert view._session.state.error is None
+    return view._session.state.notice
+
+
+@given(st.dictionaries(st.text(min_size=1).filter(lambda name: name != "v"), VALUES))
+def test_any_state_comes_back(state):
+    assert links.decode(links.encode(state)) == state
+
+
+def test_a_link_restores_the_view_data_page_and_settings(own):
+    view = mimlviz.explore(own)
+    find(view, "mv-data").value = "sample"
+    view.settings = {"window": 6, "n_medoids": 1.0, "n_terms": "all", "cutoff": 0.3}
+    view.page = 120
+    view._session.explain("pets")
+    click(view, "match", 2)
+    go_to(view, "Tune")
+    other = mimlviz.explore(own, gamma=4)
+    assert follow(other, find(view, "mv-toolbar").link) is None
+    state = other._session.state
+    assert (other.page, other.settings) == (view.page, view.settings)
+    assert (state.tab, state.tag, state.neighbour, find(other, "mv-data").value) == (
+        "Tune",
+        "pets",
+        2,
+        "sample",
+    )
+    assert find(other, "mv-bars").spec == find(view, "mv-bars").spec
+
+
+def test_a_link_of_the_first_format_still_opens(own):
+    view = mimlviz.explore(own)
+    assert follow(view, "view=Explore&data=mine&text=Tea+%26+cake.&method=mimlsvm-paper&window=2&v=1") is None
+    assert (view.page.text, view.settings["method"], view.settings["window"]) == (
+        "Tea & cake.",
+        "mimlsvm-paper",
+        2,
+    )
+
+
+@pytest.mark.parametrize(
+    ("link", "words", "window"),
+    [
+        ("view=Explore&window=5&dep", "cut short", 3),
+        ("window=5&v=2", "another version", 3),
+        ("window=5&gamma=-1&v=1", "gamma must be above 0", 5),
+        ("window=5&page=gone&v=1", "no page “gone”", 5),
+        ("window=5&speed=2&view=[[]]&neighbour=true&v=1", "no setting 'speed'", 5),
+        ("window=NaN&method={}&v=1", "window must be", 3),
+    ],
+)
+def test_a_damaged_link_falls_back_with_a_notice(own, link, words, window):
+    view = mimlviz.explore(own)
+    assert words in follow(view, link)
+    assert view.settings["window"] == window
+    assert view._session.state.fresh
+
+
+def test_a_link_cannot_name_a_file(own, tmp_path):
+    path = tmp_path / "private.jsonl"
+    path.write_text('{"text": "Not offered."}', encoding="utf-8")
+    view = mimlviz.explore(own)
+    assert "does not offer the data" in follow(view, links.encode({"data": str(path)}))
+    assert view._session.study.corpus is own
+
+
+def test_every_stop_of_the_lecture_opens_whole():
+    makers = {topic.notebook: getattr(mimlviz.lessons, topic.name) for topic in TOPICS} | {
+        DASHBOARD: mimlviz.explore
+    }
+    stops = json.loads(asset("lessons/lecture.json"))["stops"]
+    assert {stop["notebook"] for stop in stops} == set(makers)
+    widgets = {notebook: make() for notebook, make in makers.items()}
+    for stop in stops:
+        toolbar = find(widgets[stop["notebook"]], "mv-toolbar")
+        toolbar.act("restore", stop["link"])
+        assert (toolbar._store.state.notice, toolbar._store.state.error) == (None, None), stop["name"]

@@ -1,0 +1,183 @@
+"""The My pages view, with no browser."""
+
+import gc
+import io
+import json
+import threading
+import zipfile
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from blogs import blog, zipped
+from driving import Parsed, click, find, go_to, text_of
+from pictures import as_file, painted
+
+import mimlviz
+from mimlviz.ui import transfer
+from mimlviz.ui.widgets import descendants
+
+BLOG = blog()
+
+
+@pytest.fixture(autouse=True)
+def _home(tmp_path, monkeypatch):
+    monkeypatch.setenv("MIMLVIZ_HOME", str(tmp_path))
+
+
+def opened(corpus=BLOG):
+    view = mimlviz.explore(corpus, method="popular")
+    find(view, "mv-masthead").act("tab", "My pages")
+    return view
+
+
+def upload(view, name, content):
+    """Answer the kernel's requests as the script does, and return how many there were."""
+    drop, asked = find(view, "mv-drop"), []
+    drop.send = asked.append
+    drop.act("begin", [1, name, len(content)])
+    for request in asked:
+        drop.act("chunk", content[request["start"] : request["end"]])
+    return len(asked)
+
+
+def sheet(view):
+    return Parsed(find(view, "mv-reviewer").html)
+
+
+def test_the_served_pages_are_reviewed_with_no_upload_and_retraining_reaches_the_other_views():
+    view = opened()
+    assert "36 pages, 18 untagged, 4 tags" in text_of(view)
+    keys = find(view, "mv-reviewer")
+    keys.act("judge", "accepted")
+    keys.act("judge", "rejected")
+    keys.act("type_in", "<b>mine</b>")
+    assert "2 tags accepted, 1 rejected" in text_of(view)
+    assert "<b>mine</b>" in sheet(view).text
+    click(view, "retrain")
+    assert "<b>mine</b>" in view._session.study.tags
+    keys.act("undo")
+    assert "1 tag accepted, 1 rejected" in text_of(opened())
+
+
+def test_an_upload_arrives_in_chunks_and_every_view_turns_to_it(monkeypatch):
+    monkeypatch.setattr(transfer, "CHUNK", 1000)
+    view, content = opened(blog(12)), zipped(BLOG)
+    assert upload(view, "my blog.zip", content) == -(-len(content) // 1000)
+    assert "my blog.zip" in text_of(find(view, "mv-read"))
+    assert "Untagged 18" in sheet(view).text
+    saved = []
+    next(w for w in descendants(view) if isinstance(w, transfer.Download)).save = lambda *f: saved.append(f)
+    assert click(view, "export") == "zip"
+    assert saved[0][0] == "my blog-tagged.zip"
+    go_to(view, "Explore")
+    assert view.page.id.startswith("posts/")
+    assert len(view._session.study.pages) == 36
+    menu = find(view, "mv-data")
+    assert menu.value == "my blog.zip"
+    menu.value = "blog"
+    find(view, "mv-masthead").act("tab", "My pages")
+    assert "Untagged 6" in sheet(view).text
+
+
+def test_a_file_that_is_too_large_or_unreadable_costs_nothing():
+    view = opened()
+    find(view, "mv-drop").act("too_large", ["huge.zip", transfer.MAX_UPLOAD + 1])
+    assert "huge.zip is 101 MB, and the limit here is 100 MB" in view._session.state.error
+    upload(view, "cut.zip", zipped(BLOG)[:500])
+    assert view._session.state.error.startswith("cut.zip")
+    assert "Untagged 18" in sheet(view).text
+    assert "mv-busy" not in view._dom_classes
+
+
+def test_fields_that_are_ambiguous_can_be_chosen():
+    view = opened(blog(12))
+    records = [
+        {"body": p.text, "content": "Other words.", "tags": p.tags, "mood": "glad"} for p in BLOG.pages
+    ]
+    upload(view, "posts.jsonl", "\n".join(map(json.dumps, records)).encode())
+    assert "Choose its fields" in text_of(view)
+    assert "CSV" not in text_of(find(view, "mv-take"))  # it would export the pages shown before
+    find(view, "mv-field-text").value = "body"
+    assert view._session.state.error is None
+    assert view._session.study.pages[0].text == BLOG.pages[0].text
+    find(view, "mv-field-tags").value = "mood"
+    assert view._session.study.tags == ("glad",)
+
+
+def test_duplicates_and_similar_tags_are_listed_and_a_merge_can_be_taken_back():
+    view = opened(replace(BLOG, pages=[*BLOG.pages, replace(BLOG.pages[6], id="copy", tags=["gardens"])]))
+    assert click(view, "merge") == [["gardens"], "garden"]
+    click(view, "retrain")
+    assert "gardens" not in view._session.study.tags
+    assert click(view, "merge") == [["gardens"], None]
+    click(view, "retrain")
+    assert "gardens" in view._session.study.tags
+    click(view, "list", 3)
+    assert "has the same text as copy" in text_of(view)
+
+
+def test_the_threshold_moves_precision_and_recall_and_the_language_retrains():
+    view = opened()
+    before = text_of(find(view, "mv-sureness"))
+    find(view, "mv-threshold").value = 0.05
+    assert text_of(find(view, "mv-sureness")) != before
+    find(find(view, "mv-read"), "mv-language").value = "de"
+    desk = find(view, "mv-review")._shown
+    assert (desk.threshold, desk.forecast.models[0].settings.language) == (0.05, "de")
+
+
+def test_bookmarks_are_fetched_only_when_asked():
+    asked = []
+
+    class Site(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_response(200 if self.path == "/alive" else 404)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(f"<html><body><p>{BLOG.pages[0].text}</p></body></html>".encode())
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Site) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        links = [
+            f'<DT><A HREF="http://127.0.0.1:{server.server_port}/{n}">{n}</A>' for n in ("alive", "dead")
+        ]
+        view = opened(blog(12))
+        upload(view, "marks.html", f"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>{''.join(links)}</DL>".encode())
+        find(view, "mv-reviewer").act("type_in", "kept")
+        assert not asked
+        click(view, "private")
+        click(view, "fetch")
+        server.shutdown()
+    first = view._session.study.pages[0]
+    assert BLOG.pages[0].text in first.text
+    assert first.tags == ("kept",)
+    assert "Skipped 1" in text_of(view)
+
+
+def test_dropped_pictures_can_still_be_shown_after_reading():
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        archive.writestr(
+            "labels.csv", "file,labels\n" + "".join(f"{at}.png,{'ab'[at % 2]}\n" for at in range(6))
+        )
+        for at in range(6):
+            archive.writestr(f"{at}.png", as_file(painted("red", "green")))
+    view = opened(blog(12))
+    upload(view, "photos.zip", out.getvalue())
+    gc.collect()
+    go_to(view, "Scenes")
+    assert (view._session.study.corpus.name, view._session.state.error) == ("photos.zip", None)
+    assert find(view, "mv-read")._state.held.source.data.pictures[0].size
+
+
+def test_bags_have_no_review_and_pages_can_still_be_dropped():
+    view = opened(mimlviz.BagSet([[[0.0]], [[1.0]]] * 4, [[1, 0], [0, 1]] * 4))
+    assert "The review is for pages of text" in text_of(view)
+    upload(view, "blog.zip", zipped(BLOG))
+    assert "Untagged 18" in sheet(view).text
+    assert view._session.state.tab == "My pages"

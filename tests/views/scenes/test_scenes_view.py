@@ -1,0 +1,307 @@
+"""Bags in the pipeline, the views and the command line, with no browser."""
+
+import hashlib
+import io
+import json
+import re
+import sys
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+from driving import Parsed, cards, click, find, go_to, text_of, trace
+from pictures import as_file, painted, picture_set
+from scipy import sparse
+from scipy.io import savemat
+from scipy.spatial.distance import cdist
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import MinMaxScaler
+
+import mimlviz
+from mimlviz import BagSet, InputError, cli
+from mimlviz.core.settings import BAG_RECIPES, Settings
+from mimlviz.data.sets.catalogue import PUBLIC_SETS, Source, is_fetched
+from mimlviz.study.export import as_python
+from mimlviz.study.study import Study
+from mimlviz.ui.widgets import Plot, descendants
+
+PAINT = picture_set()
+TEXT_WORDS = re.compile(r"(?<![\w-])(page|section|tag)(s|ged)?(?![\w-])", re.IGNORECASE)
+
+
+def ragged(form=np.asarray, n=40, **options):
+    """Bags of one to four instances, on very different scales, with one feature constant."""
+    random = np.random.default_rng(1)
+    members = [random.integers(3, size=random.integers(1, 5)) for _ in range(n)]
+    bags = [np.eye(4)[own] + random.uniform(0, 0.6, (len(own), 4)) for own in members]
+    labels = [np.isin(range(3), own) for own in members]
+    return BagSet([form(bag * (1, 1000, 0.01, 0)) for bag in bags], labels, **options)
+
+
+@pytest.fixture(autouse=True)
+def public(monkeypatch, tmp_path):
+    """Nothing is fetched, and every public set's one source is a file on a loopback server."""
+    monkeypatch.setenv("MIMLVIZ_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    data, path = ragged(), tmp_path / "miml-image-data.mat"
+    cells = np.empty((len(data), 1), dtype=object)
+    cells[:, 0] = data.bags
+    savemat(path, {"bags": cells, "targets": 2 * data.labels.T - 1})
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    source = Source(f"http://127.0.0.1:{server.server_port}/", path.name, digest)
+    for name, entry in list(PUBLIC_SETS.items()):
+        monkeypatch.setitem(PUBLIC_SETS, name, replace(entry, sources=[source]))
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield path
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def view():
+    view = mimlviz.explore(PAINT)
+    yield view
+    assert view._session.state.error is None
+
+
+def scaled(data, training):
+    scaler = MinMaxScaler().fit(np.vstack([data.bags[at] for at in training]))
+    return [scaler.transform(bag) for bag in data.bags]
+
+
+def paper_model(view):
+    """A function that scores a raw bag by a MIMLSVM fitted apart from the pipeline."""
+    training = view._session.study.split.training
+    scaler = MinMaxScaler().fit(np.vstack([PAINT.bags[at] for at in training]))
+    model = mimlviz.MIMLSVM().fit(
+        [scaler.transform(PAINT.bags[at]) for at in training], PAINT.labels[training]
+    )
+    return lambda bag: model.decision_function([scaler.transform(bag)])[0]
+
+
+def bars(view):
+    return trace(find(view, "mv-bars"), "scores")["x"]
+
+
+def numbers_in(card):
+    return [float(cell.replace("−", "-")) for cell in re.findall("<td>(.*?)</td>", card.html)]
+
+
+def test_bags_open_in_scenes_with_the_papers_mimlsvm_scaled_by_the_training_bags(view):
+    state = view._session.state
+    assert state.tab == "Scenes"
+    assert state.row in state.study.split.validation
+    assert bars(view) == pytest.approx(
+        sorted(paper_model(view)(PAINT.bags[state.row]), reverse=True), abs=1e-5
+    )
+    assert "60 pictures → 540 patches → 7 medoids → 3 classes" in text_of(view)
+    assert find(view, "mv-map").tweaks["images"][0]["source"].startswith("data:image/jpeg")
+    with pytest.raises(InputError, match="Export"):
+        view.tagger  # noqa: B018
+    with pytest.raises(InputError, match="kind"):
+        view.page = mimlviz.Page("Text.")
+
+
+def test_pointing_at_a_blob_shows_its_15_values(view):
+    view.page = 3
+    assert len(Parsed(find(view, "mv-instances").html).buttons) == 9
+    for blob in range(9):
+        click(view, "point", blob)
+        assert numbers_in(find(view, "mv-values")) == pytest.approx(PAINT.bags[3][blob], abs=0.051)
+
+
+def test_the_named_patch_pair_sets_the_distance(view):
+    own, other = map(int, re.search(r"patch (\d) ↔ A(\d)", text_of(view.medoids)).groups())
+    bags, row = scaled(PAINT, view._session.study.split.training), view._session.state.row
+    click(view, "match")
+    shown = float(re.search(r"Distance (\S+):", text_of(view.medoids))[1])
+    assert find(view, "mv-passages").html.count("mv-blob") == 2
+    click(view, "open")
+    grid = cdist(bags[row], bags[view._session.state.row])
+    assert max(grid.min(axis=0).max(), grid.min(axis=1).max()) == pytest.approx(shown, abs=1e-3)
+    assert grid[own - 1, other - 1] == pytest.approx(shown, abs=1e-3)
+
+
+def test_a_photo_is_classified_as_its_bag_is(view):
+    photo = painted("red", "blue", 99)
+    find(view, "mv-photo").act("photo", memoryview(as_file(photo)))
+    assert bars(view) == pytest.approx(sorted(paper_model(view)(mimlviz.sbn(photo)), reverse=True), abs=1e-5)
+    assert "your photo" in text_of(view.scores)
+    assert "text=" not in find(view, "mv-toolbar").link
+
+
+@pytest.mark.parametrize(
+    ("action", "value", "words"), [("photo", b"no picture", "damaged"), ("too_large", 12_000_000, "10 MB")]
+)
+def test_a_bad_photo_is_refused_and_changes_nothing(view, action, value, words):
+    page = view.page
+    find(view, "mv-photo").act(action, value)
+    assert words in text_of(find(view, "mv-banner"))
+    assert view.page is page
+    click(view, "dismiss")
+
+
+def test_the_gallery_holds_the_validation_pictures_whose_top_class_is_wrong_worst_first(view):
+    score, margins = paper_model(view), {}
+    for row in view._session.study.split.validation:
+        scores, true = score(PAINT.bags[row]), PAINT.labels[row] == 1
+        if not true[scores.argmax()]:
+            margins[row] = scores.max() - scores[true].max()
+    listed = [value[0] for _, value in Parsed(find(find(view, "mv-bag-gallery"), "mv-list").html).buttons]
+    assert listed == sorted(margins, key=margins.get, reverse=True) != []
+    row, wrong = click(find(view, "mv-bag-gallery"), "visit")
+    assert (view.page.id, view._session.state.tag) == (PAINT.ids[row], wrong)
+
+
+@pytest.mark.parametrize("method", ["section-svm", "mimlboost"])
+def test_the_digit_itself_carries_its_class_and_the_shares_add_up(method):
+    digits = mimlviz.load("digits")
+    study = Study(BagSet(digits.bags[:200], digits.labels[:200]))
+    model = study.model(Settings(kind=study.kind, method=method))
+    baselines, right = [], []
+    for row in study.split.validation:
+        page = model.read([study.pages[row]])
+        shares = np.array([[e.share for e in pieces] for pieces in model.fitted.evidence(page, range(10))])
+        baselines.append(model.fitted.scores(page)[0] - shares.sum(axis=1))
+        right += [digits.labels[row, tag] for tag in shares.argmax(axis=0)]
+    assert np.ptp(baselines, axis=0).max() < 1e-9
+    assert np.mean(right) > 0.75
+
+
+@pytest.mark.parametrize(
+    ("data", "method"),
+    [
+        *((PAINT, method) for method in BAG_RECIPES),
+        *((ragged(form), m) for form in (np.asarray, sparse.csr_array) for m in ("section-svm", "mimlsvm")),
+        (ragged(sparse.csr_array), "ml-knn"),
+        (ragged(), mimlviz.MIMLSVM(distance="average")),
+        (PAINT, mimlviz.MLSVM()),
+    ],
+)
+def test_every_method_draws_in_the_datas_words_and_exports_its_figures(data, method):
+    view = mimlviz.explore(data, method=method)
+    state = view._session.state
+    for row in range(4):
+        view.page = row
+    click(view, "match")
+    assert state.error is None
+    shown = [find(view, f"mv-{name}") for name in ("status", "bag", "medoids", "scores", "bag-gallery")]
+    assert not TEXT_WORDS.search(" ".join(map(text_of, shown)))
+    for plot in (widget for part in shown for widget in descendants(part) if isinstance(widget, Plot)):
+        go.Figure({"data": plot.spec["data"], "layout": plot.spec["layout"] | plot.tweaks})
+    names = {"data": data, "print": partial(print, file=io.StringIO())}
+    exec(as_python(state.study, state.settings), names)
+    assert names["result"]["average_precision"] == pytest.approx(state.fit.outcome.mean("average_precision"))
+
+
+def test_tune_and_compare_offer_what_the_bags_allow():
+    view = mimlviz.explore(ragged())
+    assert "mlsvm" not in find(view, "mv-method").options
+    with pytest.raises(InputError, match="method must be one of"):
+        view.settings = {"method": "mlsvm"}
+    tune = go_to(view, "Tune")
+    view.settings = {"gamma": 2}
+    click(tune, "start")
+    assert "8 of 8 tried" in text_of(tune)
+    assert "cutting" not in text_of(tune)
+    click(tune, "final")
+    click(tune, "reset")
+    compare = go_to(view, "Compare")
+    assert all(name in text_of(compare) for name in find(view, "mv-method").options)
+    assert not TEXT_WORDS.search(text_of(tune) + text_of(compare))
+    find(compare, "mv-standings").act("method", "popular")
+    click(compare, "visit")
+    assert (view._session.state.tab, view._session.state.error) == ("Scenes", None)
+
+
+def test_scenes_opens_on_digits_and_explore_goes_back_to_the_text_as_it_was(sample):
+    view = mimlviz.explore(mimlviz.Corpus(sample.pages[:40]))
+    view.settings, view.page = {"window": 5, "method": "page-svm"}, 7
+    before = (view.page, view.settings, bars(view), len(view._session.state.tried))
+    scenes = go_to(view, "Scenes")
+    assert (find(view, "mv-data").value, view.settings.method) == ("digits", "mimlsvm")
+    assert click(scenes, "offer") == "scene"
+    assert "academic use only" in text_of(find(view, "mv-download"))
+    view.page = 9
+    go_to(view, "Explore")
+    assert (view.page, view.settings, bars(view), len(view._session.state.tried)) == before
+    assert "Which tags?" in text_of(view.scores)
+    go_to(view, "Scenes")
+    assert (view.page.id, view._session.state.error) == ("10", None)
+
+
+def test_the_picker_shows_the_terms_and_only_then_downloads(view, public):
+    menu, offer = find(view, "mv-data"), find(view, "mv-download")
+    assert [name for _, name in menu.options] == ["paint", "sample", "digits", *PUBLIC_SETS]
+    menu.value = "scene"
+    assert (menu.value, is_fetched("scene")) == ("paint", False)
+    assert PUBLIC_SETS["scene"].terms in text_of(offer)
+    hidden = public.rename(public.with_suffix(".away"))
+    click(offer, "download")
+    assert "by hand" in text_of(offer)
+    hidden.rename(public)
+    click(offer, "download")
+    assert (menu.label, text_of(offer).strip(), len(view._session.study.pages)) == ("scene", "", 40)
+    other = mimlviz.explore(mimlviz.Corpus([mimlviz.Page("Alone.")]))
+    go_to(other, "Scenes")
+    assert find(other, "mv-data").value == "scene"
+
+
+def test_a_link_restores_bags_and_one_to_absent_data_says_so(view):
+    view.settings, view.page = {"method": "mlsvm", "gamma": 0.5}, 11
+    view._session.explain("blue")
+    other = mimlviz.explore(PAINT)
+    find(other, "mv-data").value = "sample"
+    assert other._session.state.tab == "Explore"
+    find(other, "mv-toolbar").act("restore", find(view, "mv-toolbar").link)
+    state = other._session.state
+    assert (state.tab, state.row, state.tag, state.notice, state.error) == ("Scenes", 11, "blue", None, None)
+    assert bars(other) == bars(view)
+    find(other, "mv-toolbar").act("restore", "view=Scenes&data=birds&v=1")
+    assert "does not offer the data" in state.notice
+
+
+def test_awkward_names_stay_text_and_stay_apart():
+    nasty = '<script src="page">'
+    view = mimlviz.explore(
+        ragged(label_names=["a", "A", nasty], ids=[f"{nasty}{at}" for at in range(40)], name="sample")
+    )
+    click(view, "match")
+    assert len(view._session.study.tags) == 3
+    assert nasty in text_of(view)
+    assert not any("script" in Parsed(card.html).tags for card in cards(view))
+    go_to(view, "Explore")
+    assert (find(view, "mv-data").value, view._session.state.error) == ("sample (built in)", None)
+
+
+def test_too_few_bags_are_shown_with_what_is_missing():
+    view = mimlviz.explore(ragged(n=3))
+    assert "Only 3 bags have classes" in text_of(view.scores)
+    assert "4 values" in text_of(find(view, "mv-values"))
+    assert view._session.state.error is None
+
+
+def test_evaluate_equals_cross_validating_the_learner_and_report_compares(public, monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["mimlviz", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code, *capsys.readouterr()
+
+    data, scores = ragged(), np.empty((40, 3))
+    for training, held in KFold(5, shuffle=True, random_state=0).split(data.bags):
+        bags = scaled(data, training)
+        model = mimlviz.MIMLSVM().fit([bags[at] for at in training], data.labels[training])
+        scores[held] = model.decision_function([bags[at] for at in held])
+    _, out, err = run("evaluate", public, "--method", "mimlsvm", "--json")
+    for name, value in mimlviz.score(data.labels, scores).items():
+        assert json.loads(out)["mimlsvm"][name] == pytest.approx(value)
+    assert "Scored 40 bags in 5 folds on 3 classes" in err
+    assert run("evaluate", public, "--method", "page-svm")[0] == 2
+    assert run("report", public, "-o", public.with_suffix(".html"))[0] == 0
+    assert "class by class" in public.with_suffix(".html").read_text(encoding="utf-8")

@@ -1,0 +1,214 @@
+"""The Tune and Compare views, with no browser."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+from driving import click, find, go_to, text_of, trace
+from sklearn.base import BaseEstimator
+
+import mimlviz
+from mimlviz.core.settings import RECIPES
+from mimlviz.ui.widgets import Plot, descendants
+
+
+@pytest.fixture
+def view(sample):
+    view = mimlviz.explore("sample")
+    go_to(view, "Tune")
+    yield view
+    assert view._session.state.error is None
+    for plot in (widget for widget in descendants(view) if isinstance(widget, Plot)):
+        go.Figure(plot.spec)
+
+
+def measured(view, part="validation", **settings):
+    """By the public interface alone."""
+    study = view._session.study
+    training, held = (
+        [study.pages[row] for row in rows] for rows in (study.split.training, getattr(study.split, part))
+    )
+    tagger = mimlviz.Tagger(**{"method": "mimlsvm"} | settings).fit(training)
+    truth = [[tag in page.tags for tag in tagger.classes_] for page in held]
+    return mimlviz.score(truth, tagger.decision_function(held))["average_precision"]
+
+
+def open_tool(view, at):
+    find(view, "mv-subtabs").act("tool", at)
+
+
+def test_a_move_is_compared_with_the_pin_and_leads_to_the_pages_it_hurt(view):
+    assert "Nothing has changed" in text_of(view)
+    view.settings = {"n_terms": 30}
+    shown = text_of(find(view, "mv-comparison"))
+    assert f"{measured(view):.3f}{measured(view, n_terms=30):.3f}" in shown
+    assert "Worse." in shown
+    row, tag = click(find(view, "mv-verdicts"), "visit", -1)
+    state = view._session.state
+    assert (state.tab, state.row, state.tag) == ("Explore", row, tag)
+    assert tag in view.page.tags
+    go_to(view, "Tune")
+    click(view, "pin")
+    view.settings = {"n_terms": None}
+    assert "Better." in text_of(view)
+    click(find(view, "mv-verdicts"), "back")
+    assert view.settings["n_terms"] == 30
+
+
+def test_a_small_change_is_called_noise(view):
+    view.settings = {"random_state": 1}
+    assert "Within noise" in text_of(view)
+
+
+def test_the_history_lists_each_setting_once_and_goes_back(view):
+    for gamma in (1, 2, 1):
+        view.settings = {"gamma": gamma}
+    assert text_of(find(view, "mv-history")).count("mimlsvm") == 3
+    click(find(view, "mv-history"), "back", 0)
+    assert view.settings["gamma"] == 2
+
+
+def test_a_sweep_draws_a_curve_and_a_click_adopts_a_value(view):
+    find(view, "mv-sweep-x").value = "n_terms"
+    click(view, "start")
+    plot = find(find(view, "mv-sweep"), "mv-plot")
+    assert trace(plot, "sweep")["y"][1] == pytest.approx(measured(view, n_terms=100))
+    plot.act("click", [1])
+    assert view.settings["n_terms"] == 100
+    assert trace(plot, "now")["x"] == [1]
+    assert "mv-stale" not in find(view, "mv-sweep")._dom_classes
+    view.settings = {"gamma": 3}
+    assert "mv-stale" in find(view, "mv-sweep")._dom_classes
+
+
+def test_a_sweep_of_two_settings_draws_a_heat_map(view):
+    find(view, "mv-sweep-x").value, find(view, "mv-sweep-y").value = "distance", "depth"
+    click(view, "start")
+    plot = find(find(view, "mv-sweep"), "mv-plot")
+    assert trace(plot, "sweep")["z"][1][2] == pytest.approx(measured(view, distance="min", depth="peaks"))
+    plot.act("click", [2, 1])
+    assert (view.settings["distance"], view.settings["depth"]) == ("min", "peaks")
+
+
+def test_the_test_pages_play_no_part_until_asked_for(view, sample):
+    test = set(view._session.study.split.test)
+    pages = [
+        replace(p, text=f"Nothing much on page {at}.", tags=["pets"], section_starts=None)
+        if at in test
+        else p
+        for at, p in enumerate(sample.pages)
+    ]
+    other = mimlviz.explore(mimlviz.Corpus(pages))
+    for each in (view, other):
+        go_to(each, "Tune")
+        each.settings = {"C": 0.1}
+        open_tool(each, 1)
+    assert text_of(find(view, "mv-tune")) == text_of(find(other, "mv-tune"))
+    assert np.array_equal(view.tagger.decision_function(sample), other.tagger.decision_function(sample))
+    click(view, "final")
+    assert f"{measured(view, 'test', C=0.1):.3f}" in text_of(find(view, "mv-final"))
+    view.settings = {"C": 1}
+    assert "seen them under 1 other setting" in text_of(find(view, "mv-final"))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"window": 5, "n_medoids": 9}, {"method": "section-svm", "min_tag_pages": 37}, {"method": "popular"}],
+)
+def test_the_exports_reproduce_the_view(view, settings, capsys):
+    view.settings = settings
+    open_tool(view, 2)
+    assert mimlviz.Tagger(**json.loads(find(view, "mv-json").text)).get_params() == view.settings
+    names = {}
+    exec(find(view, "mv-python").text, names)
+    outcome = view._session.state.fit.outcome
+    assert names["result"]["average_precision"] == pytest.approx(outcome.mean("average_precision"))
+    assert f"{outcome.mean('precision_at_1'):.3f}" in capsys.readouterr().out
+
+
+def test_the_segmenters_are_drawn_and_measured_side_by_side(view):
+    open_tool(view, 1)
+    cuts, quality = find(view, "mv-cuts"), find(view, "mv-trials")
+    names = cuts.spec["layout"]["yaxis"]["ticktext"]
+    assert names == ["whole", "texttiling", "headings", "blocks", "optimal"]
+    assert trace(cuts, "sections")["y"].count(2) == len(view.page.tags)
+    gain = measured(view, segmenter="headings") - measured(view, segmenter="whole")
+    assert trace(quality, "gains")["x"][2] == pytest.approx(gain)
+    assert trace(quality, "Pk")["x"][2] == trace(quality, "WindowDiff")["x"][2] == 0
+    quality.act("click", 4)
+    assert view.settings["segmenter"] == "optimal"
+
+
+def test_compare_ranks_every_method_and_leads_to_a_mistake(view):
+    view.settings = {"n_terms": 30}
+    compare = go_to(view, "Compare")
+    board = text_of(find(compare, "mv-ranking"))
+    assert all(name in board for name in RECIPES)
+    assert f"mimlsvm as tuned{measured(view, n_terms=30):.3f}" in board
+    assert f"ml-knn baseline{measured(view, method='ml-knn'):.3f}" in board
+    find(compare, "mv-standings").act("method", "mimlsvm-paper")
+    tag = click(find(compare, "mv-per-tag"), "tag")
+    click(compare, "visit")
+    assert (view._session.state.tab, view.settings["method"]) == ("Explore", "mimlsvm-paper")
+    chosen = {s.tag for s in view.tagger.suggest(view.page, top=10) if s.chosen}
+    assert (tag in chosen) != (tag in view.page.tags)
+
+
+def halves(sentences):
+    return [len(sentences) // 2]
+
+
+def between_means(first, second):
+    return np.linalg.norm(first.mean(axis=0) - second.mean(axis=0))
+
+
+class Centroids(BaseEstimator):
+    def fit(self, bags, Y):
+        self.centres_ = (Y / Y.sum(axis=0)).T @ np.array([bag.mean(axis=0) for bag in bags])
+        return self
+
+    def decision_function(self, bags):
+        return np.array([bag.mean(axis=0) for bag in bags]) @ self.centres_.T - 0.01
+
+
+@pytest.mark.parametrize(
+    ("name", "part"), [("segmenter", halves), ("distance", between_means), ("method", Centroids())]
+)
+def test_an_own_part_works_in_every_view(view, name, part):
+    view.settings = {name: part}
+    click(view, "match")
+    quality = f"{measured(view, **{name: part}):.3f}"
+    assert quality in text_of(find(view, "mv-comparison"))
+    open_tool(view, 1)
+    open_tool(view, 2)
+    assert "JSON cannot hold" in find(view, "mv-json").hint
+    names = {"halves": halves, "between_means": between_means, "Centroids": Centroids}
+    exec(find(view, "mv-python").text, names)
+    assert f"{names['result']['average_precision']:.3f}" == quality
+    assert f"as tuned{quality}" in text_of(go_to(view, "Compare"))
+    assert "supplies no" in text_of(view.valleys if name == "segmenter" else view.medoids)
+
+
+def test_a_redefined_part_is_used_afresh(view):
+    for at in (2, 5):
+
+        def fixed(sentences, at=at):
+            return [at]
+
+        view.settings = {"segmenter": fixed}
+        assert find(view, "mv-text").marks["boundaries"] == [at]
+        assert view._session.state.reading.sections.boundaries == [[at]]
+    assert find(view, "mv-segmenter").options.count("fixed") == 1
+
+
+def test_a_failing_part_is_named_and_the_old_numbers_stay_dimmed(view):
+    def broken(first, second):
+        raise ZeroDivisionError("oops")
+
+    view.settings = {"distance": broken}
+    assert "broken failed with ZeroDivisionError: oops" in text_of(find(view, "mv-banner"))
+    assert "mv-stale" in view.scores._dom_classes
+    view.settings = {"distance": None}
+    assert "mv-stale" not in view.scores._dom_classes
