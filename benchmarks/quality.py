@@ -2,7 +2,7 @@
 
 uv run --group benchmarks python benchmarks/quality.py FOLDER [--corpus NAME]... [--figure FILE.svg]
 
-FOLDER holds NAME.jsonl.gz for each corpus. The tables are Markdown, as docs/quality.md shows them.
+FOLDER holds NAME.jsonl.gz for each corpus. The tables are Markdown, as docs/results/quality.md shows them.
 """
 
 import argparse
