@@ -3,7 +3,7 @@
     uv run --group benchmarks python benchmarks/speed.py DATA [PART]...
 
 DATA holds scene/miml-image-data.mat, text/digitalgov.jsonl.gz and text/schools_wikipedia.jsonl.gz.
-Prints the table of docs/results/performance.md. Stops if results disagree, and exits with 1 if a target is missed.
+Prints the table of docs/results/performance.md. Stops if results disagree; exits with 1 on a missed target.
 """
 
 import argparse

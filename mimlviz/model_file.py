@@ -1,4 +1,4 @@
-"""Saved models. docs/reference/saved-models.md describes the file, and every version of it must stay readable."""
+"""Saved models. Every version in docs/reference/saved-models.md must stay readable."""
 
 from collections.abc import Mapping
 from pathlib import Path

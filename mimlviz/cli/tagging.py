@@ -26,8 +26,8 @@ from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import part_of, tracked
 from mimlviz.core.records import Page, pages_only
 from mimlviz.core.settings import RECIPES, Settings
+from mimlviz.data.tables.tag_tables import TagRow, as_csv, as_jsonl, key_of, read_tag_table
 from mimlviz.review.applying import plan
-from mimlviz.review.tag_tables import TagRow, as_csv, as_jsonl, key_of, read_tag_table
 from mimlviz.storage.writing import replacing
 from mimlviz.tagger import DEFAULT_METHOD, Suggestion, Tagger
 from mimlviz.ui.html import clip, count

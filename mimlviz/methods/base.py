@@ -57,7 +57,7 @@ class Fitted(ABC):
         return [[] for _ in tags]
 
     def saved(self) -> dict[str, Any]:
-        """All that `scores` and `evidence` need, under the names in docs/reference/saved-models.md, which never change."""
+        """All that `scores` and `evidence` need, under the names in docs/reference/saved-models.md."""
         raise NotImplementedError
 
     def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:

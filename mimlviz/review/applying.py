@@ -16,8 +16,8 @@ from mimlviz.core.records import pages_only
 from mimlviz.data import load
 from mimlviz.data.files.reading import check_size
 from mimlviz.data.pages.documents import MARKDOWN
+from mimlviz.data.tables.tag_tables import TagRow, file_fingerprint, key_of
 from mimlviz.review.retagging import decoded, with_tags
-from mimlviz.review.tag_tables import TagRow, file_fingerprint, key_of
 from mimlviz.storage.writing import replacing
 
 _CHANGED = "it has changed since it was read"

@@ -15,9 +15,9 @@ from mimlviz.core.progress import tracked
 from mimlviz.core.records import Corpus
 from mimlviz.data.files.reading import check_size
 from mimlviz.data.pages.documents import MARKDOWN
+from mimlviz.data.tables.tag_tables import TagRow, as_csv, as_jsonl, key_of
 from mimlviz.review.retagging import with_tags
 from mimlviz.review.source import Source
-from mimlviz.review.tag_tables import TagRow, as_csv, as_jsonl, key_of
 
 _UTF8_NAME = 0x800  # a zip member's flag
 _BOOKMARKS_HEAD = """<!DOCTYPE NETSCAPE-Bookmark-file-1>

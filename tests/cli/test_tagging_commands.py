@@ -8,8 +8,8 @@ import stat
 import pytest
 
 from mimlviz import InputError, Tagger, load
+from mimlviz.data.tables.tag_tables import TagRow
 from mimlviz.review.applying import plan
-from mimlviz.review.tag_tables import TagRow
 
 SKY = "Through the telescope we saw the moon, a planet and faint stars."
 UNTAGGED = f"---\r\ntitle: =Night\r\ncategories: [diary]\r\n---\r\n{SKY}\r\n".encode()

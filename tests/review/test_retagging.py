@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mimlviz import InputError, Page
+from mimlviz.data.tables.tag_tables import TagRow, as_csv, as_jsonl, read_tag_table
 from mimlviz.review.retagging import with_tags
-from mimlviz.review.tag_tables import TagRow, as_csv, as_jsonl, read_tag_table
 
 YAML = {
     "tags: [a, b]  # mine\n": 'tags: [a, b, C++, "no"]  # mine\n',

@@ -15,7 +15,7 @@ from mimlviz.data.pages.fields import Record, assembled, check_length, plain, st
 from mimlviz.data.pages.front_matter import TAG_KEYS, find_front_matter, tags_under
 from mimlviz.data.pages.html_text import CONTROL, joined, main_text
 from mimlviz.data.pages.markdown import markdown_blocks
-from mimlviz.review.tag_tables import file_fingerprint
+from mimlviz.data.tables.tag_tables import file_fingerprint
 
 MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
 HTML = (".html", ".htm", ".xhtml")
