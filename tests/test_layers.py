@@ -11,7 +11,7 @@ import mimlviz
 
 PACKAGE = Path(mimlviz.__file__).parent
 LAYERS = [
-    *("core", "storage", "bags", "learn", "data", "methods", "pipeline", "model_file", "tagger"),
+    *("core", "storage", "bags", "learn", "data", "methods", "passages", "pipeline", "model_file", "tagger"),
     *(
         "evaluation",
         "study",
