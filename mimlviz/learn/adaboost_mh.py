@@ -1,17 +1,16 @@
 """AdaBoost.MH with real-valued stumps (Schapire and Singer), Zhou and Zhang's boosting baseline."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from mimlviz.core.arrays import Bools, Floats, Ints, dense
+from mimlviz.core.arrays import Bools, Floats, dense
 from mimlviz.core.errors import whole_number
 from mimlviz.core.progress import tracked
 from mimlviz.core.stack import Stack
-from mimlviz.learn.base import BagLearner
+from mimlviz.learn.base import Booster
 from mimlviz.learn.joined import joined
 
 N_THRESHOLDS = 32
@@ -65,7 +64,7 @@ def boost_stumps(vectors: Floats, labels: Bools, n_rounds: int) -> list[Stump]:
     return stumps
 
 
-class AdaBoostMH(BagLearner):
+class AdaBoostMH(Booster):
     """Joins a bag's instances into one vector, and boosts stumps that vote on every label at once.
 
     All bags must have as many instances, in an order that means the same in each. Features need no scaling.
@@ -78,19 +77,12 @@ class AdaBoostMH(BagLearner):
     def __init__(self, *, n_rounds: int = 250) -> None:
         self.n_rounds = n_rounds
 
-    def predict(self, bags: Iterable[Any]) -> Ints:
-        """Choose every label that scores above 0, which may be none."""
-        return (self.decision_function(bags) > 0).astype(int)
-
     def _fit(self, bags: Stack, labels: Bools) -> None:
         n_rounds = whole_number("n_rounds", self.n_rounds, 1)
         self._size = int(bags.sizes[0])
         self._stumps = boost_stumps(dense(joined(bags, self._size)), labels, n_rounds)
 
     def _terms(self, bags: Stack) -> Iterator[Floats]:
-        """What each round adds to the scores. Boosting's sum estimates half the log-odds."""
+        """Boosting's sum estimates half the log-odds."""
         vectors = dense(joined(bags, self._size))
         return (2 * stump(vectors) for stump in self._stumps)
-
-    def _scores(self, bags: Stack) -> Floats:
-        return np.asarray(sum(self._terms(bags)))

@@ -1,6 +1,7 @@
 """What every learner on bags shares."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
@@ -33,8 +34,7 @@ class BagLearner(BaseEstimator):  # type: ignore[misc]
 
     def decision_function(self, bags: Iterable[Any]) -> Floats:
         """A finite score for each bag and tag, with its threshold at 0."""
-        check_is_fitted(self)
-        return self._ranked(self._scores(stacked(bags, self.n_features_in_)))
+        return self._ranked(self._scores(self._checked(bags)))
 
     def predict(self, bags: Iterable[Any]) -> Ints:
         """Choose every tag that scores 0 or more, or else the top one."""
@@ -55,10 +55,16 @@ class BagLearner(BaseEstimator):  # type: ignore[misc]
         stack, labels = stacked(bags), metrics.label_matrix(Y)
         if len(labels) != len(stack):
             raise InputError(f"There are {len(stack)} bags but Y has {len(labels)} rows.")
-        self.classes_ = np.arange(labels.shape[1])
-        self.n_features_in_ = stack.width
-        self._never, self._always = np.asarray(~labels.any(axis=0)), np.asarray(labels.all(axis=0))
+        self._know(stack.width, np.asarray(~labels.any(axis=0)), np.asarray(labels.all(axis=0)))
         return stack, labels
+
+    def _know(self, width: int, never: Bools, always: Bools) -> None:
+        self.classes_, self.n_features_in_ = np.arange(len(never)), width
+        self._never, self._always = never, always
+
+    def _checked(self, bags: Iterable[Any]) -> Stack:
+        check_is_fitted(self)
+        return stacked(bags, self.n_features_in_)
 
     def _ranked(self, scores: Floats) -> Floats:
         return rank_constant_tags(scores, never=self._never, always=self._always)
@@ -68,4 +74,23 @@ class BagLearner(BaseEstimator):  # type: ignore[misc]
 
     def _scores(self, bags: Stack) -> Floats:
         """Finite scores. Those of tags that were constant in training are overwritten."""
+        raise NotImplementedError
+
+
+class Booster(BagLearner):
+    """A learner whose score is a sum over rounds. A subclass supplies `_fit` and `_terms`."""
+
+    def staged_decision_function(self, bags: Iterable[Any]) -> Iterator[Floats]:
+        """The scores after each round, which are those of a fit that stops there."""
+        return map(self._ranked, accumulate(self._terms(self._checked(bags))))
+
+    def predict(self, bags: Iterable[Any]) -> Ints:
+        """Choose every label that scores above 0, which may be none."""
+        return (self.decision_function(bags) > 0).astype(int)
+
+    def _scores(self, bags: Stack) -> Floats:
+        return np.asarray(sum(self._terms(bags)))
+
+    def _terms(self, bags: Stack) -> Iterator[Floats]:
+        """What each round adds to the scores."""
         raise NotImplementedError

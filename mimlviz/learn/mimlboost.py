@@ -1,6 +1,6 @@
 """MIMLBoost (Zhou and Zhang, table 1)."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from mimlviz.core.arrays import Bag, Bools, Floats, Ints
 from mimlviz.core.errors import whole_number
 from mimlviz.core.progress import part_of, tracked
 from mimlviz.core.stack import Stack
-from mimlviz.learn.base import BagLearner
+from mimlviz.learn.base import Booster
 from mimlviz.learn.instance_learners import ClassifierPerLabel, InstanceLearner, NystromLeastSquares, Voter
 
 # When no error is above a half but some equal it, step 3c does not fire and the loss falls for ever.
@@ -80,17 +80,12 @@ def boost(bags: Stack, labels: Bools, learner: InstanceLearner, n_rounds: int) -
     return rounds
 
 
-def votes(rounds: Sequence[BoostRound], features: Bag) -> Iterator[Floats]:
-    """Step 4's terms: each round's c · h, for every instance and label."""
-    return (np.where(each.voter(features), each.c, -each.c) for each in rounds)
-
-
 def bag_scores(instance_votes: Floats, offsets: Ints) -> Floats:
     """Step 4 sums over a bag's instances. Their mean ranks and signs the same, and compares across bags."""
     return np.asarray(Stack(instance_votes, offsets).sums() / np.diff(offsets)[:, None])
 
 
-class MIMLBoost(BagLearner):
+class MIMLBoost(Booster):
     """Boosts a classifier of single instances, each of which inherits its bag's labels.
 
     `instance_learner` is any scikit-learn classifier whose `fit` takes `sample_weight`; every round fits a
@@ -107,10 +102,6 @@ class MIMLBoost(BagLearner):
         self.instance_learner = instance_learner
         self.random_state = random_state
 
-    def predict(self, bags: Iterable[Any]) -> Ints:
-        """Choose every label that scores above 0, which may be none."""
-        return (self.decision_function(bags) > 0).astype(int)
-
     def _fit(self, bags: Stack, labels: Bools) -> None:
         n_rounds = whole_number("n_rounds", self.n_rounds, 1)
         if not isinstance(self.random_state, np.random.RandomState | None):
@@ -121,10 +112,15 @@ class MIMLBoost(BagLearner):
             if self.instance_learner is None
             else ClassifierPerLabel(self.instance_learner, random)
         )
-        self._rounds = boost(bags, labels, self._learner, n_rounds)
+        self.rounds_ = boost(bags, labels, self._learner, n_rounds)
 
-    def _votes(self, instances: Bag) -> Iterator[Floats]:
-        return votes(self._rounds, self._learner.features(instances))
+    def votes(self, instances: Bag) -> Iterator[Floats]:
+        """Step 4's terms: each round's c · h, for every instance and label."""
+        features = self._learner.features(instances)
+        return (np.where(each.voter(features), each.c, -each.c) for each in self.rounds_)
 
-    def _scores(self, bags: Stack) -> Floats:
-        return bag_scores(np.asarray(sum(self._votes(bags.instances))), bags.offsets)
+    _votes = votes
+    _rounds = property(lambda self: self.rounds_)
+
+    def _terms(self, bags: Stack) -> Iterator[Floats]:
+        return (bag_scores(votes, bags.offsets) for votes in self.votes(bags.instances))

@@ -1,7 +1,8 @@
 """MIMLSVM (Zhou and Zhang, table 2; Shen et al., algorithm 1)."""
 
 import math
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Self
 
 import numpy as np
 
@@ -61,6 +62,21 @@ class MIMLSVM(BagLearner):
         self.max_medoids = max_medoids
         self.random_state = random_state
 
+    def fit_cached(self, bags: Iterable[Any], Y: Any, stages: Stages) -> Self:
+        """Fit, taking the distances, medoids and SVMs from `stages` where it holds them for these bags."""
+        self._fit(*self._begin(bags, Y), stages)
+        return self
+
+    def restore(self, embedding: Embedding, svms: TagSVMs, always: Bools) -> Self:
+        """Take the stored parts of a fit with these settings. `always` marks the tags that every bag had."""
+        self.embedding_, self.svms_, self._gamma, self._distance = embedding, svms, self.gamma, self.distance
+        self._know(embedding.medoid_bags.width, np.zeros_like(always), always)
+        return self
+
+    def decision_from_distances(self, to_medoids: Floats) -> Floats:
+        """Each tag's score for bags at these distances from the medoids."""
+        return self._ranked(scores_from(to_medoids, self.embedding_, self.svms_, self._gamma))
+
     def _fit(self, bags: Stack, labels: Bools, stages: Stages = Stages()) -> None:  # noqa: B008
         self._gamma, C = positive_number("gamma", self.gamma), positive_number("C", self.C)
         self._distance = (
@@ -69,20 +85,24 @@ class MIMLSVM(BagLearner):
         if not isinstance(self.random_state, np.random.RandomState | None):
             whole_number("random_state", self.random_state, 0)
         k, size = self._count_medoids(bags)
-        pool = self._pool = _favouring_rare_tags(labels, size)
+        pool = self.pool_ = _favouring_rare_tags(labels, size)
         centres = _favouring_rare_tags(labels, len(bags) if len(bags) <= MAX_EXACT else N_CENTRES)
         others = bags.take(pool) if len(pool) < len(bags) else None
         stages = stages.under(part_key(self.distance), len(pool))
         to_pool = stages.kept("distances", (), lambda: bag_distances(bags, others, self.distance))
         chosen = (k, self.random_state, self.condition)
-        self._embedding = stages.get(
+        self.embedding_ = stages.get(
             "embedding",
             chosen,
             lambda: embed(
                 bags, to_pool, k, self.random_state, condition=self.condition, pool=pool, centres=centres
             ),
         )
-        self._svms = stages.kept("svms", (chosen, self._gamma, C), lambda: self._fit_svms(labels, C))
+        self.svms_ = stages.kept("svms", (chosen, self._gamma, C), lambda: self._fit_svms(labels, C))
+
+    _embedding = property(lambda self: self.embedding_)
+    _svms = property(lambda self: self.svms_)
+    _pool = property(lambda self: self.pool_)
 
     def _count_medoids(self, bags: Stack) -> tuple[int, int]:
         """How many medoids to choose, and from how many bags."""
@@ -101,7 +121,7 @@ class MIMLSVM(BagLearner):
         return k, max(size, math.ceil(k / _MEDOID_SHARE))
 
     def _fit_svms(self, labels: Bools, C: float) -> TagSVMs:
-        embedding, vectors = self._embedding, self._embedding.vectors
+        embedding, vectors = self.embedding_, self.embedding_.vectors
         if len(embedding.centres) == len(vectors):
             return fit_svms(embedding.kernel(vectors, self._gamma), labels, C)
         # C weighs half the squared error in a least-squares SVM, and the whole loss in the other.
@@ -113,8 +133,8 @@ class MIMLSVM(BagLearner):
         )
 
     def _scores(self, bags: Stack) -> Floats:
-        to_medoids = bag_distances(bags, self._embedding.medoid_bags, self._distance)
-        return scores_from(to_medoids, self._embedding, self._svms, self._gamma)
+        to_medoids = bag_distances(bags, self.embedding_.medoid_bags, self._distance)
+        return scores_from(to_medoids, self.embedding_, self.svms_, self._gamma)
 
 
 def _favouring_rare_tags(labels: Bools, most: int) -> Ints:

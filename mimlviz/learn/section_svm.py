@@ -1,6 +1,8 @@
 """An SVM on whole bags, whose score is a sum over a bag's instances."""
 
+from collections.abc import Iterable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -33,14 +35,21 @@ class SectionSVM(BagLearner):
         self.gamma = gamma
         self.C = C
 
+    def likeness(self, bags: Iterable[Any]) -> Floats:
+        """The kernel between each bag and each training bag, on which `svms_` put their weights."""
+        stack = self._checked(bags)
+        return self._kernel(stack)
+
+    _svms = property(lambda self: self.svms_)
+
     def _fit(self, bags: Stack, labels: Bools) -> None:
         linear = one_of("kernel", self.kernel, ("linear", "rbf")) == "linear"
         gamma, C = positive_number("gamma", self.gamma), positive_number("C", self.C)
         self._kernel = _Linear(bags) if linear else _Gaussian(bags, gamma)
-        self._svms = fit_least_squares(self._kernel(bags), np.where(labels, 1.0, -1.0), C)
+        self.svms_ = fit_least_squares(self._kernel(bags), np.where(labels, 1.0, -1.0), C)
 
     def _scores(self, bags: Stack) -> Floats:
-        return self._svms.scores(self._kernel(bags))
+        return self.svms_.scores(self._kernel(bags))
 
 
 class _Linear:

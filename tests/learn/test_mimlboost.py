@@ -68,7 +68,7 @@ def test_a_case_worked_by_hand():
     # Three bags are right, one wrong and one half right: the loss is (3 exp(−c) + exp(c) + 1) / 5.
     bags, Y = [[[1], [2]], [[3]], [[-1]], [[4]], [[5], [-5]]], [[1], [1], [0], [0], [1]]
     model = MIMLBoost(instance_learner=Positive()).fit(bags, Y)
-    (only,) = model._rounds  # the same voter again has c = 0, which is step 3e
+    (only,) = model.rounds_  # the same voter again has c = 0, which is step 3e
     root, c = np.sqrt(3), np.log(3) / 2
     assert only.weights.ravel().tolist() == [0.2] * 5
     assert only.errors.ravel().tolist() == [0, 0, 0, 1, 0.5]
@@ -84,8 +84,8 @@ def test_equals_the_naive_reading(classifier):
     (bags, Y), new = problem(), problem(10, 1)[0]
     expected, scores = naive(bags, Y, classifier, 5, new)
     model = MIMLBoost(n_rounds=5, instance_learner=classifier).fit(bags, Y)
-    assert len(model._rounds) == len(expected) > 2
-    for step, (c, _, weights, errors) in zip(model._rounds, expected, strict=True):
+    assert len(model.rounds_) == len(expected) > 2
+    for step, (c, _, weights, errors) in zip(model.rounds_, expected, strict=True):
         assert step.c == pytest.approx(c, abs=1e-6)
         assert step.weights.ravel() == pytest.approx(weights, abs=1e-7)
         assert step.errors.ravel() == pytest.approx(errors)

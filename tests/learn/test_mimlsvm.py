@@ -33,7 +33,7 @@ NEW, NEW_Y = make_bags(20, 1)
 @pytest.mark.parametrize("distance", ["max", "average", "min"])
 def test_it_is_a_gaussian_svm_on_distances_to_medoids(distance, condition):
     model = MIMLSVM(distance=distance, gamma=0.3, C=2, condition=condition).fit(BAGS, Y)
-    medoids = model._embedding.medoids
+    medoids = model.embedding_.medoids
     training, new = (hausdorff_distances(bags, BAGS, kind=distance)[:, medoids] for bags in (BAGS, NEW))
     if condition:
         for column, medoid in enumerate(medoids):

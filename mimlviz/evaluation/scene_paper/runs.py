@@ -1,9 +1,8 @@
 """Every learner and setting of Zhou and Zhang's section 4, measured on each fold."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -19,10 +18,10 @@ from mimlviz.evaluation.runners.trials import Trials
 from mimlviz.evaluation.scene_paper import published as paper
 from mimlviz.evaluation.scene_paper.published import Run, with_gamma, with_rounds
 from mimlviz.learn.adaboost_mh import AdaBoostMH
-from mimlviz.learn.base import BagLearner
+from mimlviz.learn.base import BagLearner, Booster
 from mimlviz.learn.diverse_density import DiverseDensity
 from mimlviz.learn.emdd import EMDD
-from mimlviz.learn.mimlboost import MIMLBoost, bag_scores
+from mimlviz.learn.mimlboost import MIMLBoost
 from mimlviz.learn.mimlsvm import MIMLSVM
 from mimlviz.learn.mlsvm import MLSVM
 from mimlviz.learn.section_svm import SectionSVM
@@ -73,25 +72,20 @@ def _gamma_for(percent: int, rescaled: bool) -> float:
     return 0.2 * 20 / percent if rescaled else 0.2
 
 
-def _by_stage(
-    fold: Fold, name: str, model: BagLearner, terms: Iterable[Floats], at: Collection[int]
-) -> Measured:
+def _by_stage(fold: Fold, name: str, model: Booster, at: Collection[int]) -> Measured:
     """One fit gives every shorter run too, since a round never changes those before it."""
-    sums = list(accumulate(terms))
+    stages = list(model.fit(fold.training, fold.labels).staged_decision_function(fold.held))
     for n_rounds in at:
-        scores = model._ranked(sums[:n_rounds][-1])  # boosting may have stopped early
+        scores = stages[:n_rounds][-1]  # boosting may have stopped early
         yield with_rounds(name, n_rounds), fold.measure(scores, scores > 0)
 
 
 def _mimlboost(fold: Fold) -> Measured:
-    model = MIMLBoost(n_rounds=max(paper.MIMLBOOST)).fit(fold.training, fold.labels)
-    terms = (bag_scores(votes, fold.held.offsets) for votes in model._votes(fold.held.instances))
-    return _by_stage(fold, "MIMLBoost", model, terms, paper.MIMLBOOST)
+    return _by_stage(fold, "MIMLBoost", MIMLBoost(n_rounds=max(paper.MIMLBOOST)), paper.MIMLBOOST)
 
 
 def _adaboost_mh(fold: Fold) -> Measured:
-    model = AdaBoostMH(n_rounds=max(paper.ADABOOST_MH)).fit(fold.training, fold.labels)
-    return _by_stage(fold, "AdaBoost.MH", model, model._terms(fold.held), paper.ADABOOST_MH)
+    return _by_stage(fold, "AdaBoost.MH", AdaBoostMH(n_rounds=max(paper.ADABOOST_MH)), paper.ADABOOST_MH)
 
 
 def _mimlsvm(fold: Fold) -> Measured:
@@ -105,7 +99,7 @@ def _mimlsvm(fold: Fold) -> Measured:
     stages = Stages(Cache())  # the distances serve every run, and the medoids every gamma
     while models:  # a fitted model is large, so each is let go in turn
         run, model = models.popitem()
-        model._fit(*model._begin(fold.training, fold.labels), stages)
+        model.fit_cached(fold.training, fold.labels, stages)
         yield run, fold.measure(model.decision_function(fold.held))
 
 
