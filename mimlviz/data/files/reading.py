@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import logging
 import re
 import zlib
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from mimlviz.core.records import encodable
 MAX_BYTES = 256 * 2**20
 _START = 2**17
 _GZIP = b"\x1f\x8b"
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it warns of an empty file
 # By byte order mark or, without one, by the zero bytes of an ASCII first character. The longest come first.
 _WIDE = {
     b"\xff\xfe\0\0|[^\0]\0\0\0": "utf-32-le",
@@ -57,6 +59,26 @@ class Contents:
                 yield decode(line)
             except InputError as error:
                 raise InputError(f"Line {number}: {error}.") from error
+
+
+def decoded(raw: bytes, *, markup: bool = False, declared: str | None = None) -> tuple[str, str]:
+    """The text, without a byte order mark, and its encoding. `declared` is what a server said of it.
+
+    Bytes that are good UTF-8 are hardly ever anything else. Failing that, HTML and XML (`markup`) are in the
+    encoding that they declare, and plain text is in Windows-1252.
+
+    >>> decoded(b"cr\\xe8me")
+    ('crème', 'cp1252')
+    """
+    from bs4 import UnicodeDammit
+
+    found = UnicodeDammit(
+        raw,
+        user_encodings=list(filter(None, ["utf-8", declared, None if markup else "cp1252"])),
+        is_html=markup,
+        smart_quotes_to="xml" if markup else None,  # pages that declare Latin-1 mean Windows-1252
+    )
+    return found.unicode_markup or "", found.original_encoding or "utf-8"
 
 
 def wide_encoding(data: bytes) -> str | None:

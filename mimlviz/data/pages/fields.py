@@ -94,8 +94,9 @@ def is_text_name(name: str, named: Mapping[str, object]) -> bool:
 
 
 class UnclearFields(InputError):
-    """A choice among `names` would mend it."""
+    """A choice among `names` would mend it. `problem` is the message without the advice on how to choose."""
 
+    problem: str = ""
     names: Sequence[str] = ()
 
 
@@ -105,7 +106,7 @@ def unclear(path: Path, problem: str, part: str, names: Sequence[str]) -> InputE
         f"{path} {problem}. Its fields are: {listed or 'none'}. "
         f'Choose one with --{part} NAME, or {part}="NAME" in Python.'
     )
-    error.names = names
+    error.problem, error.names = f"{path} {problem}.", names
     return error
 
 
