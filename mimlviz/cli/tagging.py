@@ -1,38 +1,27 @@
 """The commands that lead from pages to tags in their files."""
 
+from __future__ import annotations
+
 import json
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mimlviz.cli.common import (
-    AllowPrivate,
-    Data,
-    Fetch,
-    Field,
-    SettingsFile,
-    printable,
-    progress,
-    read,
-    say,
-    settings_in,
-    spare,
-)
+from mimlviz.cli import common
+from mimlviz.cli.common import AllowPrivate, Data, Fetch, Field, SettingsFile, printable, progress, read, say
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import part_of, tracked
 from mimlviz.core.records import Page, pages_only
 from mimlviz.core.settings import RECIPES, Settings
-from mimlviz.data.tables.tag_tables import TagRow, as_csv, as_jsonl, key_of, read_tag_table
-from mimlviz.review.applying import plan
 from mimlviz.storage.writing import replacing
-from mimlviz.tagger import DEFAULT_METHOD, Suggestion, Tagger
 from mimlviz.ui.html import clip, count
 
-_WRITERS = {".csv": as_csv, ".jsonl": as_jsonl}
+if TYPE_CHECKING:
+    from mimlviz.tagger import Suggestion, Tagger
 
 
 def train(
@@ -47,10 +36,12 @@ def train(
     allow_private: AllowPrivate = False,
 ) -> None:
     """Fit a tagger to the pages that have tags, and save it."""
-    given = settings_in(settings)
+    from mimlviz.tagger import DEFAULT_METHOD, Tagger
+
+    given = common.settings_in(settings)
     given["method"] = method or given.get("method", DEFAULT_METHOD)
     Settings(**given)  # so that a slip is refused before any long work
-    spare(output, data, settings)
+    common.spare(output, data, settings)
     with replacing(output) as draft:
         corpus = pages_only(read(data, fetch, allow_private, text=text, title=title, tags=tags))
         with progress():
@@ -80,20 +71,26 @@ def suggest(
     allow_private: AllowPrivate = False,
 ) -> None:
     """Rank tags for each page, with the passage behind each."""
+    from mimlviz.data.tables.tag_tables import WRITERS, TagRow, key_of
+    from mimlviz.tagger import Tagger
+
     if output and as_json:
         raise InputError("Choose --json or -o, not both.")
-    if output and output.suffix.lower() not in _WRITERS:
-        raise InputError(f"The table's name must end in {' or '.join(_WRITERS)}, unlike {output}.")
+    if output and output.suffix.lower() not in WRITERS:
+        raise InputError(f"The table's name must end in {' or '.join(WRITERS)}, unlike {output}.")
     tagger = Tagger.open(model)
     corpus = pages_only(read(data, fetch, allow_private, text=text, title=title, tags=tags))
     pages = [page for page in corpus.pages if not (untagged and page.tags)]
     if not pages:
         say("Every page has a tag already.")
     if output:
-        spare(output, data, model)
+        common.spare(output, data, model)
         with replacing(output) as draft:
-            rows = [_row(*ranked, key_of(corpus)) for ranked in _ranked(tagger, pages, top)]
-            draft.write_bytes(_WRITERS[output.suffix.lower()](rows))
+            key, ranked_pages = key_of(corpus), _ranked(tagger, pages, top)
+            rows = [
+                TagRow.of(p, [s.tag for s in _to_add(p, r)], key=key, **_notes(p, r)) for p, r in ranked_pages
+            ]
+            draft.write_bytes(WRITERS[output.suffix.lower()](rows))
         say("Edit its tags column as you see fit. For Markdown, `mimlviz apply` then writes those tags.")
         print(output)
     elif as_json:
@@ -136,16 +133,13 @@ def _passage(suggestion: Suggestion, most: int) -> str:
     return clip(min(raising, key=lambda piece: piece.kind == "name").text, most) if raising else ""
 
 
-def _row(page: Page, ranked: Sequence[Suggestion], key: str) -> TagRow:
+def _notes(page: Page, ranked: Sequence[Suggestion]) -> dict[str, str]:
     added = _to_add(page, ranked)
-    return TagRow.of(
-        page,
-        [s.tag for s in added],
-        key=key,
-        added=", ".join(s.tag for s in added),
-        suggestions="; ".join(f"{s.tag} {_strength(s)}" for s in ranked),
-        evidence=_passage((added or ranked)[0], 300),
-    )
+    return {
+        "added": ", ".join(s.tag for s in added),
+        "suggestions": "; ".join(f"{s.tag} {_strength(s)}" for s in ranked),
+        "evidence": _passage((added or ranked)[0], 300),
+    }
 
 
 def _lines(page: Page, ranked: Sequence[Suggestion]) -> Iterator[str]:
@@ -165,6 +159,9 @@ def apply(
     tags: Annotated[str | None, typer.Option(metavar="KEY", help="The key to put the tags under.")] = None,
 ) -> None:
     """Show how a table's tags would go into Markdown front matter, and with --write put them there."""
+    from mimlviz.data.tables.tag_tables import read_tag_table
+    from mimlviz.review.applying import plan
+
     rows = read_tag_table(table)
     with progress():
         changes, left = plan(rows, folder, tags)

@@ -1,1 +1,1 @@
-"""Decisions on tags, their file, and writing them back. No widget."""
+"""Reviewing suggested tags, with no widget: predictions, decisions and their file, and writing tags back."""

@@ -14,10 +14,10 @@ from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import tracked
 from mimlviz.core.records import pages_only
 from mimlviz.data import load
-from mimlviz.data.files.reading import check_size
+from mimlviz.data.files.reading import check_size, decoded
 from mimlviz.data.pages.documents import MARKDOWN
 from mimlviz.data.tables.tag_tables import TagRow, file_fingerprint, key_of
-from mimlviz.review.retagging import decoded, with_tags
+from mimlviz.review.retagging import with_tags
 from mimlviz.storage.writing import replacing
 
 _CHANGED = "it has changed since it was read"
@@ -31,9 +31,7 @@ class Change:
     after: bytes
 
     def diff(self) -> Iterator[str]:
-        old, new = (
-            re.split(r"\r\n?|\n", decoded(raw)[0].lstrip("\ufeff")) for raw in (self.before, self.after)
-        )
+        old, new = (re.split(r"\r\n?|\n", decoded(raw)[0]) for raw in (self.before, self.after))
         return difflib.unified_diff(old, new, f"a/{self.id}", f"b/{self.id}", n=1, lineterm="")
 
     def write(self) -> None:

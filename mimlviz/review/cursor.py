@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from mimlviz.core.progress import listening
 from mimlviz.review.decisions import ACCEPTED, Review
-from mimlviz.review.queue import Forecast, Passage
+from mimlviz.review.predictions import Passage, Predictions
 
 UNTAGGED, INCOMPLETE = "untagged", "incomplete"
 LEAST_OFFERS = 5  # a page shows this many, so that a near miss needs no typing
 _HOPELESS = 0.01  # but none under this, save its best
-DEFAULT_THRESHOLD = 0.5
+THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
@@ -22,18 +22,17 @@ class Line:
     passage: Passage | None
 
 
-class Desk:
+class Cursor:
     """The order is fixed when the model is trained, so that no page moves while the user works."""
 
-    def __init__(self, review: Review, forecast: Forecast, threshold: float = DEFAULT_THRESHOLD) -> None:
-        self.review, self.forecast, self.threshold = review, forecast, threshold
-        self.confidence = forecast.confidence()
-        self._order = sorted(
-            range(len(review.corpus)), key=lambda row: (row in review.decided, -self.confidence[row])
-        )
+    def __init__(self, review: Review, predictions: Predictions, threshold: float = THRESHOLD) -> None:
+        self.review, self.predictions, self.threshold = review, predictions, threshold
+        self.confidence = predictions.confidence()
+        rows = range(len(review.corpus))
+        self._order = sorted(rows, key=lambda row: (row in review.decided, -self.confidence[row]))
         self._passages: dict[tuple[int, tuple[str, ...]], dict[str, Passage]] = {}
         self.row: int | None = None
-        self.cursor = 0
+        self.line = 0
         self.show(UNTAGGED if self.queue(UNTAGGED) else INCOMPLETE)
 
     def queue(self, which: str) -> list[int]:
@@ -41,11 +40,8 @@ class Desk:
         pages, decided = self.review.corpus.pages, self.review.decided
         if which == UNTAGGED:
             return [row for row in self._order if not pages[row].tags]
-        return [
-            row
-            for row in self._order
-            if pages[row].tags and (self.confidence[row] >= self.threshold or row in decided)
-        ]
+        likely = self.confidence >= self.threshold
+        return [row for row in self._order if pages[row].tags and (likely[row] or row in decided)]
 
     def show(self, which: str) -> None:
         self.which, rows = which, self.queue(which)
@@ -55,7 +51,7 @@ class Desk:
         self.row = row
         if row is not None:
             self.which = INCOMPLETE if self.review.corpus.pages[row].tags else UNTAGGED
-        self.cursor = next((at for at, line in enumerate(self.lines()) if not line.verdict), 0)
+        self.line = next((at for at, line in enumerate(self.lines()) if not line.verdict), 0)
 
     def turn(self, by: int) -> None:
         if self.row in (rows := self.queue(self.which)):
@@ -64,7 +60,7 @@ class Desk:
             self.show(self.which)
 
     def move(self, by: int) -> None:
-        self.cursor = max(min(self.cursor + by, len(self.lines()) - 1), 0)
+        self.line = max(min(self.line + by, len(self.lines()) - 1), 0)
 
     def set_threshold(self, threshold: float) -> None:
         self.threshold = threshold
@@ -75,11 +71,11 @@ class Desk:
         row, review = self.row, self.review
         if row is None:
             return []
-        ranked = self.forecast.offers(row, self.threshold, LEAST_OFFERS)
+        ranked = self.predictions.offers(row, self.threshold, LEAST_OFFERS)
         offers = {tag: chance for at, (tag, chance) in enumerate(ranked) if not at or chance >= _HOPELESS}
         if (key := (row, tuple(offers))) not in self._passages:
             with listening(lambda step, done: None):  # one page's work is no step of the training
-                self._passages[key] = self.forecast.passages(row, list(offers))
+                self._passages[key] = self.predictions.passages(row, list(offers))
         listed = {review.counted_as(tag).casefold() for tag in offers}
         others = [tag for tag in review.accepted(row) if review.counted_as(tag).casefold() not in listed]
         return [
@@ -90,7 +86,7 @@ class Desk:
     def judge(self, verdict: str) -> None:
         """Decide on the tag at the cursor, and move down."""
         if self.row is not None and (lines := self.lines()):
-            self.review.decide([(self.row, lines[min(self.cursor, len(lines) - 1)].tag)], verdict)
+            self.review.decide([(self.row, lines[min(self.line, len(lines) - 1)].tag)], verdict)
             self.move(1)
 
     def toggle(self, tag: str, verdict: str) -> None:
@@ -116,7 +112,7 @@ class Desk:
             (row, tag)
             for row in rows
             if self.confidence[row] >= self.threshold
-            for tag, _ in self.forecast.offers(row, self.threshold)
+            for tag, _ in self.predictions.offers(row, self.threshold)
             if not self.review.verdict(row, tag)
         ]
 
@@ -139,4 +135,4 @@ class Desk:
             self.point_at(tag)
 
     def point_at(self, tag: str) -> None:
-        self.cursor = next((at for at, line in enumerate(self.lines()) if line.tag == tag), self.cursor)
+        self.line = next((at for at, line in enumerate(self.lines()) if line.tag == tag), self.line)

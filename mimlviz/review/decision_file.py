@@ -4,10 +4,9 @@ import hashlib
 import json
 import os
 import re
-import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -17,7 +16,7 @@ from mimlviz.core.classroom import in_class, without_paths
 from mimlviz.core.errors import InputError
 from mimlviz.core.records import Corpus, Page
 from mimlviz.review.locations import check_room, make_review_folder, review_folder
-from mimlviz.storage.writing import replacing
+from mimlviz.storage.writing import locked, replacing
 
 FORMAT, VERSION = "mimlviz-review", 1
 _OPENING = 80  # characters of a page that stand for it, whatever is added or altered further down
@@ -96,10 +95,11 @@ def _texts(values: Any) -> tuple[str, ...]:
 
 
 def read_review(path: Path) -> Saved:
+    fault = "is damaged, so its decisions are not used"
     try:
         given = json.loads(path.read_bytes())
         if given["format"] == FORMAT and given["version"] > VERSION:
-            raise InputError(f"{path} was written by a newer mimlviz. Upgrade to use its decisions.")
+            fault = "was written by a newer mimlviz. Upgrade to use its decisions"
         if (given["format"], given["version"]) != (FORMAT, VERSION):
             raise ValueError("not a review file")
         entries = tuple(
@@ -109,12 +109,11 @@ def read_review(path: Path) -> Saved:
         )
         merges = dict(zip(given["merges"], _texts(list(given["merges"].values())), strict=True))
         return Saved(frozenset(_texts(given["marks"])), entries, merges)
-    except InputError:
-        raise
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged, so its decisions are not used.") from error
+        fault = f"cannot be read: {error.strerror}"
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        pass
+    raise InputError(without_paths(f"{path} {fault}. It is left as it is."))
 
 
 def _write(path: Path, saved: Saved) -> None:
@@ -124,10 +123,6 @@ def _write(path: Path, saved: Saved) -> None:
     check_room(path, len(text))
     with replacing(path) as draft:
         draft.write_text(text + "\n", encoding="utf-8")
-
-
-def _left_alone(error: InputError) -> str:
-    return without_paths(f"{error} It is left as it is.")
 
 
 class ReviewFile:
@@ -141,12 +136,8 @@ class ReviewFile:
         self._stem = re.sub(r"[^a-z0-9]+", "-", corpus.name.lower())[:40].strip("-") or "pages"
         self.reread()
 
-    @property
-    def folder(self) -> Path:
-        return review_folder()  # not kept, as a class's kernel learns late whose it is
-
     def reread(self) -> None:
-        if os.path.isdir(self.folder):  # noqa: PTH112 - Path's own raises on a folder that is barred
+        if os.path.isdir(review_folder()):  # noqa: PTH112 - Path's own raises on a folder that is barred
             with self._locked():  # Windows cannot replace a file that another tab is reading
                 self._refresh()
 
@@ -156,7 +147,7 @@ class ReviewFile:
             self._refresh()
             saved = alter(self.saved)
             saved = replace(saved, marks=saved.marks | self._marks)
-            names = (self.folder / f"{self._stem}-{number}.json" for number in count(1))
+            names = (review_folder() / f"{self._stem}-{number}.json" for number in count(1))
             path = self.path or next(name for name in names if not name.exists())
             _write(path, saved)
             self.path, self.saved = path, saved
@@ -166,15 +157,15 @@ class ReviewFile:
             try:
                 self.saved = read_review(self.path)
             except InputError as error:  # what is in memory goes to a new file
-                self.warning = _left_alone(error) if self.path.exists() else None
+                self.warning = str(error) if self.path.exists() else None
                 self.path = None
             return
         best, faults = 0, {}
-        for path in sorted(self.folder.glob("*.json")):
+        for path in sorted(review_folder().glob("*.json")):
             try:
                 saved = read_review(path)
             except InputError as error:
-                faults[path.stem.rpartition("-")[0]] = _left_alone(error)
+                faults[path.stem.rpartition("-")[0]] = str(error)
                 continue
             shared = len(saved.marks & self._marks)
             if shared > best and shared >= _LEAST_SHARED * min(len(saved.marks), len(self._marks)):
@@ -183,15 +174,10 @@ class ReviewFile:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        """SQLite is the standard library's one lock that works on every system and dies with its process."""
         try:
-            with closing(sqlite3.connect(make_review_folder() / "lock", timeout=10)) as lock:
-                lock.execute("BEGIN EXCLUSIVE")
+            with locked(make_review_folder() / "lock", "Waiting for another tab"):
                 yield
-        except (OSError, sqlite3.Error) as error:
-            reason = error.strerror if isinstance(error, OSError) else error
-            if in_class():
-                raise InputError(f"The server cannot keep your decisions: {reason}.") from error
-            raise InputError(
-                f"Cannot keep decisions in {self.folder}: {reason}. Set MIMLVIZ_HOME to use another folder."
-            ) from error
+        except OSError as error:
+            where = "on the server" if in_class() else f"in {review_folder()}"
+            advice = "" if in_class() else " Set MIMLVIZ_HOME to use another folder."
+            raise InputError(f"Cannot keep decisions {where}: {error.strerror}.{advice}") from error

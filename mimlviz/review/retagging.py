@@ -1,6 +1,5 @@
 """Adding tags to a Markdown file's front matter, in its own style, with every other byte left as it is."""
 
-import codecs
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -9,16 +8,10 @@ from typing import Any
 
 from mimlviz.core.errors import InputError
 from mimlviz.core.records import Page
-from mimlviz.data.files.reading import decode
+from mimlviz.data.files.reading import decoded
 from mimlviz.data.pages.fields import plain
 from mimlviz.data.pages.front_matter import FrontMatter, find_front_matter, tags_key, tags_under
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 _LINE_END = re.compile(r"\r\n?|\n")
 # What every YAML reader takes for a string when it stands unquoted.
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)\Z)[^\W\d_](?:[\w.+/-]|(?<! )#| )*")
@@ -41,6 +34,8 @@ def with_tags(raw: bytes, tags: Iterable[str], *, key: str | None = None) -> byt
     if not wanted:
         return raw
     text, encoding = decoded(raw)
+    if "\0" in text or not raw.endswith(body := text.encode(encoding, "replace")):
+        raise InputError("its encoding is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
     eol = found[0] if (found := _LINE_END.search(text)) else "\n"
     text, matter = _with_front_matter(text, eol)
     fields = matter.fields()
@@ -54,7 +49,7 @@ def with_tags(raw: bytes, tags: Iterable[str], *, key: str | None = None) -> byt
         with suppress(InputError, UnicodeError):
             after = again.fields() if (again := find_front_matter(changed)) else {}
             if tags_under(after, key) == (*old, *new) and after | {key: 0} == fields | {key: 0}:
-                return changed.encode(encoding)
+                return raw.removesuffix(body) + changed.encode(encoding)  # after any byte order mark
     raise InputError(f"its {key} are written in a way that cannot be added to safely")
 
 
@@ -64,24 +59,12 @@ def _own_key(fields: Mapping[str, object], keys: Sequence[str]) -> str:
     return min(own, key=lambda key: not fields[key], default=keys[0])
 
 
-def decoded(raw: bytes) -> tuple[str, str]:
-    """A file's text, with any byte order mark, and the encoding that gives the same bytes back."""
-    marked = [name for mark, name in _MARKS.items() if raw.startswith(mark)]
-    for encoding in marked or ("utf-8", "cp1252"):
-        with suppress(UnicodeError, InputError):
-            text = raw.decode(encoding)
-            if "\0" not in text and (encoding != "cp1252" or text == decode(raw)):
-                return text, encoding
-    raise InputError("its encoding is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-
-
 def _with_front_matter(text: str, eol: str) -> tuple[str, FrontMatter]:
     if matter := find_front_matter(text):
         return text, matter
-    if re.match(r"""\ufeff?\s*(?:(?:---|\+\+\+)\s+["']?[\w-]+["']?\s*[:=]|\{\s*")""", text):
+    if re.match(r"""\s*(?:(?:---|\+\+\+)\s+["']?[\w-]+["']?\s*[:=]|\{\s*")""", text):
         raise InputError("its front matter is not closed, or is JSON")
-    mark = "\ufeff" * text.startswith("\ufeff")
-    return _with_front_matter(f"{mark}---{eol}---{eol}{text[len(mark) :]}", eol)
+    return _with_front_matter(f"---{eol}---{eol}{text}", eol)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from shutil import rmtree
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from mimlviz.core.bagset import BagSet
@@ -18,6 +17,7 @@ from mimlviz.core.progress import report
 from mimlviz.core.records import Corpus
 from mimlviz.data import load
 from mimlviz.data.files.reading import name_of
+from mimlviz.data.pages.fields import UnclearFields
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,28 +56,28 @@ class Source:
 
     def read(self) -> "Source":
         report(f"Reading {self.name}")
-        data = load(self.file, **self.named) if isinstance(self.file, Path) else self._load_upload()
-        return replace(self, data=data if data.name == self.name else replace(data, name=self.name))
+        data = self._load(self.file) if isinstance(self.file, Path) else self._load_upload()
+        return replace(self, data=data)
+
+    def _load(self, path: Path) -> Corpus | BagSet:
+        try:
+            return replace(load(path, **self.named), name=self.name)
+        except InputError as error:  # the view has menus for the fields, and an upload has no path
+            problem = error.problem if isinstance(error, UnclearFields) else str(error)
+            error.args = (problem.replace(str(path), self.name),)
+            raise
 
     def _load_upload(self) -> Corpus | BagSet:
+        # The name comes from the browser, and must be one file's on every system.
+        name = re.sub(r'[\0-\x1f<>:"/\\|?*]', "_", self.name)[-60:].strip(". ") or "pages"
+        try:
+            folder = TemporaryDirectory(prefix="mimlviz-", ignore_cleanup_errors=True)
+            (path := Path(folder.name, name)).write_bytes(self.file if isinstance(self.file, bytes) else b"")
+        except OSError as error:
+            raise InputError(f"Cannot put {self.name} in a temporary folder: {error.strerror}.") from error
         with ExitStack() as stack:
-            try:
-                folder = mkdtemp(prefix="mimlviz-")
-                stack.callback(rmtree, folder, ignore_errors=True)
-                # The name comes from the browser, and must be one file's on every system.
-                path = Path(
-                    folder, re.sub(r'[\0-\x1f<>:"/\\|?*]', "_", self.name)[-60:].strip(". ") or "pages"
-                )
-                path.write_bytes(self.file if isinstance(self.file, bytes) else b"")
-            except OSError as error:
-                raise InputError(
-                    f"Cannot put {self.name} in a temporary folder: {error.strerror}."
-                ) from error
-            try:
-                data = replace(load(path, **self.named), name=self.name)
-            except InputError as error:
-                error.args = (str(error).replace(str(path), self.name),)
-                raise
+            stack.enter_context(folder)
+            data = self._load(path)
             if isinstance(data, BagSet):  # its pictures are read only when they are shown
                 weakref.finalize(data, stack.pop_all().close)
             return data

@@ -3,23 +3,20 @@
 import hashlib
 import mmap
 import os
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import ExitStack, suppress
 from functools import cache, cached_property
 from importlib.metadata import version
 from numbers import Number
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from mimlviz.core.cache import Key
 from mimlviz.core.examples import BagPage
-from mimlviz.core.progress import report
 from mimlviz.core.records import Page
 from mimlviz.storage.folders import cache_folder
 from mimlviz.storage.packing import pack, unpack
-from mimlviz.storage.writing import replacing
+from mimlviz.storage.writing import locked, replacing
 
 MAX_BYTES = 2 * 2**30
 _MAPPED_FROM = 4 * 2**20  # bytes; each mapping keeps a file open, so small files are read instead
@@ -49,7 +46,9 @@ class DiskCache:
         path = cache_folder("stages") / name
         with suppress(OSError, ValueError):
             return _read(path)
-        with _turn(path.with_suffix(".lock")):
+        with ExitStack() as held:
+            with suppress(OSError, NotImplementedError):  # without a lock, work is merely done twice
+                held.enter_context(locked(path.with_suffix(".lock"), "Waiting for another viewer's fit"))
             with suppress(OSError, ValueError):
                 return _read(path)
             value = compute()
@@ -85,21 +84,6 @@ def _read(path: Path) -> Any:
     with suppress(OSError):
         os.utime(path)  # marks it as used
     return value
-
-
-@contextmanager
-def _turn(path: Path) -> Iterator[None]:
-    """The system frees the lock of a process that dies. Without a lock, work is merely done twice."""
-    with ExitStack() as held:
-        with suppress(OSError, NotImplementedError):
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            lock = FileLock(path)
-            while not lock.is_locked:
-                try:
-                    held.enter_context(lock.acquire(timeout=0.2))
-                except Timeout:
-                    report("Waiting for another viewer's fit")
-        yield
 
 
 def _prune(folder: Path) -> None:

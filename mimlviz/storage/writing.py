@@ -1,4 +1,4 @@
-"""Writing a file so that it is either whole or untouched."""
+"""The one way to write a file, whole or not at all, and the one way to lock one."""
 
 import os
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mimlviz.core.errors import InputError
+from mimlviz.core.progress import report
 
 
 @contextmanager
@@ -28,3 +29,21 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def locked(path: Path, waiting: str) -> Iterator[None]:
+    """Wait for other processes and threads, reporting `waiting`. The system frees a dead process's lock."""
+    from filelock import FileLock, Timeout
+
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = FileLock(path)
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.2, poll_interval=0.01)
+        except Timeout:
+            report(waiting)
+    try:
+        yield
+    finally:
+        lock.release()

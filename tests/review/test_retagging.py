@@ -67,6 +67,11 @@ def test_a_tag_that_the_encoding_lacks_is_escaped():
     assert yaml.safe_load(changed.split("---")[1]) == {"tags": ["café", "thé", "茶"]}
 
 
+def test_a_file_in_another_code_page_keeps_its_bytes():
+    before, after = (f"---\ntitle: Привет\ntags: [{tags}]\n---\n".encode("cp1251") for tags in ("a", "a, b"))
+    assert with_tags(before, ["b"]) == after
+
+
 @pytest.mark.parametrize(
     "raw",
     [
@@ -74,7 +79,7 @@ def test_a_tag_that_the_encoding_lacks_is_escaped():
         b"---\ntitle: a\n\nNever closed.",
         b"---\nz: &mine [a]\ntags: *mine\n---\n",
         b'{\n"title": "JSON"\n}\n',
-        "---\ntitle: Привет\n---\n".encode("cp1251"),
+        "---\ntitle: a\n---\n".encode("utf-16-le"),
     ],
 )
 def test_a_file_that_cannot_be_changed_safely_is_refused(raw):

@@ -18,10 +18,10 @@ from sklearn.metrics import precision_score, recall_score
 import mimlviz
 from mimlviz import Corpus, InputError, Page
 from mimlviz.evaluation.protocol import folds, tagged_rows
-from mimlviz.review.cursor import INCOMPLETE, UNTAGGED, Desk
+from mimlviz.review.cursor import INCOMPLETE, UNTAGGED, Cursor
 from mimlviz.review.decisions import ACCEPTED, REJECTED, Review
 from mimlviz.review.exports import export, formats
-from mimlviz.review.queue import forecast
+from mimlviz.review.predictions import predict
 from mimlviz.review.source import Source
 
 BLOG = blog()
@@ -36,11 +36,11 @@ def reviews(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def scored():
-    return forecast(BLOG, "en", tagged_rows(BLOG.pages))
+    return predict(BLOG, "en", tagged_rows(BLOG.pages))
 
 
 def trained(review):
-    return Desk(review, forecast(review.for_learning(), "en", tagged_rows(review.corpus.pages)))
+    return Cursor(review, predict(review.for_learning(), "en", tagged_rows(review.corpus.pages)))
 
 
 def exported(source, review, ending):
@@ -172,35 +172,35 @@ def test_the_precision_and_recall_to_expect_are_scikit_learns(scored, threshold)
 
 
 def test_the_queues_hold_the_untagged_pages_and_the_one_that_misses_a_tag(scored):
-    desk = Desk(Review(BLOG), scored, 0.25)
-    rows = desk.queue(UNTAGGED)
+    cursor = Cursor(Review(BLOG), scored, 0.25)
+    rows = cursor.queue(UNTAGGED)
     assert sorted(rows) == list(range(1, len(BLOG), 2))
     tops = [scored.offers(row, 1, 1)[0] for row in rows]
     assert [tag for tag, _ in tops] == [list(WORDS)[row % 3] for row in rows]
     assert tops == sorted(tops, key=lambda top: -top[1])
-    desk.show(INCOMPLETE)
-    first = desk.lines()[0]
-    assert (desk.row, first.tag) == (0, "baking")
+    cursor.show(INCOMPLETE)
+    first = cursor.lines()[0]
+    assert (cursor.row, first.tag) == (0, "baking")
     assert first.passage.source.text in BLOG.pages[0].text
 
 
 def test_accepting_all_spares_rejections_and_is_one_step(scored):
-    desk = Desk(Review(BLOG), scored)
-    desk.judge(REJECTED)
-    desk.accept_all()
-    assert desk.review.counts() == (17, 1)
-    desk.undo()
-    assert desk.review.counts() == (0, 1)
+    cursor = Cursor(Review(BLOG), scored)
+    cursor.judge(REJECTED)
+    cursor.accept_all()
+    assert cursor.review.counts() == (17, 1)
+    cursor.undo()
+    assert cursor.review.counts() == (0, 1)
 
 
-def test_the_desk_shows_what_was_typed_and_what_accepting_all_has_left(scored):
-    desk = Desk(Review(BLOG), scored)
-    desk.type_in("one, two")
-    assert desk.lines()[desk.cursor].tag == "two"
-    *_, last_but_one, last = desk.queue(UNTAGGED)
-    desk.set_threshold(desk.confidence[[last_but_one, last]].mean())
-    desk.accept_all()
-    assert desk.row == last
+def test_the_cursor_shows_what_was_typed_and_what_accepting_all_has_left(scored):
+    cursor = Cursor(Review(BLOG), scored)
+    cursor.type_in("one, two")
+    assert cursor.lines()[cursor.line].tag == "two"
+    *_, last_but_one, last = cursor.queue(UNTAGGED)
+    cursor.set_threshold(cursor.confidence[[last_but_one, last]].mean())
+    cursor.accept_all()
+    assert cursor.row == last
 
 
 def test_retraining_learns_typed_tags_and_merges_but_is_measured_on_the_pages_that_came_tagged():
@@ -208,21 +208,21 @@ def test_retraining_learns_typed_tags_and_merges_but_is_measured_on_the_pages_th
     for row in (1, 7, 13, 19):
         review.type_in(row, "bread, baking")
     review.merge(["C++"], "cycling")
-    desk = trained(review)
-    assert desk.forecast.tags == ("baking", "bread", "cycling", "garden")
-    assert [tag for tag, _ in desk.forecast.offers(25, 1, 2)] == ["baking", "bread"]
-    assert desk.forecast.expect(0.5).n_pages == 18
-    assert desk.row not in review.decided
+    cursor = trained(review)
+    assert cursor.predictions.tags == ("baking", "bread", "cycling", "garden")
+    assert [tag for tag, _ in cursor.predictions.offers(25, 1, 2)] == ["baking", "bread"]
+    assert cursor.predictions.expect(0.5).n_pages == 18
+    assert cursor.row not in review.decided
 
 
 def test_pages_with_no_tags_at_all_can_be_tagged_by_hand_until_there_is_a_model():
-    desk = trained(Review(Corpus([replace(page, tags=()) for page in BLOG.pages])))
-    assert "No page has a tag" in desk.forecast.missing
+    cursor = trained(Review(Corpus([replace(page, tags=()) for page in BLOG.pages])))
+    assert "No page has a tag" in cursor.predictions.missing
     for row in range(9):
-        desk.type_in(list(WORDS)[row % 3])
-        desk.turn(1)
-    desk = trained(desk.review)
-    assert desk.lines()[0].tag == list(WORDS)[desk.row % 3]
+        cursor.type_in(list(WORDS)[row % 3])
+        cursor.turn(1)
+    cursor = trained(cursor.review)
+    assert cursor.lines()[0].tag == list(WORDS)[cursor.row % 3]
 
 
 def test_the_zip_comes_back_the_same_but_for_the_new_tags():

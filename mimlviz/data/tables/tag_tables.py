@@ -72,6 +72,9 @@ def as_jsonl(rows: Sequence[TagRow]) -> bytes:
     return "".join(json.dumps(_record(row), ensure_ascii=False) + "\n" for row in rows).encode()
 
 
+WRITERS = {".csv": as_csv, ".jsonl": as_jsonl}
+
+
 def _record(row: TagRow) -> dict[str, Any]:
     own = {name: getattr(row, name) for name in _COLUMNS}
     return {**own, **row.notes, "key": row.key, "fingerprint": row.fingerprint}

@@ -1,1 +1,1 @@
-"""The My pages view: a user's own pages in, their reviewed tags out."""
+"""The My pages view: a file of pages in, a review by keyboard, and the tags out."""

@@ -6,36 +6,24 @@ from markupsafe import Markup
 
 from mimlviz.study.inspection import Inspection
 from mimlviz.ui.html import button, count, el, flag, join
+from mimlviz.views.my_pages.review_cards import gauge
 
 LISTS = ("Tags", "Preview", "Skipped", "Duplicates")
 _MOST_LISTED = 200
 
 
 def summary_card(found: Inspection) -> Markup:
-    counts = [
-        count(found.n_pages, "page"),
-        f"{found.n_untagged:,} untagged",
-        count(len(found.tag_counts), "tag"),
-    ]
+    counts = f"{count(found.n_pages, 'page')}, {found.n_untagged:,} untagged"
     return join(
         el("h3", el("span.mv-clip", found.name, title=found.name), el("small", found.format)),
-        el("p", ", ".join(counts)),
+        el("p", counts, ", ", count(len(found.tag_counts), "tag")),
     )
 
 
 def lists_card(found: Inspection, shown: str, merges: Mapping[str, str]) -> Markup:
     sizes = {"Skipped": len(found.skipped), "Duplicates": sum(len(ids) - 1 for ids in found.duplicates)}
-    tabs = [
-        button(
-            "mv-tab",
-            "list",
-            name,
-            name,
-            name in sizes and f" {sizes[name]:,}",
-            aria_pressed=flag(name == shown),
-        )
-        for name in LISTS
-    ]
+    labels = {name: f"{name} {sizes[name]:,}" if name in sizes else name for name in LISTS}
+    tabs = [button("mv-tab", "list", name, labels[name], aria_pressed=flag(name == shown)) for name in LISTS]
     if shown == "Tags":
         body = join(_merging(found, merges), _frequencies(found.tag_counts))
     elif shown == "Preview":
@@ -50,21 +38,17 @@ def lists_card(found: Inspection, shown: str, merges: Mapping[str, str]) -> Mark
 
 
 def _merging(found: Inspection, merges: Mapping[str, str]) -> Markup:
-    def row(tags: Sequence[str], into: str, action: Markup) -> Markup:
+    def row(tags: Sequence[str], into: str, label: str, to: str | None, **attributes: str) -> Markup:
+        action = button("mv-button", "merge", [tags, to], label, **attributes)
         return el("div.mv-merging", el("span", ", ".join(tags), " → ", el("b", into)), action)
 
     offers = [
-        row(apart, into, button("mv-button", "merge", [apart, into], "Merge"))
+        row(apart, into, "Merge", into)
         for into, *others in found.similar_tags
         if into not in merges and (apart := [tag for tag in others if tag not in merges])
     ]
     made = [
-        row(
-            [tag],
-            into,
-            button("mv-button", "merge", [[tag], None], "Merged ✓", aria_pressed="true", title="Part them"),
-        )
-        for tag, into in merges.items()
+        row([tag], to, "Merged ✓", None, aria_pressed="true", title="Part them") for tag, to in merges.items()
     ]
     return join(
         bool(offers or made) and el("p.mv-hint", "These look like one tag"), made, offers[:_MOST_LISTED]
@@ -74,17 +58,11 @@ def _merging(found: Inspection, merges: Mapping[str, str]) -> Markup:
 def _frequencies(counts: Mapping[str, int]) -> Markup:
     most = max(counts.values(), default=1)
     rows = [
-        el(
-            "div.mv-row",
-            el("span.mv-clip", tag, title=tag),
-            el("span.mv-gauge", el("i", style=f"width:{n / most:.0%}")),
-            el("span.mv-number", f"{n:,}"),
-        )
+        el("div.mv-row", el("span.mv-clip", tag, title=tag), gauge(n / most), el("span.mv-number", f"{n:,}"))
         for tag, n in list(counts.items())[:_MOST_LISTED]
     ]
-    return join(
-        el("p.mv-hint", "Pages with each tag" if rows else "No page has a tag."), rows, _rest(len(counts))
-    )
+    hint = el("p.mv-hint", "Pages with each tag" if rows else "No page has a tag.")
+    return join(hint, rows, _rest(len(counts)))
 
 
 def _entries(entries: Sequence[tuple[str, str]], nothing: str) -> Markup:
@@ -94,3 +72,15 @@ def _entries(entries: Sequence[tuple[str, str]], nothing: str) -> Markup:
 
 def _rest(n: int) -> Markup | None:
     return el("p.mv-hint", f"and {n - _MOST_LISTED:,} more") if n > _MOST_LISTED else None
+
+
+def fetch_card(n_pages: int, fetched: bool, private: bool) -> Markup:
+    fetch = button(
+        "mv-button", "fetch", None, "Fetch again" if fetched else f"Fetch {count(n_pages, 'page')}"
+    )
+    allow = button(
+        "mv-check", "private", None, "also private addresses", role="checkbox", aria_checked=flag(private)
+    )
+    before = "Only titles and notes are read. This visits each site."
+    hint = el("p.mv-hint", "Dead links are under Skipped." if fetched else before)
+    return join(el("div.mv-head", fetch, allow), hint)

@@ -7,53 +7,53 @@ import ipywidgets as w
 
 from mimlviz.core.classroom import in_class
 from mimlviz.review.source import Source
-from mimlviz.ui.html import button, count, el, flag, join
+from mimlviz.ui.html import button, el, join
 from mimlviz.ui.transfer import Upload
 from mimlviz.ui.widgets import Card, box, set_class
 from mimlviz.views.controls import Control
-from mimlviz.views.my_pages.reading_cards import LISTS, lists_card, summary_card
-from mimlviz.views.my_pages.state import FETCHING, OwnPages
+from mimlviz.views.my_pages.reading_cards import LISTS, fetch_card, lists_card, summary_card
+from mimlviz.views.my_pages.state import FETCHING, MyPages
 from mimlviz.views.panel import heading
 
 
 class ReadingPanel(w.Box):  # type: ignore[misc]
-    def __init__(self, own: OwnPages) -> None:
-        self._own, self._state, session = own, own.state, own.session
+    def __init__(self, store: MyPages) -> None:
+        self._store, self._state, session = store, store.state, store.session
         self._list = LISTS[0]
         self._private = self._following = False
-        self._summary = Card(own, "mv-read-summary").on(cancel=lambda _: own.update(refused=None))
+        self._summary = Card(store, "mv-read-summary").on(cancel=lambda _: store.update(refused=None))
         self._fields = {
             part: w.Dropdown(description=part, _dom_classes=["mv-inline", f"mv-field-{part}"])
             for part in ("text", "title", "tags")
         }
         for part, menu in self._fields.items():
-            menu.observe(own.guard(partial(self._choose, part)), "value")
+            menu.observe(store.guard(partial(self._choose, part)), "value")
         language = Control(session, "language")
         language.input.add_class("mv-inline")
-        self._fetching = Card(own, "mv-fetching").on(
-            fetch=lambda _: own.fetch(allow_private=self._private),
-            stop=lambda _: own.stop_fetching(),
+        self._fetching = Card(store, "mv-fetching").on(
+            fetch=lambda _: store.fetch(allow_private=self._private),
+            stop=lambda _: store.stop_fetching(),
             private=self._allow_private,
         )
-        self._lists = Card(own, "mv-list mv-read-lists").on(list=self._show_list, merge=self._merge)
+        self._lists = Card(store, "mv-list mv-read-lists").on(list=self._show_list, merge=self._merge)
         children = [
-            Card(own).show(heading("Your pages", 1)),
-            Upload(session, lambda name, content: own.open(Source(name, content))),
+            Card(store).show(heading("Your pages", 1)),
+            Upload(session, lambda name, content: store.open(Source(name, content))),
             self._summary,
             box("mv-fields", *self._fields.values(), language),
             self._fetching,
             self._lists,
         ]
         super().__init__(children, _dom_classes=["mv", "mv-panel", "mv-read"])
-        own.watch(self._draw, "held", "refused")
-        own.watch(self._draw_lists, "held", "refused", "changes")
+        store.watch(self._draw, "loaded", "refused")
+        store.watch(self._draw_lists, "loaded", "refused", "changes")
         session.watch(self._draw_fetching, "progress")
 
     def _draw(self) -> None:
-        held, refused = self._state.held, self._state.refused
-        if held is None:
+        loaded, refused = self._state.loaded, self._state.refused
+        if loaded is None:
             return
-        source = refused or held.source
+        source = refused or loaded.source
         if refused:
             cancel = button("mv-button", "cancel", None, "Cancel")
             advice = el("p.mv-against", "Not read yet. Choose its fields:")
@@ -61,8 +61,8 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
                 join(el("div.mv-head", el("h3", el("span.mv-clip", refused.name)), cancel), advice)
             )
         else:
-            self._summary.show(summary_card(held.inspection))
-        used = {} if refused else held.inspection.fields
+            self._summary.show(summary_card(loaded.inspection))
+        used = {} if refused else loaded.inspection.fields
         self._following = True
         try:
             for part, menu in self._fields.items():
@@ -79,40 +79,21 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
 
     def _choose(self, part: str, change: Any) -> None:
         if not self._following:
-            self._own.choose_fields({part: change.new})
+            self._store.choose_fields({part: change.new})
 
     def _draw_fetching(self) -> None:
-        held = self._state.held
-        if not held or not held.review or held.inspection.format != "bookmarks" or self._state.refused:
+        loaded = self._state.loaded
+        if not loaded or not loaded.review or loaded.inspection.format != "bookmarks" or self._state.refused:
             self._fetching.show(None)
         elif in_class():
             self._fetching.show(el("p.mv-hint", "Only titles and notes are read: a class fetches no pages."))
-        elif running := self._own.session.state.progress.get(FETCHING):
+        elif running := self._store.session.state.progress.get(FETCHING):
             stop = button("mv-button", "stop", None, "Stop", data_autofocus="")
             self._fetching.show(el("div.mv-head", el("span.mv-clip", running[0]), stop))
         else:
-            n_pages = len({page.url for page in held.review.corpus.pages if page.url})
-            fetched = held.review.corpus is not held.source.data
-            private = button(
-                "mv-check",
-                "private",
-                None,
-                "also private addresses",
-                role="checkbox",
-                aria_checked=flag(self._private),
-            )
-            label = "Fetch again" if fetched else f"Fetch {count(n_pages, 'page')}"
-            hint = (
-                "Dead links are under Skipped."
-                if fetched
-                else "Only titles and notes are read. This visits each site."
-            )
-            self._fetching.show(
-                join(
-                    el("div.mv-head", button("mv-button", "fetch", None, label), private),
-                    el("p.mv-hint", hint),
-                )
-            )
+            n_pages = len({page.url for page in loaded.review.corpus.pages if page.url})
+            fetched = loaded.review.corpus is not loaded.source.data
+            self._fetching.show(fetch_card(n_pages, fetched, self._private))
 
     def _allow_private(self, _: object) -> None:
         self._private = not self._private
@@ -123,12 +104,11 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
         self._draw_lists()
 
     def _merge(self, merging: list[Any]) -> None:
-        if (held := self._state.held) and held.review:
-            held.review.merge(*merging)
-            self._own.changed()
+        if (loaded := self._state.loaded) and loaded.review:
+            loaded.review.merge(*merging)
+            self._store.changed()
 
     def _draw_lists(self) -> None:
-        held = None if self._state.refused else self._state.held
-        self._lists.show(
-            held and lists_card(held.inspection, self._list, held.review.merges if held.review else {})
-        )
+        loaded = None if self._state.refused else self._state.loaded
+        merges = loaded.review.merges if loaded and loaded.review else {}
+        self._lists.show(loaded and lists_card(loaded.inspection, self._list, merges))

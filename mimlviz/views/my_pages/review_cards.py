@@ -4,16 +4,24 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
+from mimlviz.core.classroom import without_paths
 from mimlviz.core.records import Page
-from mimlviz.review.cursor import INCOMPLETE, UNTAGGED, Desk, Line
-from mimlviz.review.decisions import ACCEPTED, REJECTED
-from mimlviz.review.queue import Expectation, Passage
+from mimlviz.review.cursor import INCOMPLETE, UNTAGGED, Cursor, Line
+from mimlviz.review.decisions import ACCEPTED, REJECTED, Review
+from mimlviz.review.predictions import Passage
 from mimlviz.tagger import DEFAULT_METHOD
 from mimlviz.ui.html import button, clip, count, el, flag, join, title_of
+from mimlviz.views.panel import heading
 
 _QUEUES = {UNTAGGED: "Untagged", INCOMPLETE: "May miss a tag"}
 _VERDICTS = {ACCEPTED: ("✓", "Accept"), REJECTED: ("✕", "Reject")}
 _KEYS = {"↑↓": "tag", "A": "accept", "R": "reject", "T": "type", "U": "undo", "←→": "page"}
+_FORMATS = {
+    "zip": ("Zip", "The same zip, with the new tags in each file's front matter"),
+    "csv": ("CSV", "Each page's id and tags, for a spreadsheet or for mimlviz apply"),
+    "jsonl": ("JSON Lines", "Each page's id and tags, for a program or for mimlviz apply"),
+    "html": ("Bookmarks", "Bookmark HTML with tags, for a browser or a bookmarking service"),
+}
 _BEHIND, _AHEAD = 2, 10  # pages of the queue that are listed
 _MOST_TEXT = 20_000  # characters of a page shown on each side of its passage
 
@@ -22,41 +30,33 @@ def _percent(share: float) -> str:
     return f"{min(share, 0.99):.0%}"  # a model is never certain
 
 
-def sheet(desk: Desk, lines: Sequence[Line]) -> Markup:
+def sheet(cursor: Cursor, lines: Sequence[Line]) -> Markup:
+    sizes = {which: el("b", f"{len(cursor.queue(which)):,}") for which in _QUEUES}
     queues = [
-        button(
-            "mv-button",
-            "queue",
-            which,
-            f"{name} ",
-            el("b", f"{len(desk.queue(which)):,}"),
-            aria_pressed=flag(which == desk.which),
-        )
+        button("mv-button", "queue", which, name, " ", sizes[which], aria_pressed=flag(which == cursor.which))
         for which, name in _QUEUES.items()
     ]
-    undo = button("mv-button", "undo", None, "Undo", disabled=None if desk.review.can_undo else "")
-    head = el("div.mv-head", el("h2", el("span.mv-step", 2), "Review"), el("span.mv-buttons", queues), undo)
-    if desk.row is None:
-        nothing = "Every page has a tag."
-        if desk.which == INCOMPLETE:
-            nothing = (
-                desk.forecast.missing or "No tagged page seems to miss a tag. A lower threshold shows more."
-            )
+    undo = button("mv-button", "undo", None, "Undo", disabled=None if cursor.review.can_undo else "")
+    head = el("div.mv-head", heading("Review", 2), el("span.mv-buttons", queues), undo)
+    missing = cursor.predictions.missing
+    if cursor.row is None:
+        none_missed = missing or "No tagged page seems to miss a tag. A lower threshold shows more."
+        nothing = none_missed if cursor.which == INCOMPLETE else "Every page has a tag."
         return join(head, el("p.mv-nothing", nothing))
-    page, rows = desk.review.corpus.pages[desk.row], desk.queue(desk.which)
-    place = rows.index(desk.row) + 1 if desk.row in rows else 0
-    turning = el(
-        "span.mv-buttons.mv-turning",
-        place > 0 and el("small", f"{place:,} of {len(rows):,}"),
-        button("mv-button", "turn", -1, "←", aria_label="Previous page", disabled="" if place == 1 else None),
+    page, rows = cursor.review.corpus.pages[cursor.row], cursor.queue(cursor.which)
+    place = rows.index(cursor.row) + 1 if cursor.row in rows else 0
+    turns = [
         button(
-            "mv-button", "turn", 1, "→", aria_label="Next page", disabled="" if place == len(rows) else None
-        ),
+            "mv-button", "turn", by, sign, aria_label=f"{name} page", disabled="" if place == end else None
+        )
+        for by, sign, name, end in ((-1, "←", "Previous", 1), (1, "→", "Next", len(rows)))
+    ]
+    turning = el(
+        "span.mv-buttons.mv-turning", place > 0 and el("small", f"{place:,} of {len(rows):,}"), turns
     )
     own = el("div.mv-has", el("small", "has"), [el("span.mv-role", tag) for tag in page.tags])
-    offers = [_line(page, line, desk.threshold, at == desk.cursor) for at, line in enumerate(lines)]
-    missing = desk.forecast.missing
-    keys = _KEYS | {"Enter": f"accept {desk.threshold:.0%} and over, go on"}
+    offers = [_line(page, line, cursor.threshold, at == cursor.line) for at, line in enumerate(lines)]
+    keys = _KEYS | {"Enter": f"accept {cursor.threshold:.0%} and over, go on"}
     return join(
         head,
         el("div.mv-head", el("h3.mv-clip", title_of(page), title=page.id), turning),
@@ -84,7 +84,7 @@ def _line(page: Page, line: Line, threshold: float, current: bool) -> Markup:
         )
         for verdict, (sign, verb) in _VERDICTS.items()
     ]
-    odds = chance is not None and join(_gauge(chance), el("span.mv-number", _percent(chance)))
+    odds = chance is not None and join(gauge(chance), el("span.mv-number", _percent(chance)))
     return el(
         f"div.mv-suggested.mv-is-{look}",
         button(
@@ -99,7 +99,7 @@ def _line(page: Page, line: Line, threshold: float, current: bool) -> Markup:
     )
 
 
-def _gauge(share: float) -> Markup:
+def gauge(share: float) -> Markup:
     return el("span.mv-gauge", el("i", style=f"width:{share:.0%}"))
 
 
@@ -126,9 +126,9 @@ def whole_text(page: Page, passage: Passage | None) -> Markup:
     )
 
 
-def queue_card(desk: Desk) -> Markup:
-    rows, review = desk.queue(desk.which), desk.review
-    first = max(rows.index(desk.row) - _BEHIND, 0) if desk.row in rows else 0
+def queue_card(cursor: Cursor) -> Markup:
+    rows, review = cursor.queue(cursor.which), cursor.review
+    first = max(rows.index(cursor.row) - _BEHIND, 0) if cursor.row in rows else 0
     listed = [
         button(
             "mv-row",
@@ -137,8 +137,8 @@ def queue_card(desk: Desk) -> Markup:
             el("span.mv-clip", clip(title_of(review.corpus.pages[row]), 80)),
             el("span.mv-number.mv-for", "✓ done")
             if row in review.decided
-            else bool(desk.forecast.tags) and el("span.mv-number", _percent(desk.confidence[row])),
-            aria_pressed=flag(row == desk.row),
+            else bool(cursor.predictions.tags) and el("span.mv-number", _percent(cursor.confidence[row])),
+            aria_pressed=flag(row == cursor.row),
             tabindex=-1,
         )
         for row in rows[first : first + _BEHIND + _AHEAD]
@@ -147,21 +147,37 @@ def queue_card(desk: Desk) -> Markup:
     return join(el("h3", "Most confident first", el("small", f"{done:,} of {len(rows):,} done")), listed)
 
 
-def expectation_card(expected: Expectation | None, n_confident: int) -> Markup:
-    if expected is None:
+def expectation_card(cursor: Cursor | None) -> Markup:
+    if cursor is None or (expected := cursor.predictions.expect(cursor.threshold)) is None:
         return el("p.mv-hint", "Precision and recall show once there is a model.")
+    n_confident = len(cursor.confident(cursor.queue(UNTAGGED)))
 
-    def measure(name: str, share: float | None, meaning: str) -> Markup:
+    def measure(name: str, share: float | None, whole: str) -> Markup:
         figure = el("b.mv-number", "–" if share is None else f"{share:.0%}")
-        return el("div.mv-expect", el("span", name), _gauge(share or 0), figure, el("small", meaning))
+        meaning = el("small", f"{expected.n_right:,} of {whole}")
+        return el("div.mv-expect", el("span", name), gauge(share or 0), figure, meaning)
 
-    right = f"{expected.n_right:,} of"
     return join(
-        measure(
-            "precision", expected.precision, f"{right} {count(expected.n_offered, 'suggestion')} were right"
-        ),
-        measure("recall", expected.recall, f"{right} {count(expected.n_true, 'true tag')} were found"),
+        measure("precision", expected.precision, f"{count(expected.n_offered, 'suggestion')} were right"),
+        measure("recall", expected.recall, f"{count(expected.n_true, 'true tag')} were found"),
         el("p.mv-hint", f"{DEFAULT_METHOD} on {count(expected.n_pages, 'tagged page')}, held out in turn"),
         n_confident > 0
         and button("mv-button", "accept_all", None, f"Accept all {n_confident:,} on untagged pages"),
+    )
+
+
+def export_card(review: Review, endings: Sequence[str], training: bool) -> Markup:
+    accepted, rejected = review.counts()
+    hint = "Learn from your decisions, in every view"
+    retrain = button("mv-button", "retrain", None, "Retrain", disabled="" if training else None, title=hint)
+    buttons = [
+        button("mv-button" + ".mv-primary" * (ending == endings[0]), "export", ending, name, title=holds)
+        for ending in endings
+        for name, holds in [_FORMATS[ending]]
+    ]
+    kept = review.file.path and el("small", "saved ✓", title=without_paths(str(review.file.path)))
+    return join(
+        el("div.mv-head", heading("Export", 3), retrain),
+        el("p.mv-decided", f"{count(accepted, 'tag')} accepted, {rejected:,} rejected ", kept),
+        el("div.mv-buttons", buttons),
     )

@@ -11,9 +11,9 @@ from mimlviz.core.records import Corpus
 from mimlviz.data.fetch.bookmark_pages import fetch_pages
 from mimlviz.data.pages.fields import UnclearFields
 from mimlviz.evaluation.protocol import tagged_rows
-from mimlviz.review.cursor import DEFAULT_THRESHOLD, Desk
+from mimlviz.review.cursor import THRESHOLD, Cursor
 from mimlviz.review.decisions import Review
-from mimlviz.review.queue import Forecast, forecast
+from mimlviz.review.predictions import Predictions, predict
 from mimlviz.review.source import Source
 from mimlviz.study.inspection import Inspection, inspect
 from mimlviz.study.study import Study
@@ -27,40 +27,44 @@ READING, FETCHING = "reading", "fetching"
 
 
 @dataclass(eq=False)
-class Holding:
+class Loaded:
     """One set of pages and its review, which bags do not have."""
 
     source: Source
     inspection: Inspection
     review: Review | None
-    desk: Desk | None = None
-    language: str | None = None  # that of the desk's models
+    cursor: Cursor | None = None
+    language: str | None = None  # that of the cursor's models
 
     @classmethod
-    def of(cls, source: Source, study: Study) -> "Holding":
+    def of(cls, source: Source, study: Study) -> "Loaded":
         return cls(source, inspect(study.corpus), Review(study.corpus) if study.kind.text else None)
 
 
 @dataclass(kw_only=True)
-class OwnState(Status):
-    held: Holding | None = None
+class MyPagesState(Status):
+    loaded: Loaded | None = None
     refused: Source | None = None  # a file that other fields may make readable
     training: bool = False
-    problem: str | None = None  # why there is no desk, and none coming
-    threshold: float = DEFAULT_THRESHOLD
-    changes: int = 0  # counts whatever alters the review or the desk, which change in place
+    problem: str | None = None  # why there is no cursor, and none coming
+    threshold: float = THRESHOLD
+    changes: int = 0  # counts whatever alters the review or the cursor, which change in place
 
 
-class OwnPages(Store[OwnState]):
+class MyPages(Store[MyPagesState]):
     """It follows the session's data, and gives the session whatever is uploaded, fetched or retrained on."""
 
     def __init__(self, session: Session, shelf: Shelf) -> None:
-        super().__init__(OwnState())
+        super().__init__(MyPagesState())
         self.session, self._shelf, self.lock = session, shelf, session.lock
-        self._holdings: dict[str, Holding] = {}  # by the data's name
+        self._loaded: dict[str, Loaded] = {}  # by the data's name
         self._reader = session.worker(READING)
         self._fetcher = session.worker(FETCHING)
         self._trainer = session.worker("review", self._training_failed)
+
+    @property
+    def cursor(self) -> Cursor | None:
+        return self.state.loaded.cursor if self.state.loaded else None
 
     def fail(self, error: Exception) -> None:
         self.session.fail(error)
@@ -73,20 +77,20 @@ class OwnPages(Store[OwnState]):
         if state.tab != TAB:
             return
         name = study.corpus.name
-        if name not in self._holdings:
+        if name not in self._loaded:
             # A guest gets the pages but not the file, whose other fields and members were not served.
             source = None if in_class() else study.source
             path = Path(source) if source and os.path.exists(source) else None  # noqa: PTH110
-            self._holdings[name] = Holding.of(Source(name, path, data=study.corpus), study)
-        held = self._holdings[name]
-        if held is not self.state.held:
-            if self.state.held and self.state.training:
-                self.state.held.language = None  # so that it is trained on coming back
+            self._loaded[name] = Loaded.of(Source(name, path, data=study.corpus), study)
+        loaded = self._loaded[name]
+        if loaded is not self.state.loaded:
+            if self.state.loaded and self.state.training:
+                self.state.loaded.language = None  # so that it is trained on coming back
             self._trainer.cancel()
             self._fetcher.cancel()
-            self.update(held=held, refused=None, training=False, problem=None)
-        if held.language != state.settings.language:
-            self._train(held)
+            self.update(loaded=loaded, refused=None, training=False, problem=None)
+        if loaded.language != state.settings.language:
+            self._train(loaded)
 
     def open(self, source: Source) -> None:
         """Read a file, and turn every view to it."""
@@ -96,33 +100,30 @@ class OwnPages(Store[OwnState]):
                 read = source.read()
                 assert read.data is not None
                 study = Study(read.data)
-            except UnclearFields as error:
-                refused = replace(source, unclear=error.names)
-                publish(lambda: self.update(refused=refused))
-                raise InputError(str(error).partition(" Its fields are")[0]) from error
-            except InputError:
-                publish(lambda: self.update(refused=source if source.unclear else None))
+            except InputError as error:
+                refused = replace(source, unclear=error.names) if isinstance(error, UnclearFields) else source
+                publish(lambda: self.update(refused=refused if refused.unclear else None))
                 raise
-            held = Holding.of(read, study)
-            publish(lambda: self._adopt(held, study))
+            loaded = Loaded.of(read, study)
+            publish(lambda: self._adopt(loaded, study))
 
         self.session.update(error=None)
         self._reader.submit(job, f"Reading {source.name}")
 
     def choose_fields(self, named: Mapping[str, str]) -> None:
-        if source := self.state.refused or (self.state.held and self.state.held.source):
+        if source := self.state.refused or (self.state.loaded and self.state.loaded.source):
             chosen = {part: name for part, name in {**source.named, **named}.items() if name}
             self.open(replace(source, named=chosen, data=None, unclear=source.choices))
 
     def fetch(self, *, allow_private: bool) -> None:
         refuse_in_class("fetch addresses")
-        held = self.state.held
-        if held is None or not isinstance(bookmarks := held.source.data, Corpus):
+        loaded = self.state.loaded
+        if loaded is None or not isinstance(bookmarks := loaded.source.data, Corpus):
             return
 
         def job(publish: Publish) -> None:
             study = Study(fetch_pages(bookmarks, allow_private=allow_private))
-            fetched = Holding.of(held.source, study)
+            fetched = Loaded.of(loaded.source, study)
             publish(lambda: self._adopt(fetched, study))
 
         self._fetcher.submit(job, "Fetching bookmarks")
@@ -131,38 +132,38 @@ class OwnPages(Store[OwnState]):
         self._fetcher.cancel()
 
     def set_threshold(self, threshold: float) -> None:
-        for held in self._holdings.values():
-            if held.desk:
-                held.desk.set_threshold(threshold)
+        for loaded in self._loaded.values():
+            if loaded.cursor:
+                loaded.cursor.set_threshold(threshold)
         self.update(threshold=threshold, changes=self.state.changes + 1)
 
     def retrain(self) -> None:
         """Learn from the decisions so far, here and in the other views."""
-        if (held := self.state.held) and held.review:
-            held.review.catch_up()
-            self._shelf.put(Study(held.review.for_learning()))
-            self._train(held)
+        if (loaded := self.state.loaded) and loaded.review:
+            loaded.review.catch_up()
+            self._shelf.put(Study(loaded.review.for_learning()))
+            self._train(loaded)
 
-    def _adopt(self, held: Holding, study: Study) -> None:
-        if held.review and (held.review.decided or held.review.merges):
-            study = Study(held.review.for_learning())
-        self._holdings[study.corpus.name] = held
+    def _adopt(self, loaded: Loaded, study: Study) -> None:
+        if loaded.review and (loaded.review.decided or loaded.review.merges):
+            study = Study(loaded.review.for_learning())
+        self._loaded[study.corpus.name] = loaded
         self._shelf.put(study)
 
-    def _train(self, held: Holding) -> None:
-        held.language = language = self.session.state.settings.language
-        if (review := held.review) is None:
+    def _train(self, loaded: Loaded) -> None:
+        loaded.language = language = self.session.state.settings.language
+        if (review := loaded.review) is None:
             return
         corpus = review.for_learning()
 
-        def trained(result: Forecast) -> None:
-            earlier, held.desk = held.desk, Desk(review, result, self.state.threshold)
+        def trained(result: Predictions) -> None:
+            earlier, loaded.cursor = loaded.cursor, Cursor(review, result, self.state.threshold)
             if earlier:
-                held.desk.show(earlier.which)
+                loaded.cursor.show(earlier.which)
             self.update(training=False, changes=self.state.changes + 1)
 
         def job(publish: Publish) -> None:
-            result = forecast(corpus, language, tagged_rows(review.corpus.pages))
+            result = predict(corpus, language, tagged_rows(review.corpus.pages))
             publish(lambda: trained(result))
 
         self.update(training=True, problem=None)

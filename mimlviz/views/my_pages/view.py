@@ -1,19 +1,19 @@
-"""The My pages view: a user's own file in, a review by keyboard, and the tags out."""
+"""The four panels of My pages, around one store."""
 
 import ipywidgets as w
 
 from mimlviz.views.datasets import Shelf
 from mimlviz.views.my_pages.reading_panel import ReadingPanel
 from mimlviz.views.my_pages.review_panels import ExportPanel, ReviewPanel, ThresholdPanel
-from mimlviz.views.my_pages.state import OwnPages
+from mimlviz.views.my_pages.state import MyPages
 from mimlviz.views.session import Session
 
 
 class MyPagesView(w.Box):  # type: ignore[misc]
     def __init__(self, session: Session, shelf: Shelf) -> None:
-        own = OwnPages(session, shelf)
+        store = MyPages(session, shelf)
         super().__init__(
-            [ReadingPanel(own), ReviewPanel(own), ThresholdPanel(own), ExportPanel(own)],
+            [ReadingPanel(store), ReviewPanel(store), ThresholdPanel(store), ExportPanel(store)],
             _dom_classes=["mv-view", "mv-my-pages"],
         )
-        session.watch(own.follow, "study", "tab", "settings")
+        session.watch(store.follow, "study", "tab", "settings")

@@ -10,12 +10,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from blogs import blog, zipped
-from driving import Parsed, click, find, go_to, text_of
+from driving import Parsed, cards, click, find, go_to, text_of
 from pictures import as_file, painted
 
 import mimlviz
 from mimlviz.ui import transfer
 from mimlviz.ui.widgets import descendants
+from mimlviz.views.my_pages import state
 
 BLOG = blog()
 
@@ -41,6 +42,10 @@ def upload(view, name, content):
     return len(asked)
 
 
+def banner(view):
+    return text_of(find(view, "mv-banner"))
+
+
 def sheet(view):
     return Parsed(find(view, "mv-reviewer").html)
 
@@ -55,7 +60,7 @@ def test_the_served_pages_are_reviewed_with_no_upload_and_retraining_reaches_the
     assert "2 tags accepted, 1 rejected" in text_of(view)
     assert "<b>mine</b>" in sheet(view).text
     click(view, "retrain")
-    assert "<b>mine</b>" in view._session.study.tags
+    assert "<b>mine</b>" in view.tagger.classes_
     keys.act("undo")
     assert "1 tag accepted, 1 rejected" in text_of(opened())
 
@@ -72,7 +77,7 @@ def test_an_upload_arrives_in_chunks_and_every_view_turns_to_it(monkeypatch):
     assert saved[0][0] == "my blog-tagged.zip"
     go_to(view, "Explore")
     assert view.page.id.startswith("posts/")
-    assert len(view._session.study.pages) == 36
+    assert "36 pages" in text_of(find(view, "mv-counts"))
     menu = find(view, "mv-data")
     assert menu.value == "my blog.zip"
     menu.value = "blog"
@@ -83,9 +88,9 @@ def test_an_upload_arrives_in_chunks_and_every_view_turns_to_it(monkeypatch):
 def test_a_file_that_is_too_large_or_unreadable_costs_nothing():
     view = opened()
     find(view, "mv-drop").act("too_large", ["huge.zip", transfer.MAX_UPLOAD + 1])
-    assert "huge.zip is 101 MB, and the limit here is 100 MB" in view._session.state.error
+    assert "huge.zip is 101 MB, and the limit here is 100 MB" in banner(view)
     upload(view, "cut.zip", zipped(BLOG)[:500])
-    assert view._session.state.error.startswith("cut.zip")
+    assert banner(view).startswith("cut.zip")
     assert "Untagged 18" in sheet(view).text
     assert "mv-busy" not in view._dom_classes
 
@@ -99,32 +104,35 @@ def test_fields_that_are_ambiguous_can_be_chosen():
     assert "Choose its fields" in text_of(view)
     assert "CSV" not in text_of(find(view, "mv-take"))  # it would export the pages shown before
     find(view, "mv-field-text").value = "body"
-    assert view._session.state.error is None
-    assert view._session.study.pages[0].text == BLOG.pages[0].text
+    assert not banner(view)
+    view.page = 0
+    assert view.page.text == BLOG.pages[0].text
     find(view, "mv-field-tags").value = "mood"
-    assert view._session.study.tags == ("glad",)
+    assert view.page.tags == ("glad",)
 
 
 def test_duplicates_and_similar_tags_are_listed_and_a_merge_can_be_taken_back():
     view = opened(replace(BLOG, pages=[*BLOG.pages, replace(BLOG.pages[6], id="copy", tags=["gardens"])]))
     assert click(view, "merge") == [["gardens"], "garden"]
     click(view, "retrain")
-    assert "gardens" not in view._session.study.tags
+    assert "gardens" not in view.tagger.classes_
     assert click(view, "merge") == [["gardens"], None]
     click(view, "retrain")
-    assert "gardens" in view._session.study.tags
+    assert "gardens" in view.tagger.classes_
     click(view, "list", 3)
     assert "has the same text as copy" in text_of(view)
 
 
-def test_the_threshold_moves_precision_and_recall_and_the_language_retrains():
+def test_the_threshold_moves_precision_and_recall_and_the_language_retrains(monkeypatch):
     view = opened()
     before = text_of(find(view, "mv-sureness"))
     find(view, "mv-threshold").value = 0.05
     assert text_of(find(view, "mv-sureness")) != before
+    languages, predict = [], state.predict
+    monkeypatch.setattr(state, "predict", lambda *given: languages.append(given[1]) or predict(*given))
     find(find(view, "mv-read"), "mv-language").value = "de"
-    desk = find(view, "mv-review")._shown
-    assert (desk.threshold, desk.forecast.models[0].settings.language) == (0.05, "de")
+    assert languages == ["de"]
+    assert "accept 5% and over" in sheet(view).text
 
 
 def test_bookmarks_are_fetched_only_when_asked():
@@ -153,9 +161,9 @@ def test_bookmarks_are_fetched_only_when_asked():
         click(view, "private")
         click(view, "fetch")
         server.shutdown()
-    first = view._session.study.pages[0]
-    assert BLOG.pages[0].text in first.text
-    assert first.tags == ("kept",)
+    view.page = 0
+    assert BLOG.pages[0].text in view.page.text
+    assert view.page.tags == ("kept",)
     assert "Skipped 1" in text_of(view)
 
 
@@ -171,8 +179,8 @@ def test_dropped_pictures_can_still_be_shown_after_reading():
     upload(view, "photos.zip", out.getvalue())
     gc.collect()
     go_to(view, "Scenes")
-    assert (view._session.study.corpus.name, view._session.state.error) == ("photos.zip", None)
-    assert find(view, "mv-read")._state.held.source.data.pictures[0].size
+    assert (find(view, "mv-data").value, banner(view)) == ("photos.zip", "")
+    assert any("data:image" in card.html for card in cards(find(view, "mv-scenes")))
 
 
 def test_bags_have_no_review_and_pages_can_still_be_dropped():
@@ -180,4 +188,4 @@ def test_bags_have_no_review_and_pages_can_still_be_dropped():
     assert "The review is for pages of text" in text_of(view)
     upload(view, "blog.zip", zipped(BLOG))
     assert "Untagged 18" in sheet(view).text
-    assert view._session.state.tab == "My pages"
+    assert "mv-hidden" not in find(view, "mv-my-pages")._dom_classes

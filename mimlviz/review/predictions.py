@@ -67,7 +67,7 @@ class Expectation:
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
+class Predictions:
     """`corpus` is the one learnt from. If too little is tagged, `missing` says so and there are no tags."""
 
     corpus: Corpus
@@ -106,7 +106,7 @@ class Forecast:
         return {suggestion.tag: Passage.of(suggestion) for suggestion in explained}
 
 
-def forecast(corpus: Corpus, language: str, came_tagged: Ints) -> Forecast:
+def predict(corpus: Corpus, language: str, came_tagged: Ints) -> Predictions:
     """Score the tagged pages out of fold, and the others by a model of all the tagged ones.
 
     Pages tagged in the review got the tags that a model offered, and would flatter it. So quality is
@@ -118,7 +118,7 @@ def forecast(corpus: Corpus, language: str, came_tagged: Ints) -> Forecast:
         missing = f"Learning needs {N_FOLDS} tagged pages that are not copies of each other."
     if missing:
         nothing = np.zeros((len(pages), 0))
-        return Forecast(corpus, (), nothing, nothing > 0, {}, rows, missing)
+        return Predictions(corpus, (), nothing, nothing > 0, {}, rows, missing)
     tags, settings = tags_of(pages), Settings(method=DEFAULT_METHOD, language=language)
     parts = folds(rows, pages=pages)
     if len(untagged := np.setdiff1d(np.arange(len(pages)), rows)):
@@ -133,4 +133,4 @@ def forecast(corpus: Corpus, language: str, came_tagged: Ints) -> Forecast:
         probabilities[np.ix_(held, np.array([column[tag] for tag in model.tags]))] = expit(scores)
         models |= dict.fromkeys(held.tolist(), model)
     measured = came_tagged if len(came_tagged) >= N_FOLDS else rows
-    return Forecast(corpus, tags, probabilities, tag_matrix(pages, tags), models, measured)
+    return Predictions(corpus, tags, probabilities, tag_matrix(pages, tags), models, measured)
