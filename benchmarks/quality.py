@@ -29,8 +29,9 @@ from mimlviz.core.arrays import Bools, Floats
 from mimlviz.core.cache import Cache, Stages
 from mimlviz.core.metrics import average_precisions, ranked_hits
 from mimlviz.core.records import Page, tag_matrix, tags_of
-from mimlviz.core.settings import RECIPES, SEGMENTERS, Settings
-from mimlviz.evaluation.protocol import MIN_TAG_PAGES, Split, folds, shuffled
+from mimlviz.core.registry import TEXT_METHODS
+from mimlviz.core.settings import MIN_TAG_PAGES, SEGMENTERS, Settings
+from mimlviz.evaluation.protocol import Split, folds, shuffled
 from mimlviz.learn.svm import fit_svms
 from mimlviz.methods import weighted_sections as section_svm
 from mimlviz.methods.tag_names import Names
@@ -166,7 +167,7 @@ def print_methods(data: Folds) -> None:
         row(name, *figures, got["ranking_loss"], seconds if isinstance(seconds, str) else f"{seconds:.1f}")
 
     header("Method", "P@1", "Average precision", "Recall at 5", "Top-10 accuracy", "Ranking loss", "CPU s")
-    for name in RECIPES:
+    for name in TEXT_METHODS:
         if not name.startswith("mimlsvm"):
             show(f"`{name}`", *data.method(name))
     show("Omikuji", *data.run(omikuji))

@@ -11,7 +11,7 @@ from mimlviz.bags.terms import Idf, Vocabulary
 from mimlviz.core.errors import InputError
 from mimlviz.core.plugins import part_name
 from mimlviz.core.settings import Settings
-from mimlviz.methods import open_method
+from mimlviz.methods.base import method_for
 from mimlviz.pipeline import Model
 from mimlviz.storage.model_zip import Damaged, Stored, reading_stored, write_stored
 from mimlviz.storage.writing import replacing
@@ -90,4 +90,6 @@ def _model(stored: Stored) -> Model:
     vocabulary = Vocabulary(terms, stored.floats("term_idf", "terms"), log_tf)
     reader = Reader(settings, idf, vocabulary, (settings.n_terms, log_tf, settings.recipe.titles))
     stop_words = frozenset(stored.strings("stop_words"))
-    return Model(settings, reader, open_method(stored, tags, settings), tags, stop_words)
+    method = method_for(settings, tags)
+    method.restore(stored)
+    return Model(settings, reader, method, tags, stop_words)

@@ -16,9 +16,7 @@ from mimlviz.core.plugins import part_key, part_name
 from mimlviz.core.records import Page, tag_matrix, tags_of
 from mimlviz.core.settings import Settings
 from mimlviz.learn.base import rank_constant_tags
-from mimlviz.methods import fit_method
-from mimlviz.methods.base import Fitted
-from mimlviz.methods.on_bags import fit_on_bags
+from mimlviz.methods.base import Method, method_for
 from mimlviz.storage.disk_cache import DiskCache
 
 
@@ -28,7 +26,7 @@ class Model:
 
     settings: Settings  # resolved
     reader: Reader
-    fitted: Fitted
+    fitted: Method
     tags: Sequence[str]
     stop_words: frozenset[str] = frozenset()
 
@@ -47,12 +45,12 @@ def fit_model(training: Batch, tags: Sequence[str], settings: Settings) -> Model
     settings = settings.resolved()
     if not tags:
         raise InputError("No page has a tag, so there is nothing to learn from.")
-    if not settings.kind.text:
-        scaler = Scaler.of(training, settings)
-        fitted = fit_on_bags(scaler.read(training), tag_matrix(training.pages, tags), tags, settings)
-        return Model(settings, scaler, fitted, tags)
-    reader = Reader.fit(training, settings, log_tf=settings.recipe.log_tf, titles=settings.recipe.titles)
-    fitted = fit_method(reader.read(training), tag_matrix(training.pages, tags), tags, settings)
+    recipe = settings.recipe
+    if settings.kind.text:
+        reader = Reader.fit(training, settings, log_tf=recipe.log_tf, titles=recipe.titles)
+    else:
+        reader = Scaler.of(training, settings)
+    fitted = method_for(settings, tags).fit(reader.read(training), tag_matrix(training.pages, tags))
     return Model(settings, reader, fitted, tags, stop_words_of(settings.language))
 
 

@@ -17,12 +17,11 @@ from mimlviz.core.bagset import BagSet
 from mimlviz.core.errors import InputError, whole_number
 from mimlviz.core.metrics import t_criterion
 from mimlviz.core.records import Corpus, Page, as_pages, tags_of
+from mimlviz.core.registry import DEFAULT_METHOD
 from mimlviz.core.settings import Settings
 from mimlviz.methods.base import Evidence
 from mimlviz.model_file import open_model, save_model
 from mimlviz.pipeline import Model, fit_model
-
-DEFAULT_METHOD = "section-svm"
 
 
 @dataclass(frozen=True)

@@ -11,20 +11,9 @@ import mimlviz
 
 PACKAGE = Path(mimlviz.__file__).parent
 LAYERS = [
+    *("__init__", "__version__"),
     *("core", "storage", "bags", "learn", "data", "methods", "passages", "pipeline", "model_file", "tagger"),
-    *(
-        "evaluation",
-        "study",
-        "review",
-        "ui",
-        "views",
-        "plot",
-        "lessons",
-        "serve",
-        "cli",
-        "__main__",
-        "__init__",
-    ),
+    *("evaluation", "study", "review", "ui", "views", "plot", "lessons", "serve", "cli", "__main__"),
 ]
 
 

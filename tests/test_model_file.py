@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from mimlviz import InputError, MLkNN, Page, Tagger
 from mimlviz.bags import tokens
-from mimlviz.core.settings import RECIPES
+from mimlviz.core.registry import TEXT_METHODS
 from mimlviz.storage import model_zip as stored
 
 KEPT = Path(__file__).parent / "saved"
@@ -47,7 +47,7 @@ def altered(path, method="section-svm", **changes):
     return path
 
 
-@pytest.mark.parametrize("method", RECIPES)
+@pytest.mark.parametrize("method", TEXT_METHODS)
 def test_a_reopened_tagger_gives_the_same_scores_and_evidence(method, sample, tmp_path):
     pages = [Page(p.text, title=p.title, tags=[*p.tags, "C++"]) for p in sample.pages[:14]]
     tagger = Tagger(method, window=np.int64(2)).fit(pages)

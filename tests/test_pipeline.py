@@ -11,7 +11,8 @@ import pytest
 from mimlviz import MIMLSVM, Tagger
 from mimlviz.core.cache import Cache
 from mimlviz.core.progress import Cancelled, listening
-from mimlviz.core.settings import RECIPES, Settings
+from mimlviz.core.registry import TEXT_METHODS
+from mimlviz.core.settings import Settings
 from mimlviz.pipeline import Pipeline
 from mimlviz.tagger import tagger_of
 
@@ -62,7 +63,7 @@ def test_a_setting_recomputes_only_what_depends_on_it(pages, monkeypatch, change
     np.testing.assert_allclose(after, fresh.decision_function([pages[row] for row in HELD]), atol=1e-9)
 
 
-@pytest.mark.parametrize("method", RECIPES)
+@pytest.mark.parametrize("method", TEXT_METHODS)
 def test_held_out_pages_leave_no_trace_in_the_fit(sample, pages, method):
     changed = list(pages)
     for row in HELD:

@@ -81,7 +81,7 @@ def test_evidence_is_the_score_lost_without_each_section(distance, training, new
 
 def test_the_training_pages_pulls_add_up_to_the_score(tagger, new):
     fitted, page = tagger._model.fitted, tagger._model.read(new[:1])
-    total = fitted.pulls(page, 3).sum() + fitted._svms.intercepts[3]
+    total = fitted.pulls(page, 3).sum() + fitted.learner.svms_.intercepts[3]
     assert total == pytest.approx(fitted.scores(page)[0, 3])
 
 

@@ -2,9 +2,11 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
+from mimlviz import __version__
 from mimlviz.cli.common import say
 from mimlviz.cli.inspecting import inspect
 from mimlviz.cli.measuring import evaluate, report, reproduce
@@ -19,8 +21,14 @@ for _command in (serve, lab, inspect, train, suggest, apply, evaluate, report, r
 
 
 @app.callback(invoke_without_command=True)
-def _default(context: typer.Context) -> None:
+def _default(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
+) -> None:
     """See, and change, why a page gets its tags. With no command, opens the dashboard on the sample."""
+    if version:
+        print(f"mimlviz {__version__}")
+        raise typer.Exit
     if context.invoked_subcommand is None:
         serve()
 

@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.table import Table
 
 from mimlviz.cli.common import (
     AllowPrivate,
@@ -23,19 +21,9 @@ from mimlviz.cli.common import (
     spare,
 )
 from mimlviz.core.errors import one_of
-from mimlviz.core.metrics import score
-from mimlviz.core.settings import BAG_RECIPES, RECIPES, Settings
-from mimlviz.data.bagsets.bag_pages import as_corpus, kind_of
-from mimlviz.evaluation.crossval import cross_validate
-from mimlviz.evaluation.protocol import MIN_TAG_PAGES, N_FOLDS
-from mimlviz.evaluation.runners.choice import choose_runner
-from mimlviz.evaluation.scene_paper.printing import as_text
-from mimlviz.evaluation.scene_paper.reproduce import reproduce_scene
-from mimlviz.storage.writing import replacing
-from mimlviz.study.study import Study
-from mimlviz.tagger import DEFAULT_METHOD
-from mimlviz.ui.html import count
-from mimlviz.views.report.document import report_page
+from mimlviz.core.kinds import count
+from mimlviz.core.registry import BAG_METHODS, DEFAULT_METHOD, TEXT_METHODS
+from mimlviz.core.settings import MIN_TAG_PAGES, Settings
 
 _COLUMNS = {
     "average_precision": "average\nprecision",
@@ -51,7 +39,7 @@ def evaluate(
     method: Annotated[
         list[str] | None,
         typer.Option(
-            help=f"For text: {', '.join(RECIPES)}. For bags: {', '.join(BAG_RECIPES)}. May be repeated."
+            help=f"For text: {', '.join(TEXT_METHODS)}. For bags: {', '.join(BAG_METHODS)}. May be repeated."
         ),
     ] = None,
     settings: SettingsFile = None,
@@ -70,11 +58,20 @@ def evaluate(
     allow_private: AllowPrivate = False,
 ) -> None:
     """Score methods by cross-validation, all on the same folds."""
+    from rich.console import Console
+    from rich.table import Table
+
+    from mimlviz.core.metrics import score
+    from mimlviz.data.bagsets.bag_pages import as_corpus, kind_of
+    from mimlviz.evaluation.crossval import cross_validate
+    from mimlviz.evaluation.protocol import N_FOLDS
+    from mimlviz.evaluation.runners.choice import choose_runner
+
     given, loaded = settings_in(settings), read(data, fetch, allow_private, text=text, title=title, tags=tags)
     base = Settings(kind=kind_of(loaded), method=DEFAULT_METHOD) | given
     candidates = [base | {"method": name} for name in dict.fromkeys(method or [base.method])]
     least = min_tag_pages or base.min_tag_pages or MIN_TAG_PAGES
-    with progress(base.kind):
+    with progress():
         held = cross_validate(
             as_corpus(loaded).pages,
             candidates,
@@ -83,12 +80,12 @@ def evaluate(
             runner=choose_runner(scheduler),
         )
     how = "held out at random" if hold_out else f"in {N_FOLDS} folds"
-    summary = (
-        f"Scored {count(len(held.truth), 'page')} {how} "
-        f"on {count(len(held.tags), 'tag')}. Dropped {count(held.n_dropped_tags, 'tag')} on fewer than "
-        f"{count(least, 'page')}, and {count(held.n_untagged, 'page')} with no tag left."
+    kind = base.kind
+    say(
+        f"Scored {count(len(held.truth), kind.page)} {how} on {count(len(held.tags), kind.tag)}. "
+        f"Dropped {count(held.n_dropped_tags, kind.tag)} on fewer than {count(least, kind.page)}, "
+        f"and {count(held.n_untagged, kind.page)} with no {kind.tag} left."
     )
-    say(base.kind.say(summary))
     results: dict[str, dict[str, Any]] = {
         candidate.method: score(held.truth, scores) | {"n_unlabelled": held.n_untagged}
         for candidate, scores in zip(candidates, held.scores, strict=True)
@@ -117,13 +114,17 @@ def report(
     allow_private: AllowPrivate = False,
 ) -> None:
     """Write the comparison of methods and a few explained pages as one self-contained HTML file."""
+    from mimlviz.storage.writing import replacing
+    from mimlviz.study.study import Study
+    from mimlviz.views.report.document import report_page
+
     given, study = (
         settings_in(settings),
         Study(read(data, fetch, allow_private, text=text, title=title, tags=tags)),
     )
     chosen = Settings(kind=study.kind, method=DEFAULT_METHOD) | given
     spare(output, data)
-    with replacing(output) as draft, progress(study.kind):
+    with replacing(output) as draft, progress():
         draft.write_text(report_page(study, chosen), encoding="utf-8")
     print(output)
 
@@ -140,6 +141,9 @@ def reproduce(
     scheduler: Scheduler = None,
 ) -> None:
     """Rerun Zhou and Zhang's Tables 3 to 8, and print them beside the paper's. Takes a few minutes."""
+    from mimlviz.evaluation.scene_paper.printing import as_text
+    from mimlviz.evaluation.scene_paper.reproduce import reproduce_scene
+
     one_of("The experiment", experiment, ["scene"])
     with progress():
         result = reproduce_scene(folder, labels, scheduler)

@@ -9,8 +9,6 @@ import typer
 from mimlviz.cli.common import Data, Field, Scheduler, SettingsFile, read, say, settings_in
 from mimlviz.core.errors import InputError
 from mimlviz.core.settings import Settings
-from mimlviz.data.bagsets.bag_pages import kind_of
-from mimlviz.evaluation.runners.choice import SCHEDULER_VARIABLE, AtScheduler
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The first port to try; 0 takes any free one.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
@@ -37,6 +35,8 @@ def serve(
     no_browser: NoBrowser = False,
 ) -> None:
     """Open the dashboard: on this machine only, or with --host for a class."""
+    from mimlviz.data.bagsets.bag_pages import kind_of
+    from mimlviz.evaluation.runners.choice import SCHEDULER_VARIABLE, AtScheduler
     from mimlviz.serve import server
 
     if host is None and max_viewers is not None:

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from mimlviz.core.arrays import Bag, Ints
 from mimlviz.core.errors import InputError, Skipped
+from mimlviz.core.kinds import Kind
 from mimlviz.core.metrics import label_matrix
 from mimlviz.core.stack import stacked
 
@@ -35,6 +36,7 @@ class BagSet:
     skipped: Sequence[Skipped] = ()
     name: str = "bags"
     note: str = ""
+    kind: Kind | None = None  # for the views: what the bags are of, where their maker knows
 
     def __post_init__(self) -> None:
         ids = _strings(self.ids, "ids must be a list of names, in the order of the bags.")

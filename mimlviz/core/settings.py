@@ -1,12 +1,13 @@
-"""The one flat set of settings, and each method's defaults for it."""
+"""The one flat set of settings. Each is declared once; its check, control, link and export follow."""
 
 import json
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from mimlviz.core.errors import (
     InputError,
@@ -16,198 +17,208 @@ from mimlviz.core.errors import (
     share_or_count,
     whole_number,
 )
+from mimlviz.core.kinds import TEXT, Kind
 from mimlviz.core.plugins import part_key
+from mimlviz.core.registry import BAG_METHODS, OWN_ON_BAGS, OWN_ON_TEXT, TEXT_METHODS, Recipe, recipe_at
 
 SEGMENTERS = ("texttiling", "headings", "blocks", "whole", "optimal")
 DEPTHS = ("neighbours", "peaks")
 DISTANCES = ("max", "average", "min")
+RECIPES = TEXT_METHODS
+MIN_TAG_PAGES = 5  # to be scored, unless min_tag_pages is set; Shen et al., section IV-B
+_LANGUAGES = ("en", "de", "es", "fr", "it", "ja", "nl", "pt", "ru", "zh")
 
-CUTTING = ("language", "segmenter", "window", "depth", "cutoff")
-BY_METHOD = ("n_terms", "n_medoids", "distance", "gamma", "C")
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """How a method reads pages. Of the settings in BY_METHOD it uses those that it has a default for."""
-
-    summary: str
-    defaults: Mapping[str, Any] = field(default_factory=dict)
-    cuts: bool = True  # whether it learns from sections rather than whole pages
-    log_tf: bool = True
-    titles: bool = False  # whether titles count towards the vocabulary
-    seeded: bool = False
-    conditioned: bool = False  # whether MIMLSVM centres and scales its distances
-    standardised: bool = False  # whether the features of bags get equal variances, not a range of 0 to 1
-
-
-RECIPES = {
-    "section-svm": Recipe(
-        "a linear SVM on weighted sections and the title, with the tag's name, as probabilities",
-        {"n_terms": "all", "C": 1.0},
-        titles=True,
-    ),
-    "mimlsvm": Recipe(
-        "MIMLSVM with every term, the average distance and conditioned inputs",
-        {"n_terms": "all", "n_medoids": 0.2, "distance": "average", "gamma": 0.5, "C": 2.0},
-        seeded=True,
-        conditioned=True,
-    ),
-    "mimlsvm-paper": Recipe(
-        "MIMLSVM as Shen et al. describe it",
-        {"n_terms": 300, "n_medoids": 0.2, "distance": "max", "gamma": 0.2, "C": 1.0},
-        log_tf=False,
-        seeded=True,
-    ),
-    "mimlboost": Recipe("MIMLBoost: every section votes on every tag", {"n_terms": 3000}),
-    "page-svm": Recipe(
-        "a linear SVM per tag on the whole page", {"n_terms": "all", "C": 1.0}, cuts=False, titles=True
-    ),
-    "binary-relevance": Recipe(
-        "naive Bayes per tag on the whole page", {"n_terms": 300}, cuts=False, log_tf=False
-    ),
-    "label-powerset": Recipe(
-        "naive Bayes with a class for each set of tags", {"n_terms": 300}, cuts=False, log_tf=False
-    ),
-    "ml-knn": Recipe("the tags of the ten nearest pages", {"n_terms": 300}, cuts=False, log_tf=False),
-    "popular": Recipe("the most used tags, whatever the page says", cuts=False),
-}
-OWN_ESTIMATOR = Recipe("your own estimator", {"n_terms": "all"})
-
-BAG_RECIPES = {
-    "section-svm": Recipe(
-        "an SVM on the mean Gaussian kernel of two bags' instances",
-        {"gamma": 1.0, "C": 4.0},
-        standardised=True,
-    ),
-    "mimlsvm": Recipe(
-        "MIMLSVM as Zhou and Zhang describe it",
-        {"n_medoids": 0.2, "distance": "max", "gamma": 0.2, "C": 1.0},
-        seeded=True,
-    ),
-    "mimlboost": Recipe("MIMLBoost: every instance votes on every class"),
-    "mlsvm": Recipe(
-        "an SVM per class on the instances joined end to end", {"gamma": 2.0, "C": 1.0}, cuts=False
-    ),
-    "adaboost-mh": Recipe("boosted stumps on the instances joined end to end", cuts=False),
-    "binary-relevance": Recipe("naive Bayes per class on the pooled instances", cuts=False),
-    "label-powerset": Recipe("naive Bayes on the pooled instances, for each set of classes", cuts=False),
-    "ml-knn": Recipe("the classes of the ten bags with the nearest mean", cuts=False),
-    "popular": Recipe("the commonest classes, whatever the bag holds", cuts=False),
-}
-JOINING = ("mlsvm", "adaboost-mh")  # these need bags of one size
+Step = Literal["cutting", "bags", "scoring"]
 
 
 @dataclass(frozen=True)
-class Kind:
-    """A kind of data: the methods that suit it, and what its pages, sections and tags are called."""
+class Setting:
+    """All that is known of one setting. `label` and `hint` are templates for `Kind.say`."""
 
-    recipes: Mapping[str, Recipe] = field(repr=False)
-    page: str = "page"
-    section: str = "section"
-    tag: str = "tag"
-
-    @property
-    def text(self) -> bool:
-        return self.page == "page"
-
-    @property
-    def pictured(self) -> bool:
-        return self.page == "picture"
+    label: str
+    hint: str
+    step: Step | None  # of the pipeline; its control stands with that step's others
+    values: Sequence[Any]  # those on offer
+    check: Callable[[str, Any], object]  # takes the name and a value; gives the value, or raises
+    _: KW_ONLY
+    #: Whether it has any effect. None says that it does under the methods that have a default for it.
+    applies: Callable[["Settings"], bool] | None = None
+    sweep: Sequence[Any] = ()  # fewer values for a sweep, where all would be too many
+    spacing: float | None = None  # where the values are evenly spaced, and any number is allowed
 
     @property
-    def view(self) -> str:
-        """The view that shows one page."""
-        return "Explore" if self.text else "Scenes"
+    def ordered(self) -> bool:
+        return not isinstance(self.values[0], str)
 
-    def say(self, words: str) -> str:
-        """Put our own words, never a user's, from the terms of text into those of this data.
-
-        >>> Kind({}, "bag", "instance", "class").say("Tags of 3 tagged pages; a section; section-svm")
-        'Classes of 3 labelled bags; an instance; section-svm'
-        """
-
-        def swap(found: re.Match[str]) -> str:
-            noun: str = getattr(self, found[1].lower())
-            plural = noun + ("es" if noun.endswith(("ch", "s")) else "s")
-            word = {"": noun, "s": plural, "ged": "labelled"}[found[2]]
-            return word.capitalize() if found[1].istitle() else word
-
-        if self.text:
-            return words
-        swapped = re.sub(r"(?<![\w-])([Pp]age|[Ss]ection|[Tt]ag)(s|ged|)(?![\w-])", swap, words)
-        return swapped.replace(" a instance", " an instance")
+    def arranged(self, values: Sequence[Any]) -> list[Any]:
+        """In order of size where there is one, with "all" last."""
+        return sorted(values, key=lambda v: (0, v) if self.ordered and not isinstance(v, str) else (1, 0))
 
 
-TEXT = Kind(RECIPES)
+def _declare(default: Any, *about: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"setting": Setting(*about, **more)})
 
 
-def check_language(value: object) -> str:
+def _language(name: str, value: object) -> str:
     if not isinstance(value, str) or not re.fullmatch("[a-z]{2,3}", value):
-        raise InputError(f"language must be a code such as en, de or zh, not {value!r}.")
+        raise InputError(f"{name} must be a code such as en, de or zh, not {value!r}.")
     return value
 
 
-def _check_method(value: object, recipes: Mapping[str, Recipe] = RECIPES) -> object:
-    if isinstance(value, type) or not hasattr(value, "fit"):
-        return one_of("method", value, recipes)
-    if not hasattr(value, "decision_function") and not hasattr(value, "predict_proba"):
-        raise InputError("An estimator given as method needs decision_function or predict_proba.")
+def _estimator(name: str, value: object) -> object:
+    """A name is checked later, against the methods that suit the data."""
+    if _is_estimator(value) and not (hasattr(value, "decision_function") or hasattr(value, "predict_proba")):
+        raise InputError(f"An estimator given as {name} needs decision_function or predict_proba.")
     return value
 
 
-_CHECKS: dict[str, Callable[[Any], object]] = {
-    "method": _check_method,
-    "language": check_language,
-    "segmenter": lambda value: value if callable(value) else one_of("segmenter", value, SEGMENTERS),
-    "window": lambda value: whole_number("window", value, 1, 100),
-    "depth": lambda value: one_of("depth", value, DEPTHS),
-    "cutoff": lambda value: finite_number("cutoff", value),
-    "n_terms": lambda value: value if value == "all" else whole_number('n_terms, unless "all",', value, 1),
-    "n_medoids": lambda value: share_or_count("n_medoids", value),
-    "distance": lambda value: value if callable(value) else one_of("distance", value, DISTANCES),
-    "gamma": lambda value: positive_number("gamma", value),
-    "C": lambda value: positive_number("C", value),
-    "min_tag_pages": lambda value: whole_number("min_tag_pages", value, 1),
-    "random_state": lambda value: whole_number("random_state", value, 0),
-}
+def _is_estimator(value: object) -> bool:
+    return hasattr(value, "fit") and not isinstance(value, type)
+
+
+def _function_or(choices: Sequence[str]) -> Callable[[str, Any], object]:
+    return lambda name, value: value if callable(value) else one_of(name, value, choices)
+
+
+def _all_or_count(name: str, value: object) -> object:
+    return value if value == "all" else whole_number(f'{name}, unless "all",', value, 1)
+
+
+def _always(settings: "Settings") -> bool:
+    return True
+
+
+def _on_text(settings: "Settings") -> bool:
+    return settings.kind.text
+
+
+def _cut_by(*segmenters: str) -> Callable[["Settings"], bool]:
+    return lambda settings: settings.uses("segmenter") and settings.segmenter in segmenters
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Settings(Mapping[str, Any]):
     """Checked, frozen settings, readable as attributes or as a mapping. None is the method's default."""
 
-    method: Any = "mimlsvm"
-    language: str = "en"
-    segmenter: Any = "texttiling"
-    window: int = 3
-    depth: str = "neighbours"
-    cutoff: float = -1.0
-    n_terms: Any = None
-    n_medoids: Any = None
-    distance: Any = None
-    gamma: Any = None
-    C: Any = None
-    min_tag_pages: int | None = None
-    random_state: int = 0
+    method: Any = _declare(
+        "mimlsvm", "method", "How {tags} are learnt", None, tuple(TEXT_METHODS), _estimator, applies=_always
+    )
+    language: str = _declare(
+        "en", "language", "Sentences, stop words, stems", "cutting", _LANGUAGES, _language, applies=_on_text
+    )
+    segmenter: Any = _declare(
+        "texttiling",
+        label="segmenter",
+        hint="What cuts a page",
+        step="cutting",
+        values=SEGMENTERS,
+        check=_function_or(SEGMENTERS),
+        applies=lambda settings: settings.kind.text and settings.recipe.cuts,
+    )
+    window: int = _declare(
+        3,
+        label="window",
+        hint="Sentences compared per side",
+        step="cutting",
+        values=tuple(range(1, 11)),
+        check=partial(whole_number, least=1, most=100),
+        applies=_cut_by("texttiling", "blocks"),
+        sweep=(1, 2, 3, 5, 7, 10),
+        spacing=1,
+    )
+    depth: str = _declare(
+        "neighbours",
+        label="depth rule",
+        hint="Where depth is measured from",
+        step="cutting",
+        values=DEPTHS,
+        check=partial(one_of, choices=DEPTHS),
+        applies=_cut_by("texttiling"),
+    )
+    cutoff: float = _declare(
+        -1.0,
+        label="cutoff",
+        hint="Higher keeps only deep valleys",
+        step="cutting",
+        values=tuple(n / 10 for n in range(-20, 21)),
+        check=finite_number,
+        applies=_cut_by("texttiling"),
+        sweep=(-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0),
+        spacing=0.1,
+    )
+    n_terms: Any = _declare(
+        None, "terms", "Most used words", "bags", (30, 100, 300, 1000, 3000, 10000, "all"), _all_or_count
+    )
+    n_medoids: Any = _declare(
+        None,
+        label="medoids",
+        hint="Share of the {pages}",
+        step="bags",
+        values=(0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6, 0.8, 1.0),
+        check=share_or_count,
+        sweep=(0.02, 0.05, 0.1, 0.2, 0.4, 0.8),
+    )
+    distance: Any = _declare(
+        None, "distance", "Which {section} pairs count", "bags", DISTANCES, _function_or(DISTANCES)
+    )
+    gamma: Any = _declare(
+        None,
+        label="γ",
+        hint="Higher heeds only near {pages}",
+        step="scoring",
+        values=(0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 2.0, 5.0, 10.0),
+        check=positive_number,
+        sweep=(0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0),
+    )
+    C: Any = _declare(
+        None,
+        label="C",
+        hint="Higher fits training closer",
+        step="scoring",
+        values=(0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0),
+        check=positive_number,
+        sweep=(0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 16.0),
+    )
+    min_tag_pages: int | None = _declare(
+        None,
+        label="{tag} size",
+        hint="{Tags} on fewer {pages} are not scored",
+        step="scoring",
+        values=(1, 2, 3, 5, 10, 20, 50, 100),
+        check=partial(whole_number, least=1),
+        applies=_always,
+    )
+    random_state: int = _declare(
+        0,
+        label="seed",
+        hint="First medoids",
+        step="bags",
+        values=tuple(range(10)),
+        check=partial(whole_number, least=0),
+        applies=lambda settings: settings.recipe.seeded,
+        sweep=tuple(range(5)),
+    )
     kind: Kind = field(default=TEXT, repr=False)  # the data decides it, so it is no setting
 
     def __post_init__(self) -> None:
-        checks = _CHECKS | {"method": lambda value: _check_method(value, self.kind.recipes)}
         for spec in fields(self):
-            if check := checks.get(spec.name):
+            if setting := SETTINGS.get(spec.name):
                 value = getattr(self, spec.name)
-                object.__setattr__(self, spec.name, spec.default if value is None else check(value))
+                checked = spec.default if value is None else setting.check(spec.name, value)
+                object.__setattr__(self, spec.name, checked)
+        if not _is_estimator(self.method):
+            one_of("method", self.method, self.kind.methods)
 
     def __getitem__(self, name: str) -> Any:
-        if name not in _CHECKS:
+        if name not in SETTINGS:
             raise KeyError(name)
         return getattr(self, name)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(_CHECKS)
+        return iter(SETTINGS)
 
     def __len__(self) -> int:
-        return len(_CHECKS)
+        return len(SETTINGS)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Mapping) or set(other) != set(self):
@@ -219,30 +230,22 @@ class Settings(Mapping[str, Any]):
 
     def __or__(self, changes: Mapping[str, Any]) -> "Settings":
         for name in changes:
-            if name not in _CHECKS:
-                close = get_close_matches(str(name), _CHECKS, 1)
-                hint = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(_CHECKS)}."
+            if name not in SETTINGS:
+                close = get_close_matches(str(name), SETTINGS, 1)
+                hint = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(SETTINGS)}."
                 raise InputError(f"There is no setting {name!r}. {hint}")
         return replace(self, **changes)
 
     @property
-    def recipe(self) -> Recipe:
-        return self.kind.recipes[self.method] if isinstance(self.method, str) else OWN_ESTIMATOR
+    def recipe(self) -> type[Recipe]:
+        """The method's class."""
+        own = OWN_ON_TEXT if self.kind.text else OWN_ON_BAGS
+        return recipe_at(self.kind.methods[self.method] if isinstance(self.method, str) else own)
 
     def uses(self, name: str) -> bool:
         """Whether a setting has any effect under this method and segmenter."""
-        if not self.kind.text and name in (*CUTTING, "n_terms"):
-            return False
-        if name in BY_METHOD:
-            return name in self.recipe.defaults
-        tiling = self.recipe.cuts and self.segmenter == "texttiling"
-        return {
-            "segmenter": self.recipe.cuts,
-            "window": tiling or (self.recipe.cuts and self.segmenter == "blocks"),
-            "depth": tiling,
-            "cutoff": tiling,
-            "random_state": self.recipe.seeded,
-        }.get(name, True)
+        applies = SETTINGS[name].applies
+        return applies(self) if applies else name in self.recipe.defaults
 
     def resolved(self) -> "Settings":
         """What a fit runs on: the method's defaults filled in, and ignored settings reset."""
@@ -262,6 +265,17 @@ class Settings(Mapping[str, Any]):
         return part_key([self[name] for name in names])
 
 
+SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(Settings) if f.metadata}
+
+
+def of_step(step: Step) -> tuple[str, ...]:
+    return tuple(name for name, setting in SETTINGS.items() if setting.step == step)
+
+
+CUTTING = of_step("cutting")
+BY_METHOD = tuple(name for name, setting in SETTINGS.items() if setting.applies is None)
+
+
 def read_settings(path: Path) -> dict[str, Any]:
     """Read and check a JSON file of settings, keeping only those that it names."""
     try:
@@ -272,5 +286,5 @@ def read_settings(path: Path) -> dict[str, Any]:
         raise InputError(f"The settings file {path} is not JSON: {error}.") from error
     if not isinstance(given, dict):
         raise InputError(f'The settings file {path} must hold one object, such as {{"window": 4}}.')
-    checked = Settings(kind=Kind({**BAG_RECIPES, **RECIPES})) | given  # the data is not known yet
+    checked = Settings(kind=replace(TEXT, methods=BAG_METHODS | TEXT_METHODS)) | given  # no data is known yet
     return {name: checked[name] for name, value in given.items() if value is not None}

@@ -11,8 +11,8 @@ from mimlviz.core.cache import Stages
 from mimlviz.core.errors import InputError
 from mimlviz.core.plugins import part_name
 from mimlviz.core.records import Page, tag_matrix, tags_of
-from mimlviz.core.settings import Settings
-from mimlviz.evaluation.protocol import MIN_TAG_PAGES, folds, tagged_rows
+from mimlviz.core.settings import MIN_TAG_PAGES, Settings
+from mimlviz.evaluation.protocol import folds, tagged_rows
 from mimlviz.evaluation.runners.choice import Runner, choose_runner
 from mimlviz.evaluation.runners.trials import Trials, without_pictures
 from mimlviz.pipeline import Pipeline
@@ -41,16 +41,15 @@ def cross_validate(
     least, say = min_tag_pages or MIN_TAG_PAGES, candidates[0].kind.say
     n_tags, tags = len(tags_of(pages)), tags_of(pages, least)
     if not n_tags:
-        raise InputError(say("No page has a tag, so there is nothing to evaluate."))
+        raise InputError(say("No {page} has a {tag}, so there is nothing to evaluate."))
     if not tags:
-        raise InputError(say(f"No tag is on {least} pages or more. Lower the limit with --min-tag-pages."))
+        raise InputError(
+            say("No {tag} is on {n} {pages} or more. Lower the limit with --min-tag-pages.", n=least)
+        )
     kept = set(tags)
     pages = [replace(page, tags=[tag for tag in page.tags if tag in kept]) for page in pages]
     rows = tagged_rows(pages)
-    try:
-        parts = folds(rows, hold_out, pages=pages)
-    except InputError as error:
-        raise InputError(say(str(error))) from error
+    parts = folds(rows, hold_out, pages=pages, kind=candidates[0].kind)
     calls, labels = [], []
     for fold, (training, held) in enumerate(parts):
         for settings in candidates:

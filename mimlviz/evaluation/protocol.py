@@ -8,9 +8,9 @@ from sklearn.model_selection import KFold
 
 from mimlviz.core.arrays import Ints
 from mimlviz.core.errors import InputError
+from mimlviz.core.kinds import TEXT, Kind
 from mimlviz.core.records import Page, originals
 
-MIN_TAG_PAGES = 5  # Shen et al., section IV-B
 N_FOLDS = 5
 # Splits do not follow the random_state setting: two settings must always meet on the same pages.
 SPLIT_SEED = 0
@@ -48,24 +48,25 @@ class Split:
         return cls(training, validation, test, len(dealt))
 
 
-def folds(rows: Ints, hold_out: int | None = None, *, pages: Sequence[Page] = ()) -> list[tuple[Ints, Ints]]:
+def folds(
+    rows: Ints, hold_out: int | None = None, *, pages: Sequence[Page] = (), kind: Kind = TEXT
+) -> list[tuple[Ints, Ints]]:
     """Pairs of training and held-out rows: five folds or, as in Shen et al., one random part.
 
     Given the `pages` that the rows count, it keeps duplicates on one side.
     """
     leaders = _leaders(rows, pages)
     dealt = rows[leaders == rows]
+    tagged = kind.say("{tagged} {pages}")
     aside = "" if len(dealt) == len(rows) else " (duplicates aside)"
     if hold_out is not None:
         if not 0 < hold_out < len(dealt):
             raise InputError(
-                f"Cannot hold out {hold_out} of {len(dealt)} tagged pages{aside} and train on the rest."
+                f"Cannot hold out {hold_out} of {len(dealt)} {tagged}{aside} and train on the rest."
             )
         parts = [shuffled(dealt)[:hold_out]]
     elif len(dealt) < N_FOLDS:
-        raise InputError(
-            f"Cross-validation needs {N_FOLDS} tagged pages or more; there are {len(dealt)}{aside}."
-        )
+        raise InputError(f"Cross-validation needs {N_FOLDS} {tagged} or more; there are {len(dealt)}{aside}.")
     else:
         parts = [
             dealt[held] for _, held in KFold(N_FOLDS, shuffle=True, random_state=SPLIT_SEED).split(dealt)

@@ -1,16 +1,18 @@
-"""What every method for text gives once fitted: scores, and the working behind them."""
+"""What every method does: it learns, scores, shows its working, and is stored."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self, cast
 
 import numpy as np
 from scipy import sparse
 
 from mimlviz.bags.sections import Sections
-from mimlviz.core.arrays import Floats, Ints, Sparse, offsets_of, unit_rows
+from mimlviz.core.arrays import Bools, Floats, Ints, Sparse, offsets_of, unit_rows
+from mimlviz.core.errors import InputError
 from mimlviz.core.progress import in_threads
+from mimlviz.core.registry import Recipe
 from mimlviz.core.settings import Settings
 from mimlviz.core.stack import Stack
 from mimlviz.learn.distances import instance_distances
@@ -34,8 +36,8 @@ class Evidence:
     share: float
 
 
-class Fitted(ABC):
-    """A method fitted to training pages. Where an argument is called `page`, it holds just one."""
+class Method(Recipe, ABC):
+    """Subclasses give `summary`, `learn` and `scores`. An argument called `page` holds just one."""
 
     #: Whether scores are log-odds.
     probabilistic = False
@@ -44,9 +46,19 @@ class Fitted(ABC):
     #: What a fit to many pages left out to stay fast, in words for the user.
     shortcut = ""
 
-    def __init__(self, training: Sections) -> None:
+    def __init__(self, settings: Settings, tags: Sequence[str]) -> None:
+        """`settings` are resolved. Either `fit` or `restore` comes next."""
+        self.settings, self.tags = settings, tags
+
+    def fit(self, training: Sections, labels: Bools) -> Self:
         self.training = training
         self.pool: Ints = np.arange(len(training.pages))  # those that `distances` can measure to
+        self.learn(training, labels)
+        return self
+
+    @abstractmethod
+    def learn(self, training: Sections, labels: Bools) -> None:
+        """`labels` has a row per page and a column per tag. Every tag is on at least one page."""
 
     @abstractmethod
     def scores(self, sections: Sections) -> Floats:
@@ -58,9 +70,9 @@ class Fitted(ABC):
 
     def saved(self) -> dict[str, Any]:
         """All that `scores` and `evidence` need, under the names in docs/reference/saved-models.md."""
-        raise NotImplementedError
+        raise InputError(f"A tagger with the method {self.settings.method} cannot be saved.")
 
-    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+    def restore(self, stored: Stored) -> None:
         """Take what `saved` gave, in place of a fit. With no `training`, it has no pulls or distances."""
         raise NotImplementedError
 
@@ -78,11 +90,20 @@ class Fitted(ABC):
         vectors, others = self.page_vectors(sections), self.page_vectors(self.training)[among]
         runs = [slice(at, at + _ROWS_AT_ONCE) for at in range(0, vectors.shape[0], _ROWS_AT_ONCE)]
         return np.vstack(
-            in_threads("Comparing pages", lambda run: instance_distances(vectors[run], others), runs)
+            in_threads(
+                self.settings.kind.say("Comparing {pages}"),
+                lambda run: instance_distances(vectors[run], others),
+                runs,
+            )
         )
 
     def page_vectors(self, sections: Sections) -> Sparse:
         return sections.stages.get("page vectors", (), lambda: unit_rows(sections.bags.sums()))
+
+
+def method_for(settings: Settings, tags: Sequence[str]) -> Method:
+    """The method that resolved settings name, not yet fitted."""
+    return cast(type[Method], settings.recipe)(settings, tags)
 
 
 def section_evidence(page: Sections, shares: Floats) -> list[Evidence]:

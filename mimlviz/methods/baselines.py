@@ -7,13 +7,12 @@ import numpy as np
 
 from mimlviz.bags.sections import Sections
 from mimlviz.core.arrays import Bools, Floats
-from mimlviz.core.settings import Settings
 from mimlviz.core.stack import Stack
 from mimlviz.learn.base import rank_constant_tags
 from mimlviz.learn.label_powerset import label_sets, tag_log_odds
 from mimlviz.learn.mlknn import Votes
 from mimlviz.learn.naive_bayes import Multinomial
-from mimlviz.methods.base import Evidence, Fitted, section_evidence
+from mimlviz.methods.base import Evidence, Method, section_evidence
 from mimlviz.storage.model_zip import Damaged, Stored
 
 
@@ -30,13 +29,19 @@ def _counts(sections: Sections) -> Stack:
     return Stack(sections.counts, sections.bags.offsets)
 
 
-class BayesPerTag(Fitted):
-    """The `binary-relevance` method."""
+class _Baseline(Method):
+    """The whole page, by the paper's terms."""
 
-    probabilistic = additive = True
+    defaults = {"n_terms": 300}
+    cuts = log_tf = False
+    probabilistic = True
 
-    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
-        super().__init__(training)
+
+class BayesPerTag(_Baseline):
+    summary = "naive Bayes per tag on the whole page"
+    additive = True
+
+    def learn(self, training: Sections, labels: Bools) -> None:
         self._always = on_every_page(labels)
         with_tag, without = (Multinomial.fit(_counts(training), side) for side in (labels, ~labels))
         self._weights: Floats = (with_tag.log_shares - without.log_shares) * ~self._always
@@ -51,18 +56,15 @@ class BayesPerTag(Fitted):
     def saved(self) -> dict[str, Any]:
         return {"weights": self._weights, "intercepts": self._intercepts, "always": self._always}
 
-    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+    def restore(self, stored: Stored) -> None:
         self._weights = stored.floats("weights", "terms", "tags")
         self._intercepts, self._always = stored.floats("intercepts", "tags"), stored.bools("always", "tags")
 
 
-class BayesPerSet(Fitted):
-    """The `label-powerset` method."""
+class BayesPerSet(_Baseline):
+    summary = "naive Bayes with a class for each set of tags"
 
-    probabilistic = True
-
-    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
-        super().__init__(training)
+    def learn(self, training: Sections, labels: Bools) -> None:
         self._sets, members = label_sets(labels)
         self._bayes = Multinomial.fit(_counts(training), members)
 
@@ -74,19 +76,16 @@ class BayesPerSet(Fitted):
         bayes = self._bayes
         return {"sets": self._sets, "log_priors": bayes.log_priors, "log_shares": bayes.log_shares}
 
-    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+    def restore(self, stored: Stored) -> None:
         self._sets = stored.bools("sets", "sets", "tags")
         priors, shares = stored.floats("log_priors", "sets"), stored.floats("log_shares", "terms", "sets")
         self._bayes = Multinomial(priors, shares)
 
 
-class Neighbours(Fitted):
-    """The `ml-knn` method."""
+class Neighbours(_Baseline):
+    summary = "the tags of the ten nearest pages"
 
-    probabilistic = True
-
-    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
-        super().__init__(training)
+    def learn(self, training: Sections, labels: Bools) -> None:
         self._votes = Votes.fit(self.page_vectors(training), labels)
 
     def scores(self, sections: Sections) -> Floats:
@@ -98,7 +97,7 @@ class Neighbours(Fitted):
         votes = self._votes
         return {"page_vectors": votes.vectors, "page_tags": votes.labels, "log_odds": votes.log_odds}
 
-    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+    def restore(self, stored: Stored) -> None:
         self._votes = Votes(
             stored.sparse("page_vectors", "pages", stored.length("terms")),
             stored.bools("page_tags", "pages", "tags"),
@@ -108,13 +107,12 @@ class Neighbours(Fitted):
             raise Damaged("its log_odds do not fit its pages")
 
 
-class Popular(Fitted):
-    """The `popular` method: the log-odds of each tag among the training pages, whatever the page says."""
-
+class Popular(Method):
+    summary = "the most used tags, whatever the page says"
+    cuts = False
     probabilistic = additive = True
 
-    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
-        super().__init__(training)
+    def learn(self, training: Sections, labels: Bools) -> None:
         self._log_odds = np.log((labels.sum(axis=0) + 0.5) / ((~labels).sum(axis=0) + 0.5))
 
     def scores(self, sections: Sections) -> Floats:
@@ -123,5 +121,5 @@ class Popular(Fitted):
     def saved(self) -> dict[str, Any]:
         return {"log_odds": self._log_odds}
 
-    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+    def restore(self, stored: Stored) -> None:
         self._log_odds = stored.floats("log_odds", "tags")

@@ -7,21 +7,21 @@ import numpy as np
 
 from mimlviz.bags.sections import Sections
 from mimlviz.core.arrays import Bools, Floats
-from mimlviz.core.settings import Settings
 from mimlviz.learn.instance_learners import LinearVoter, MeanDifference
 from mimlviz.learn.mimlboost import bag_scores, boost
-from mimlviz.methods.base import Evidence, Fitted, instance_evidence
+from mimlviz.methods.base import Evidence, Method, instance_evidence
 from mimlviz.methods.baselines import always_first, on_every_page
 from mimlviz.storage.model_zip import Damaged, Stored
 
 N_ROUNDS = 25
 
 
-class BoostedSections(Fitted):
+class BoostedSections(Method):
+    summary = "MIMLBoost: every section votes on every tag"
+    defaults = {"n_terms": 3000}
     additive = True
 
-    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
-        super().__init__(training)
+    def learn(self, training: Sections, labels: Bools) -> None:
         self._always = on_every_page(labels)
         rounds = boost(training.instances, labels, MeanDifference(), N_ROUNDS)
         self._voters = [cast(LinearVoter, each.voter) for each in rounds]
@@ -42,7 +42,7 @@ class BoostedSections(Fitted):
             "always": self._always,
         }
 
-    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+    def restore(self, stored: Stored) -> None:
         slopes = stored.floats("slopes", "rounds", "terms", "tags")
         self._voters = list(map(LinearVoter, slopes, stored.floats("intercepts", "rounds", "tags")))
         self._round_weights = stored.floats("round_weights", "rounds")

@@ -10,33 +10,43 @@ from mimlviz.core.arrays import Bools, Floats, Ints, offsets_of
 from mimlviz.core.plugins import part_key
 from mimlviz.core.settings import Settings
 from mimlviz.core.stack import Stack
-from mimlviz.learn.base import rank_constant_tags
 from mimlviz.learn.distances import bag_distances, distances_without_each
 from mimlviz.learn.embedding import Conditioner, Embedding
-from mimlviz.learn.mimlsvm import MIMLSVM, scores_from
+from mimlviz.learn.mimlsvm import MIMLSVM
 from mimlviz.learn.svm import TagSVMs
-from mimlviz.methods.base import Evidence, Fitted, bags_without_each, instance_evidence
+from mimlviz.methods.base import Evidence, Method, bags_without_each, instance_evidence
+from mimlviz.methods.baselines import on_every_page
 from mimlviz.storage.model_zip import Damaged, Stored
 
 
-class MedoidBags(Fitted):
-    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
-        super().__init__(training)
-        self.distance, self._gamma = settings.distance, settings.gamma
-        learner = MIMLSVM(
+class MedoidBags(Method):
+    summary = "MIMLSVM with every term, the average distance and conditioned inputs"
+    defaults = {"n_terms": "all", "n_medoids": 0.2, "distance": "average", "gamma": 0.5, "C": 2.0}
+    seeded = True
+    conditioned = True  # whether the distances are centred and scaled
+
+    def __init__(self, settings: Settings, tags: Sequence[str]) -> None:
+        super().__init__(settings, tags)
+        self.distance = settings.distance
+        self.learner = MIMLSVM(
             **{name: settings[name] for name in ("n_medoids", "distance", "gamma", "C", "random_state")},
-            condition=settings.recipe.conditioned,
+            condition=self.conditioned,
         )
-        learner._fit(*learner._begin(training.instances, labels), training.stages)
-        self.embedding, self._svms, self.pool = learner._embedding, learner._svms, learner._pool
-        self._never, self._always = learner._never, learner._always
+
+    @property
+    def embedding(self) -> Embedding:
+        return self.learner.embedding_
+
+    def learn(self, training: Sections, labels: Bools) -> None:
+        self.learner.fit_cached(training.instances, labels, training.stages)
+        self.pool, self._always = self.learner.pool_, on_every_page(labels)
         if len(self.pool) < len(labels):
-            self.shortcut = f"For speed, medoids come from a sample of {len(self.pool):,} pages."
+            self.shortcut = f"For speed, medoids come from a sample of {len(self.pool):,}."
         if (rank := len(self.embedding.centres)) < len(labels):
             self.shortcut = f"{self.shortcut} The SVMs have a low rank, {rank:,}.".strip()
 
     def scores(self, sections: Sections) -> Floats:
-        return self._scores(self.to_medoids(sections))
+        return self.learner.decision_from_distances(self.to_medoids(sections))
 
     def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
         bag, medoids = page.instances[0], self.embedding.medoid_bags
@@ -44,7 +54,7 @@ class MedoidBags(Fitted):
             without = distances_without_each(bag, medoids, self.distance)
         else:
             without = bag_distances(bags_without_each(bag), medoids, self.distance)
-        lost = self.scores(page) - self._scores(without)
+        lost = self.scores(page) - self.learner.decision_from_distances(without)
         return [instance_evidence(page, lost[:, tag]) for tag in tags]
 
     def saved(self) -> dict[str, Any]:
@@ -53,8 +63,8 @@ class MedoidBags(Fitted):
             "medoid_sections": embedding.medoid_bags.instances,
             "medoid_sizes": embedding.medoid_bags.sizes,
             "page_distances": embedding.centre_vectors,
-            "weights": self._svms.weights,
-            "intercepts": self._svms.intercepts,
+            "weights": self.learner.svms_.weights,
+            "intercepts": self.learner.svms_.intercepts,
             "always": self._always,
             "conditioned": embedding.conditioner is not None,
         }
@@ -62,8 +72,7 @@ class MedoidBags(Fitted):
             values |= {"floor": scale.floor, "mean": scale.mean, "spread": scale.spread}
         return values
 
-    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
-        self.distance, self._gamma = settings.distance, settings.gamma
+    def restore(self, stored: Stored) -> None:
         sizes = stored.counts("medoid_sizes", "medoids")
         sections = stored.sparse("medoid_sections", "sections", stored.length("terms"))
         vectors = stored.floats("page_distances", "pages", "medoids")
@@ -74,17 +83,15 @@ class MedoidBags(Fitted):
             scale = Conditioner(*(stored.floats(name, "medoids") for name in ("floor", "mean", "spread")))
             if not scale.spread.all():
                 raise Damaged("its spread holds a zero")
-        self.embedding = Embedding(
-            [], Stack(sections, offsets_of(sizes)), scale, vectors, np.arange(len(vectors))
-        )
-        self._svms = TagSVMs(stored.floats("weights", "pages", "tags"), stored.floats("intercepts", "tags"))
-        self._never, self._always = np.zeros(len(tags), dtype=bool), stored.bools("always", "tags")
+        embedding = Embedding([], Stack(sections, offsets_of(sizes)), scale, vectors, np.arange(len(vectors)))
+        svms = TagSVMs(stored.floats("weights", "pages", "tags"), stored.floats("intercepts", "tags"))
+        self._always = stored.bools("always", "tags")
+        self.learner.restore(embedding, svms, self._always)
 
     def pulls(self, page: Sections, tag: int) -> Floats:
         pulls, centres = np.zeros(len(self.training.pages)), self.embedding.centres
-        pulls[centres] = (
-            self.embedding.likeness(self.to_medoids(page), self._gamma)[0] * self._svms.weights[:, tag]
-        )
+        likeness = self.embedding.likeness(self.to_medoids(page), self.settings.gamma)[0]
+        pulls[centres] = likeness * self.learner.svms_.weights[:, tag]
         return pulls
 
     @property
@@ -112,6 +119,8 @@ class MedoidBags(Fitted):
             return self.training.instances.take(self.pool)
         return None if sections.pages is self.training.pages else self.training.instances
 
-    def _scores(self, to_medoids: Floats) -> Floats:
-        scores = scores_from(to_medoids, self.embedding, self._svms, self._gamma)
-        return rank_constant_tags(scores, never=self._never, always=self._always)
+
+class PaperMedoidBags(MedoidBags):
+    summary = "MIMLSVM as Shen et al. describe it"
+    defaults = {"n_terms": 300, "n_medoids": 0.2, "distance": "max", "gamma": 0.2, "C": 1.0}
+    log_tf = conditioned = False

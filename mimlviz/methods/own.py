@@ -11,21 +11,22 @@ from mimlviz.core.arrays import Bools, Floats, dense
 from mimlviz.core.errors import InputError
 from mimlviz.core.plugins import part_name, running
 from mimlviz.core.progress import report
-from mimlviz.core.settings import Settings
 from mimlviz.core.stack import Stack
-from mimlviz.methods.base import Evidence, Fitted, bags_without_each, instance_evidence
+from mimlviz.methods.base import Evidence, Method, bags_without_each, instance_evidence
 
 
-class OwnEstimator(Fitted):
+class OwnEstimator(Method):
     """Fits a copy of the estimator to the same sparse bags that BagVectorizer gives."""
 
-    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
-        super().__init__(training)
-        self._n_tags = len(tags)
-        self.probabilistic = not hasattr(settings.method, "decision_function")
-        report(f"Fitting {part_name(settings.method)}")
-        with running(settings.method):
-            self._estimator = clone(settings.method, safe=False)
+    summary = "your own estimator"
+    defaults = {"n_terms": "all"}
+
+    def learn(self, training: Sections, labels: Bools) -> None:
+        estimator = self.settings.method
+        self.probabilistic = not hasattr(estimator, "decision_function")
+        report(f"Fitting {part_name(estimator)}")
+        with running(estimator):
+            self._estimator = clone(estimator, safe=False)
             self._estimator.fit(list(training.instances), labels.astype(int))
 
     def scores(self, sections: Sections) -> Floats:
@@ -41,9 +42,9 @@ class OwnEstimator(Fitted):
                 scores = logit(np.clip(dense(self._estimator.predict_proba(list(bags))), 1e-9, 1 - 1e-9))
             else:
                 scores = dense(self._estimator.decision_function(list(bags))).astype(float)
-        if scores.shape != (len(bags), self._n_tags) or not np.isfinite(scores).all():
+        if scores.shape != (len(bags), len(self.tags)) or not np.isfinite(scores).all():
             raise InputError(
                 f"{part_name(self._estimator)} must give a finite score for each bag and tag: "
-                f"shape {(len(bags), self._n_tags)}, not {scores.shape}, and no NaN."
+                f"shape {(len(bags), len(self.tags))}, not {scores.shape}, and no NaN."
             )
         return np.asarray(scores)

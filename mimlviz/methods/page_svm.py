@@ -10,8 +10,7 @@ from sklearn.svm import LinearSVC
 from mimlviz.bags.sections import Sections
 from mimlviz.core.arrays import Bools, Floats, Sparse, compact, dense, sum_rows
 from mimlviz.core.progress import tracked
-from mimlviz.core.settings import Settings
-from mimlviz.methods.base import Evidence, Fitted, section_evidence
+from mimlviz.methods.base import Evidence, Method, section_evidence
 from mimlviz.methods.baselines import always_first, on_every_page
 from mimlviz.storage.model_zip import Stored
 
@@ -19,15 +18,17 @@ from mimlviz.storage.model_zip import Stored
 _LARGEST_DUAL_C = 10
 
 
-class PageSVM(Fitted):
-    additive = True
+class PageSVM(Method):
+    summary = "a linear SVM per tag on the whole page"
+    defaults = {"n_terms": "all", "C": 1.0}
+    cuts = False
+    titles = additive = True
 
-    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
-        super().__init__(training)
-        self._labels, self._C, self._always = labels, settings.C, on_every_page(labels)
+    def learn(self, training: Sections, labels: Bools) -> None:
+        self._labels, self._C, self._always = labels, self.settings.C, on_every_page(labels)
         self._vectors = vectors = self.page_vectors(training)
-        self._weights: Floats = np.zeros((vectors.shape[1], len(tags)))
-        self._intercepts: Floats = np.zeros(len(tags))
+        self._weights: Floats = np.zeros((vectors.shape[1], len(self.tags)))
+        self._intercepts: Floats = np.zeros(len(self.tags))
         svm = LinearSVC(C=self._C, dual=self._C <= _LARGEST_DUAL_C, max_iter=100_000, random_state=0)
         # One tag after another: liblinear's threads would share a random generator.
         for tag in tracked("Training an SVM per tag", np.flatnonzero(~self._always).tolist()):
@@ -51,7 +52,7 @@ class PageSVM(Fitted):
     def saved(self) -> dict[str, Any]:
         return {"weights": self._weights, "intercepts": self._intercepts, "always": self._always}
 
-    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
+    def restore(self, stored: Stored) -> None:
         self._weights = stored.floats("weights", "terms", "tags")
         self._intercepts, self._always = stored.floats("intercepts", "tags"), stored.bools("always", "tags")
 

@@ -8,12 +8,11 @@ from scipy import sparse
 
 from mimlviz.bags.sections import Sections
 from mimlviz.core.arrays import Bools, Floats, Ints, Sparse, compact, ranges, sample_of, unit_rows
-from mimlviz.core.settings import Settings
 from mimlviz.learn.calibration import fit_pooled
 from mimlviz.learn.least_squares import fit_least_squares
 from mimlviz.learn.linear import kernel_times, products, ridge_weights
 from mimlviz.learn.svm import MAX_EXACT
-from mimlviz.methods.base import Evidence, Fitted, section_evidence
+from mimlviz.methods.base import Evidence, Method, section_evidence
 from mimlviz.methods.baselines import always_first, on_every_page
 from mimlviz.methods.tag_names import Names
 from mimlviz.storage.model_zip import Stored
@@ -41,17 +40,19 @@ _MOST_CHECKED = 5000
 _MOST_PAIRS = 5_000_000  # of pages, in a kernel matrix for scoring
 
 
-class WeightedSections(Fitted):
+class WeightedSections(Method):
     """Log-odds = the tag's baseline + kernel row · the tag's weights + the name's features · theirs."""
 
-    probabilistic = additive = True
+    summary = "a linear SVM on weighted sections and the title, with the tag's name, as probabilities"
+    defaults = {"n_terms": "all", "C": 1.0}
+    titles = probabilistic = additive = True
 
-    def __init__(self, training: Sections, labels: Bools, tags: Sequence[str], settings: Settings) -> None:
-        super().__init__(training)
-        self._always, self._names = on_every_page(labels), Names.fit(tags, training.batch, settings.language)
+    def learn(self, training: Sections, labels: Bools) -> None:
+        self._always = on_every_page(labels)
+        self._names = Names.fit(self.tags, training.batch, self.settings.language)
         self._vectors = self.page_vectors(training)
         fit = self._fit_exactly if len(labels) <= MAX_EXACT else self._fit_by_steps
-        weights, checked, lift = fit(labels, settings.C)
+        weights, checked, lift = fit(labels, self.settings.C)
 
         # The logistic model learns from left-out scores, which are as good as a new page's and no better.
         share = (labels.sum(axis=0) + 0.5) / (len(labels) + 1)
@@ -115,8 +116,8 @@ class WeightedSections(Fitted):
             "always": self._always,
         }
 
-    def restore(self, stored: Stored, tags: Sequence[str], settings: Settings) -> None:
-        self._names = Names.restored(stored, tags, settings.language)
+    def restore(self, stored: Stored) -> None:
+        self._names = Names.restored(stored, self.tags, self.settings.language)
         self._vectors = stored.sparse("page_vectors", "pages", 2 * stored.length("terms"))
         self._weights = stored.floats("weights", "pages", "tags")
         self._baselines, self._always = stored.floats("intercepts", "tags"), stored.bools("always", "tags")

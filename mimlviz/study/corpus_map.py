@@ -64,7 +64,7 @@ def _medoid_names(model: Model) -> dict[int, Sequence[str]]:
 
 
 @dataclass(frozen=True, eq=False)
-class Atlas:
+class CorpusMap:
     """A point for each of the corpus's pages and, if the method has medoids, the nearest of them."""
 
     fit: Fit
@@ -78,7 +78,7 @@ class Atlas:
         return list(self.fit.names.values())
 
 
-def map_study(study: Study, fit: Fit) -> Atlas:
+def map_study(study: Study, fit: Fit) -> CorpusMap:
     """The layout is cached by the distances alone, so it holds still when k, γ, C or the seed move."""
     fitted = fit.model.fitted
     training, parts = fitted.training, _parts(study, fit.model)
@@ -105,4 +105,4 @@ def map_study(study: Study, fit: Fit) -> Atlas:
         clusters[study.split.training] = fitted.embedding.rounds[-1].clusters
         for rows, sections in parts[1:]:
             clusters[rows] = fitted.to_medoids(sections).argmin(axis=1)
-    return Atlas(fit, projection, points, study.split.training[medoids], clusters)
+    return CorpusMap(fit, projection, points, study.split.training[medoids], clusters)

@@ -8,7 +8,7 @@ from mimlviz.core.errors import InputError
 from mimlviz.core.plugins import part_name
 from mimlviz.core.settings import Settings
 from mimlviz.evaluation.protocol import SPLIT_SEED
-from mimlviz.methods.on_bags import learner_for
+from mimlviz.methods.base import method_for
 from mimlviz.study.study import Study
 
 _PROGRAM = """\
@@ -108,7 +108,8 @@ def as_python(study: Study, settings: Settings) -> str:
 
 def _bags_as_python(study: Study, used: Settings) -> str:
     scoring = "scores[:, learnt] = data.labels[training][:, learnt].mean(axis=0)"
-    if (learner := learner_for(used)) is not None:
+    learner = used.method if _is_own(used.method) else getattr(method_for(used, ()), "learner", None)
+    if learner is not None:
         scores = "decision_function" if hasattr(learner, "decision_function") else "predict_proba"
         scoring = _BAG_SCORING.format(learner=_source(learner), scores=scores)
     return _BAG_PROGRAM.format(

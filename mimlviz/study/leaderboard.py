@@ -43,7 +43,7 @@ class Leaderboard:
 
 def rank_methods(study: Study, settings: Settings) -> Iterator[Leaderboard]:
     """Yield the board again each time a method joins it. The baselines, being quick, come early."""
-    others = [settings.with_method(name) for name in settings.kind.recipes if name != settings.method]
+    others = [settings.with_method(name) for name in settings.kind.methods if name != settings.method]
     field = [settings, *sorted(others, key=lambda other: other.recipe.cuts)]
     entries: list[Entry] = []
     for at, candidate in enumerate(field):

@@ -16,10 +16,10 @@ from mimlviz.core.cache import Stages
 from mimlviz.core.errors import InputError
 from mimlviz.core.progress import report
 from mimlviz.core.records import Corpus, Page, tag_matrix, tags_of
-from mimlviz.core.settings import Settings
+from mimlviz.core.settings import MIN_TAG_PAGES, Settings
 from mimlviz.data.bagsets.bag_pages import as_corpus, kind_of
 from mimlviz.evaluation.outcome import Outcome
-from mimlviz.evaluation.protocol import MIN_TAG_PAGES, Split
+from mimlviz.evaluation.protocol import Split
 from mimlviz.pipeline import Model, Pipeline, fit_key, fit_model
 
 MIN_TAGGED_PAGES = 5
@@ -57,18 +57,20 @@ class Study:
         """What the corpus lacks for learning, if anything."""
         tagged, say = [page for page in self.pages if page.tags], self.kind.say
         n_tagged = self.split.n_distinct
-        needs = f"Learning needs {MIN_TAGGED_PAGES} tagged pages and two different tags."
+        needs = say("Learning needs {n} {tagged} {pages} and two different {tags}.", n=MIN_TAGGED_PAGES)
         if not n_tagged:
-            return say(f"No page has a tag. {needs}")
+            return say("No {page} has a {tag}. ") + needs
         if n_tagged < MIN_TAGGED_PAGES:
-            have = "1 page has" if n_tagged == 1 else f"{n_tagged} pages have"
-            return say(f"Only {have} tags{', duplicates aside' * (n_tagged < len(tagged))}. {needs}")
+            have = say("1 {page} has {tags}" if n_tagged == 1 else "{n} {pages} have {tags}", n=n_tagged)
+            return f"Only {have}{', duplicates aside' * (n_tagged < len(tagged))}. {needs}"
         if len(self.tags) == 1:
-            return say("The only tag is “{}”. Learning needs a second tag to tell it from.").format(
-                *self.tags
+            return say(
+                "The only {tag} is “{it}”. Learning needs a second {tag} to tell it from.", it=self.tags[0]
             )
         if len({frozenset(self.pages[row].tags) for row in self.split.training}) == 1:
-            return say("Every training page has the same tags. Learning needs more pages whose tags differ.")
+            return say(
+                "Every training {page} has the same {tags}. Learning needs more {pages} whose {tags} differ."
+            )
         return None
 
     def row_of(self, page: Page) -> int | None:
@@ -184,14 +186,15 @@ class Study:
         return self._timed[key]
 
     def _judge(self, model: Model, settings: Settings, rows: Ints, *, cached: bool = True) -> Outcome:
-        report("Scoring held-out pages")
+        report(self.kind.say("Scoring held-out {pages}"))
         tags, least = self.scored_tags(settings)
         truth = self._truth(rows, tags)
         kept = truth.any(axis=1)
         if not kept.any():
             raise InputError(
                 self.kind.say(
-                    f"No held-out page has a tag that is on {least} pages or more. Lower min_tag_pages."
+                    "No held-out {page} has a {tag} that is on {n} {pages} or more. Lower min_tag_pages.",
+                    n=least,
                 )
             )
         batch = self.batch(rows, settings.language)

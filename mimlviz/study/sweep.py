@@ -7,8 +7,9 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from mimlviz.core.kinds import Kind
 from mimlviz.core.records import Corpus, Page
-from mimlviz.core.settings import Kind, Settings
+from mimlviz.core.settings import Settings
 from mimlviz.evaluation.outcome import Outcome
 from mimlviz.evaluation.runners.choice import InTurn, Runner
 from mimlviz.evaluation.runners.trials import Trials, without_pictures

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from markupsafe import Markup, escape
 
+from mimlviz.core.kinds import count as count
 from mimlviz.core.records import Page
 
 
@@ -67,10 +68,6 @@ def percent(probability: float) -> str:
     ('>99%', '42%', '<1%')
     """
     return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def clip(text: str, most: int) -> str:

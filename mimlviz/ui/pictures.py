@@ -12,8 +12,8 @@ from mimlviz.bags.instances import bag_of
 from mimlviz.bags.sbn import NEIGHBOURS, blob_boxes
 from mimlviz.core.arrays import Floats, dense
 from mimlviz.core.examples import BagPage
+from mimlviz.core.kinds import Kind
 from mimlviz.core.records import Page
-from mimlviz.core.settings import Kind
 from mimlviz.data.sets.digits import SIDE
 from mimlviz.ui.html import el, join
 

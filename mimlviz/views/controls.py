@@ -4,9 +4,10 @@ from typing import Any
 
 import ipywidgets as w
 
+from mimlviz.core.kinds import Kind
 from mimlviz.core.plugins import part_key
-from mimlviz.core.settings import Kind
-from mimlviz.ui.setting_text import KNOBS, show_value
+from mimlviz.core.settings import SETTINGS
+from mimlviz.ui.setting_text import show_value
 from mimlviz.ui.widgets import box, set_class
 from mimlviz.views.session import Session
 
@@ -15,8 +16,8 @@ class Control(w.Box):  # type: ignore[misc]
     """Hidden while the method ignores its setting. A value set from code joins those on offer."""
 
     def __init__(self, session: Session, name: str) -> None:
-        self._session, self._name, self._knob = session, name, KNOBS[name]
-        self._values = list(self._knob.values)
+        self._session, self._name, self._setting = session, name, SETTINGS[name]
+        self._values = list(self._setting.values)
         self._following = False
         self.input = self._make_input()
         self.input.add_class(f"mv-{name.lower().replace('_', '-')}")
@@ -27,19 +28,17 @@ class Control(w.Box):  # type: ignore[misc]
 
     @property
     def _indexed(self) -> bool:
-        return self._name not in ("window", "cutoff")
+        return self._setting.spacing is None
 
     def _make_input(self) -> Any:
-        knob = self._knob
+        setting = self._setting
         if self._indexed:
-            kind = w.SelectionSlider if knob.ordered else w.Dropdown
-            return kind(options=self._labels(), description=knob.label)
-        span = {"min": knob.values[0], "max": knob.values[-1], "description": knob.label}
-        return (
-            w.IntSlider(**span)
-            if self._name == "window"
-            else w.FloatSlider(step=0.1, readout_format=".1f", **span)
-        )
+            kind = w.SelectionSlider if setting.ordered else w.Dropdown
+            return kind(options=self._labels(), description=setting.label)
+        span = {"min": setting.values[0], "max": setting.values[-1], "description": setting.label}
+        if isinstance(setting.spacing, int):
+            return w.IntSlider(step=setting.spacing, **span)
+        return w.FloatSlider(step=setting.spacing, readout_format=".1f", **span)
 
     def _labels(self) -> list[str]:
         return [show_value(self._name, value) for value in self._values]
@@ -77,9 +76,9 @@ class Control(w.Box):  # type: ignore[misc]
 
     def _suit(self, kind: Kind) -> None:
         """Speak in the data's terms, and offer the methods that it allows."""
-        self.input.description, self._hint.value = self._knob.called(kind), kind.say(self._knob.hint)
-        if self._name == "method" and list(kind.recipes) != [v for v in self._values if isinstance(v, str)]:
-            self._values = list(kind.recipes)
+        self.input.description, self._hint.value = kind.say(self._setting.label), kind.say(self._setting.hint)
+        if self._name == "method" and list(kind.methods) != [v for v in self._values if isinstance(v, str)]:
+            self._values = list(kind.methods)
             self.input.options = self._labels()
 
     def _offer(self, value: Any) -> int:
@@ -88,7 +87,7 @@ class Control(w.Box):  # type: ignore[misc]
             self._values = [
                 v for v in self._values if isinstance(v, str) or show_value(self._name, v) != label
             ]
-            self._values = self._knob.arranged([*self._values, value])
+            self._values = self._setting.arranged([*self._values, value])
             self.input.options = self._labels()
         return [part_key(v) for v in self._values].index(part_key(value))
 

@@ -23,7 +23,7 @@ def _is_text(name: str) -> bool:
     return name == "sample" if name in _EMBEDDED else public_set(name).text
 
 
-class Shelf(Mapping[str, Callable[[], Study]]):
+class Datasets(Mapping[str, Callable[[], Study]]):
     """By name: the served data, which comes first, the embedded sets, and the fetched public sets."""
 
     def __init__(self, session: Session) -> None:
@@ -118,3 +118,6 @@ class Shelf(Mapping[str, Callable[[], Study]]):
                 )
             self._studies[shown] = Study(replace(data, name=shown), name)
         return self._studies[shown]
+
+
+Shelf = Datasets

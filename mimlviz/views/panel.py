@@ -1,5 +1,7 @@
 """What the panels share: a frame, a heading, and a way to say that their numbers are not fresh."""
 
+from typing import Self, cast
+
 import ipywidgets as w
 from markupsafe import Markup
 
@@ -17,6 +19,13 @@ class Panel(w.Box):  # type: ignore[misc]
         super().__init__(_dom_classes=["mv", "mv-panel", f"mv-{name}"])
         self._session, self._state = session, session.state
         self._veil = Card(session, "mv-veil")
+
+    @classmethod
+    def of(cls, session: Session) -> Self:
+        """The session's one panel of this class, which may be shown in several places."""
+        if cls not in session.panels:
+            session.panels[cls] = cls(session)  # type: ignore[call-arg]
+        return cast(Self, session.panels[cls])
 
     def _veiled(self, *children: w.Widget, classes: str = "") -> w.Box:
         """The part of the panel that a refit outdates."""
@@ -36,6 +45,6 @@ class Panel(w.Box):  # type: ignore[misc]
             self._veil.show(
                 el(
                     "p.mv-working",
-                    self._session.say("Learning from the training pages…") if empty else f"{working}…",
+                    self._session.say("Learning from the training {pages}…") if empty else f"{working}…",
                 )
             )

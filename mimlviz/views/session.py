@@ -14,10 +14,11 @@ from mimlviz.core.settings import CUTTING, Settings
 from mimlviz.evaluation.outcome import Outcome
 from mimlviz.evaluation.runners.choice import SCHEDULER_VARIABLE, choose_runner
 from mimlviz.methods.base import Evidence
-from mimlviz.study.corpus_map import Atlas, Fit, fit_study, map_study
+from mimlviz.study.corpus_map import CorpusMap, Fit, fit_study, map_study
 from mimlviz.study.page import Cutting, Reading, cut_page
 from mimlviz.study.study import Study
 from mimlviz.study.sweep import same_trial
+from mimlviz.ui.frame import Frame
 from mimlviz.ui.store import Status, Store, describe
 from mimlviz.ui.worker import Publish
 
@@ -44,7 +45,7 @@ class State(Status):
     fit: Fit | None = None
     fresh: bool = False  # whether `fit` is that of `settings`
     problem: str | None = None  # why there is no fresh fit, and none coming
-    atlas: Atlas | None = None
+    corpus_map: CorpusMap | None = None
     reading: Reading | None = None
     tag: str | None = None  # the tag being explained: the one asked for, or else the top one
     evidence: list[Evidence] = field(default_factory=list)
@@ -82,6 +83,8 @@ class Session(Store[State]):
         opened = _opened(study, settings, study.opening_page)
         super().__init__(State(study=study, settings=settings, problem=study.missing, **opened))
         self.state.tab = self.home
+        self.frame = Frame(self)
+        self.panels: dict[type, Any] = {}  # those that views share
         self.left: dict[Study, dict[str, Any]] = {}  # how each study was left, the latest last
         # Chosen now, since joblib's configuration belongs to the thread that makes the view.
         self.runner = choose_runner(os.environ.get(SCHEDULER_VARIABLE) or None)
@@ -108,7 +111,7 @@ class Session(Store[State]):
             self.left.pop(self.study, None)
             self.left[self.study] = {name: getattr(self.state, name) for name in _KEPT}
             nothing = dict.fromkeys(
-                ["fit", "atlas", "reading", "tag", "asked_tag", "neighbour", "error", "pinned"]
+                ["fit", "corpus_map", "reading", "tag", "asked_tag", "neighbour", "error", "pinned"]
             )
             self.update(
                 study=study,
@@ -159,7 +162,7 @@ class Session(Store[State]):
         with self.lock:
             state = self.state
             if isinstance(page, BagPage) == self.study.kind.text:
-                raise InputError(self.say("That is not of the same kind as the pages now shown."))
+                raise InputError(self.say("That is not of the same kind as the {pages} now shown."))
             opened = _opened(self.study, state.settings, page)
             self.update(
                 asked_tag=tag,
@@ -203,8 +206,8 @@ class Session(Store[State]):
         self._cut_finally()
 
         def job(publish: Publish) -> None:
-            atlas = map_study(study, fit)
-            publish(lambda: self.update(atlas=atlas))
+            corpus_map = map_study(study, fit)
+            publish(lambda: self.update(corpus_map=corpus_map))
 
         seen = any(same_trial(outcome.settings, fit.outcome.settings) for outcome in state.tried)
         tried = state.tried if seen else [*state.tried, fit.outcome]

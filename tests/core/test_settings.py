@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from mimlviz import MIMLSVM, InputError, Tagger
-from mimlviz.core.settings import RECIPES, Settings, read_settings
+from mimlviz.core.registry import TEXT_METHODS
+from mimlviz.core.settings import Settings, read_settings
 
 BAD = {
     "method": ["svm", 3, MIMLSVM],
@@ -50,7 +51,7 @@ def test_none_is_the_methods_default():
     assert (mended.n_terms, mended.distance, mended.gamma, mended.C) == ("all", "average", 0.5, 2)
 
 
-@pytest.mark.parametrize("method", RECIPES)
+@pytest.mark.parametrize("method", TEXT_METHODS)
 def test_resolving_twice_changes_nothing(method):
     resolved = Settings(method=method, window=5, gamma=3).resolved()
     assert resolved.resolved() == resolved

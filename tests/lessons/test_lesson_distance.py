@@ -7,7 +7,7 @@ import statistics
 import pytest
 
 import mimlviz
-from mimlviz.core.settings import RECIPES
+from mimlviz.core.settings import Settings
 from mimlviz.lessons._distance.lesson import CASES, PROMPTS, Scene
 
 
@@ -90,7 +90,10 @@ def test_one_direction_misses_what_the_larger_bag_adds():
 
 
 def test_the_methods_named_in_the_notebook():
-    assert [RECIPES[name].defaults["distance"] for name in ("mimlsvm", "mimlsvm-paper")] == ["average", "max"]
+    assert [Settings(method=name).resolved().distance for name in ("mimlsvm", "mimlsvm-paper")] == [
+        "average",
+        "max",
+    ]
 
 
 def test_the_smallest_and_largest_bags_draw():

@@ -81,9 +81,9 @@ def test_it_ranks_about_as_well_explains_exactly_and_is_saved(sample, lower_limi
     pulls = tagger._model.fitted.pulls(tagger._model.read(held[:1]), scores[0].argmax())
     if method == "mimlsvm":
         assert np.count_nonzero(pulls) == 55
-        assert pulls.sum() + tagger._model.fitted._svms.intercepts[scores[0].argmax()] == pytest.approx(
-            best.score
-        )
+        assert pulls.sum() + tagger._model.fitted.learner.svms_.intercepts[
+            scores[0].argmax()
+        ] == pytest.approx(best.score)
     else:
         assert pulls.sum() == pytest.approx(sum(e.share for e in best.evidence if e.kind != "name"))
     tagger.save(tmp_path / "large.mimlviz")
@@ -110,7 +110,7 @@ def test_no_bag_is_measured_to_more_than_the_pool(lower_limits, settings, n_medo
     )
     labels = np.column_stack([bags.ravel() < 50, bags.ravel() >= 50])
     model.fit(bags, labels)
-    assert (len(model._embedding.medoids), len(calls)) == (n_medoids, 100 * pool)
+    assert (len(model.embedding_.medoids), len(calls)) == (n_medoids, 100 * pool)
     assert model.predict([[[10.0]], [[90.0]]]).tolist() == [[1, 0], [0, 1]]
 
 
@@ -125,12 +125,12 @@ def test_the_view_says_so_and_its_neighbours_are_the_nearest(sample, lower_limit
         view.page = page
         assert state.error is None
     if method == "mimlsvm":
-        fitted, atlas = state.fit.model.fitted, state.atlas
+        fitted, corpus_map = state.fit.model.fitted, state.corpus_map
         medoids = [fitted.training.instances[at] for at in fitted.embedding.medoids]
         every = mimlviz.hausdorff_distances(
             state.fit.model.read(state.study.pages).instances, medoids, kind="average"
         )
-        assert (atlas.clusters == every.argmin(axis=1)).all()
-        points = atlas.points
+        assert (corpus_map.clusters == every.argmin(axis=1)).all()
+        points = corpus_map.points
         view.settings = {"n_medoids": 0.1}
-        assert (state.atlas.points == points).all()
+        assert (state.corpus_map.points == points).all()

@@ -15,12 +15,13 @@ from sklearn.svm import LinearSVC
 from mimlviz import Page, Tagger
 from mimlviz.core.progress import Cancelled, listening
 from mimlviz.core.records import tag_matrix
-from mimlviz.core.settings import RECIPES, Settings
+from mimlviz.core.registry import TEXT_METHODS
+from mimlviz.core.settings import Settings
 from mimlviz.evaluation.protocol import Split
 from mimlviz.pipeline import Pipeline
 
 pytestmark = pytest.mark.filterwarnings("error")
-each_method = pytest.mark.parametrize("method", RECIPES)
+each_method = pytest.mark.parametrize("method", TEXT_METHODS)
 
 BREAD, COMET = "Knead the dough. Bake the dough well.", "A comet has a tail. The comet glows well."
 TINY = {

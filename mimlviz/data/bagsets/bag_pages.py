@@ -1,27 +1,26 @@
 """A BagSet as the pages that a study selects and splits."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from mimlviz.core.bagset import BagSet
 from mimlviz.core.examples import BagPage
+from mimlviz.core.kinds import BAGS, PICTURES, TEXT, Kind
 from mimlviz.core.records import Corpus, Page
-from mimlviz.core.settings import BAG_RECIPES, JOINING, TEXT, Kind
-from mimlviz.data.sets.digits import SIDE
+from mimlviz.core.registry import recipe_at
 
 SBN_SHAPE = (9, 15)
 
 
 def kind_of(data: Corpus | BagSet) -> Kind:
+    """The data's kind, with only those methods that take its bags."""
     if isinstance(data, Corpus):
         return TEXT
-    one_size = len({bag.shape[0] for bag in data.bags}) == 1
-    recipes = {name: recipe for name, recipe in BAG_RECIPES.items() if one_size or name not in JOINING}
-    if data.pictures is not None and all(bag.shape == SBN_SHAPE for bag in data.bags):
-        return Kind(recipes, page="picture", section="patch", tag="class")
-    if data.name == "digits" and data.note and data.bags[0].shape[1] == SIDE**2:
-        return Kind(recipes, page="picture", section="digit", tag="class")
-    return Kind(recipes, page="bag", section="instance", tag="class")
+    shapes = {bag.shape for bag in data.bags}
+    kind = data.kind or (PICTURES if data.pictures is not None and shapes == {SBN_SHAPE} else BAGS)
+    suited = {name: at for name, at in kind.methods.items() if len(shapes) == 1 or not recipe_at(at).one_size}
+    return replace(kind, methods=suited)
 
 
 def as_corpus(data: Corpus | BagSet) -> Corpus:

@@ -7,6 +7,7 @@ import numpy as np
 
 from mimlviz.core.arrays import Floats, Ints, offsets_of
 from mimlviz.core.bagset import BagSet
+from mimlviz.core.kinds import DIGITS
 
 SIDE = 8  # pixels
 
@@ -31,6 +32,7 @@ def digit_pictures(sizes: Ints) -> BagSet:
         np.array([np.isin(range(10), digits[start:stop]) for start, stop in spans]),
         name="digits",
         note="made from Alpaydin and Kaynak's handwritten digits (UCI optdigits)",
+        kind=DIGITS,
     )
 
 

@@ -10,7 +10,7 @@ from joblib.parallel import get_active_backend
 
 from mimlviz.core.errors import InputError
 from mimlviz.core.progress import part_of, report
-from mimlviz.evaluation.runners.trials import Parcel, Trials
+from mimlviz.evaluation.runners.trials import PackedTrial, Trials
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -44,12 +44,12 @@ class OnJoblib:
     n_jobs: int
 
     def run(self, trials: Trials[S, R]) -> Generator[tuple[int, R], None, None]:
-        parcels = [trials.parcel(at, with_data=True) for at in range(len(trials.calls))]
+        packed_trials = [trials.packed(at, with_data=True) for at in range(len(trials.calls))]
         form = "generator" if self.backend.supports_return_generator else "list"
         parallel = Parallel(self.n_jobs, backend=self.backend, return_as=form, batch_size=1)
-        results = iter(parallel(delayed(Parcel.run)(parcel) for parcel in parcels))
+        results = iter(parallel(delayed(PackedTrial.run)(packed) for packed in packed_trials))
         for at, label in enumerate(trials.labels):
-            report(label, at / len(parcels))
+            report(label, at / len(packed_trials))
             yield at, next(results)
         next(results, None)  # joblib warns of a generator that is left unfinished
 

@@ -21,7 +21,7 @@ from distributed import Client, KilledWorker, Security, get_worker, rpc
 
 from mimlviz.core.errors import InputError
 from mimlviz.core.progress import Cancelled, listening, report
-from mimlviz.evaluation.runners.trials import NotKept, Parcel, Trials
+from mimlviz.evaluation.runners.trials import NotKept, PackedTrial, Trials
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -88,7 +88,7 @@ class Cluster:
         vetted: set[str] = set()
 
         def hand(worker: str, at: int, *, with_data: bool) -> None:
-            running[worker] = at, self._submit(worker, trials.parcel(at, with_data=with_data))
+            running[worker] = at, self._submit(worker, trials.packed(at, with_data=with_data))
 
         def take_back(worker: str) -> None:
             at, task = running.pop(worker)
@@ -128,10 +128,10 @@ class Cluster:
             for _, task in running.values():
                 task.cancel()
 
-    def _submit(self, worker: str, parcel: Parcel) -> Future[Any]:
+    def _submit(self, worker: str, packed: PackedTrial) -> Future[Any]:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # the data, this once
-            task: Future[Any] = self.client.get_executor(workers=[worker], pure=False).submit(_try, parcel)
+            task: Future[Any] = self.client.get_executor(workers=[worker], pure=False).submit(_try, packed)
         return task
 
     def _workers(self, patience: float, done: float = 0.0) -> set[str]:
@@ -172,7 +172,7 @@ def _check_version(who: str, theirs: object) -> None:
         raise InputError(f"{who} has {has}. Install mimlviz {ours} there, as here.")
 
 
-def _try(parcel: Parcel) -> Any:
+def _try(packed: PackedTrial) -> Any:
     """Run on a worker. What the client expects is returned, not raised, which Dask would log as a fault."""
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
@@ -183,7 +183,7 @@ def _try(parcel: Parcel) -> Any:
 
     try:
         with listening(listen):
-            return parcel.run()
+            return packed.run()
     except Cancelled:
         return None
     except (NotKept, InputError) as error:

@@ -25,7 +25,7 @@ _lock = threading.Lock()
 
 
 class NotKept(Exception):
-    """The parcel came without the data, and this process does not have it."""
+    """The trial came without the data, and this process does not have it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +37,9 @@ class Trials(Generic[S, R]):
     shared: S
     rebuild: Callable[[], S]
 
-    def parcel(self, at: int, *, with_data: bool) -> "Parcel":
+    def packed(self, at: int, *, with_data: bool) -> "PackedTrial":
         digest, data, calls = self._packed
-        return Parcel(digest, data if with_data else None, calls, at)
+        return PackedTrial(digest, data if with_data else None, calls, at)
 
     @cached_property
     def _packed(self) -> tuple[str, bytes, bytes]:
@@ -51,7 +51,7 @@ class Trials(Generic[S, R]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Parcel:
+class PackedTrial:
     """One trial. It holds all the calls, so that a user's part is one object to the worker's cache."""
 
     digest: str

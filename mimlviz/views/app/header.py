@@ -1,7 +1,5 @@
 """The two lines above every view: tabs and tools; then the data, the pipeline's counts and its quality."""
 
-from collections.abc import Sequence
-
 import ipywidgets as w
 
 from mimlviz.core.progress import WAITING
@@ -9,21 +7,20 @@ from mimlviz.study.syllabus import DASHBOARD
 from mimlviz.ui.html import button, count, el, flag, join
 from mimlviz.ui.toolbar import Toolbar
 from mimlviz.ui.widgets import Card, box, set_class
+from mimlviz.views import VIEWS
 from mimlviz.views.app import linking
 from mimlviz.views.app.picker import Picker
 from mimlviz.views.controls import Control
-from mimlviz.views.datasets import Shelf
+from mimlviz.views.datasets import Datasets
 from mimlviz.views.session import Session
 
 
 class Header(w.Box):  # type: ignore[misc]
-    def __init__(self, session: Session, tabs: Sequence[str], shelf: Shelf) -> None:
-        self._session, self._state, self._tabs = session, session.state, tabs
-        self._toolbar = Toolbar(
-            session, DASHBOARD, lambda given: linking.restore(session, given, shelf, tabs)
-        )
-        self._nav = Card(session, "mv-masthead").on(tab=shelf.go)
-        picker = Picker(session, shelf)
+    def __init__(self, session: Session, datasets: Datasets) -> None:
+        self._session, self._state = session, session.state
+        self._toolbar = Toolbar(session, DASHBOARD, lambda given: linking.restore(session, given, datasets))
+        self._nav = Card(session, "mv-masthead").on(tab=datasets.go)
+        picker = Picker(session, datasets)
         self._about = Card(session, "mv-buttons mv-note-pills")
         self._counts = Card(session, "mv-counts")
         self._quality = Card(session, "mv-quality")
@@ -45,9 +42,7 @@ class Header(w.Box):  # type: ignore[misc]
         session.watch(lambda: self._toolbar.capture(linking.capture(self._state)), *linking.LINKED)
 
     def _draw_nav(self) -> None:
-        tabs = [
-            button("mv-tab", "tab", tab, tab, aria_pressed=flag(tab == self._state.tab)) for tab in self._tabs
-        ]
+        tabs = [button("mv-tab", "tab", tab, tab, aria_pressed=flag(tab == self._state.tab)) for tab in VIEWS]
         self._nav.show(join(el("span.mv-brand", "miml", el("b", "viz")), el("nav", tabs)))
 
     def _draw_data(self) -> None:
@@ -59,27 +54,27 @@ class Header(w.Box):  # type: ignore[misc]
                 bool(corpus.note) and el("span.mv-role.mv-role-training", corpus.note, title=corpus.note),
                 bool(corpus.skipped)
                 and el("span.mv-role", f"{len(corpus.skipped):,} skipped", title=reasons),
-                bool(shortcut) and el("span.mv-role", "approximate fit", title=self._session.say(shortcut)),
+                bool(shortcut) and el("span.mv-role", "approximate fit", title=shortcut),
             )
         )
 
     def _draw_counts(self) -> None:
-        study, fit, say = self._session.study, self._state.fit, self._session.say
-        steps = [count(len(study.pages), "page")]
+        study, fit, kind = self._session.study, self._state.fit, self._session.study.kind
+        steps = [count(len(study.pages), kind.page)]
         if fit:
-            steps += [count(fit.n_sections, "section")] if fit.model.settings.recipe.cuts else []
+            steps += [count(fit.n_sections, kind.section)] if fit.model.settings.recipe.cuts else []
             steps += [count(len(fit.names), "medoid")] if fit.names else []
-            steps += [count(len(fit.model.tags), "tag")]
-        self._counts.show(el("span", say(" → ".join(steps))))
+            steps += [count(len(fit.model.tags), kind.tag)]
+        self._counts.show(el("span", " → ".join(steps)))
         self._quality.show(
             fit
             and el(
                 "span",
-                say("top tag right (P@1) "),
+                kind.say("top {tag} right (P@1) "),
                 el("b", f"{fit.outcome.mean('precision_at_1'):.2f}"),
-                say(f" on {count(len(fit.outcome.rows), 'validation page')}"),
-                title=say(
-                    "Precision at 1: the share of held-out pages whose top tag is one of their true tags."
+                " on " + count(len(fit.outcome.rows), f"validation {kind.page}"),
+                title=kind.say(
+                    "Precision at 1: the share of held-out {pages} whose top {tag} is a true one."
                 ),
             )
         )
@@ -90,6 +85,6 @@ class Header(w.Box):  # type: ignore[misc]
             first
             and join(
                 el("progress", value=f"{first[1]:.2f}"),
-                el("span.mv-clip", self._session.say(first[0]), role="status"),
+                el("span.mv-clip", first[0], role="status"),
             )
         )

@@ -9,7 +9,8 @@ from mimlviz.core.records import Page
 from mimlviz.core.settings import Settings
 from mimlviz.study.page import N_NEIGHBOURS
 from mimlviz.ui.html import clip
-from mimlviz.views.datasets import Shelf
+from mimlviz.views import VIEWS
+from mimlviz.views.datasets import Datasets
 from mimlviz.views.explore.text import MAX_PASTED
 from mimlviz.views.session import HOMES, Session, State
 from mimlviz.views.tune.view import tools_for
@@ -32,7 +33,7 @@ def capture(state: State) -> dict[str, Any]:
     }
 
 
-def restore(session: Session, given: dict[str, Any], offered: Shelf, tabs: Collection[str]) -> list[str]:
+def restore(session: Session, given: dict[str, Any], offered: Datasets) -> list[str]:
     """Apply what can be applied, and list the rest. Data is looked up by name, never read from a path."""
     left_out: list[str] = []
 
@@ -40,20 +41,20 @@ def restore(session: Session, given: dict[str, Any], offered: Shelf, tabs: Colle
         value = given.pop(name, None)
         if value is None or (type(value) in (str, int) and value in allowed):
             return value
-        left_out.append(complaint.format(f"“{clip(str(value), 40)}”"))
+        left_out.append(f"{complaint} “{clip(str(value), 40)}”")
         return None
 
-    tab = take("view", tabs, "there is no view {}")
-    data = take("data", offered, "this server does not offer the data {}")
+    tab = take("view", VIEWS, "there is no view")
+    data = take("data", offered, "this server does not offer the data")
     study = offered[data]() if data else offered.for_tab(tab)
     by_id = {page.id: page for page in reversed(study.pages)}
-    page = by_id.get(take("page", by_id, study.kind.say("there is no page {}")), study.opening_page)
+    page = by_id.get(take("page", by_id, f"there is no {study.kind.page}"), study.opening_page)
     if isinstance(text := given.pop("text", None), str) and study.kind.text:
         page = Page(text[:MAX_PASTED], id="pasted")
-    tag = take("tag", study.tags, study.kind.say("there is no tag {}"))
-    neighbour = take("neighbour", range(N_NEIGHBOURS), "there is no neighbour {}")
-    colouring = take("colouring", range(len(study.tags) + 2), "there is no colouring {}")
-    tool = take("tool", tools_for(study.kind), "there is no tool {}")
+    tag = take("tag", study.tags, f"there is no {study.kind.tag}")
+    neighbour = take("neighbour", range(N_NEIGHBOURS), "there is no neighbour")
+    colouring = take("colouring", range(len(study.tags) + 2), "there is no colouring")
+    tool = take("tool", tools_for(study.kind), "there is no tool")
     settings = Settings(kind=study.kind) if given else offered.opening(study)
     for name, value in given.items():
         try:

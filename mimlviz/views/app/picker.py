@@ -10,7 +10,7 @@ from mimlviz.ui.html import button, el, join
 from mimlviz.ui.store import describe
 from mimlviz.ui.widgets import Card, box, set_class
 from mimlviz.ui.worker import Publish
-from mimlviz.views.datasets import Shelf
+from mimlviz.views.datasets import Datasets
 from mimlviz.views.session import Session
 
 _JOB = "download"
@@ -19,8 +19,8 @@ _JOB = "download"
 class Picker:
     """`menu` goes in the header. `offer` shows the makers' terms, and only its button fetches."""
 
-    def __init__(self, session: Session, shelf: Shelf) -> None:
-        self._session, self._state, self._shelf = session, session.state, shelf
+    def __init__(self, session: Session, datasets: Datasets) -> None:
+        self._session, self._state, self._datasets = session, session.state, datasets
         self._worker = session.worker(_JOB, self._failed)
         self._failure: str | None = None
         self._listing = False
@@ -45,17 +45,17 @@ class Picker:
 
     def _list(self) -> None:
         self._listing = True
-        if self.menu.options != (options := tuple(self._shelf.menu())):
+        if self.menu.options != (options := tuple(self._datasets.menu())):
             self.menu.options = options
         self.menu.value = self._session.study.corpus.name
         self._listing = False
 
     def _choose(self, name: str) -> None:
         try:
-            if name in self._shelf:
-                self._shelf.choose(name)
+            if name in self._datasets:
+                self._datasets.choose(name)
             else:
-                self._session.update(offer=self._shelf.public_name(name))
+                self._session.update(offer=self._datasets.public_name(name))
         finally:
             self._list()  # back to the data in use, if this is not here
 
@@ -64,15 +64,15 @@ class Picker:
         name = self._state.offer
         if name is None:
             return
-        shown = self._shelf.shown_name(name)
+        shown = self._datasets.shown_name(name)
 
         def arrived() -> None:
-            self._shelf.choose(shown)
+            self._datasets.choose(shown)
             self._session.update(offer=None)
 
         def job(publish: Publish) -> None:
             fetch(name)
-            self._shelf[shown]()  # read here, so that the view does not wait for it
+            self._datasets[shown]()  # read here, so that the view does not wait for it
             publish(arrived)
 
         self._reset()

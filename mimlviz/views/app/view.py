@@ -1,8 +1,9 @@
 """The dashboard as one widget."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from numbers import Integral
+from pkgutil import resolve_name
 from typing import Any
 
 import ipywidgets as w
@@ -15,28 +16,15 @@ from mimlviz.core.settings import Settings
 from mimlviz.data import load, source_of
 from mimlviz.study.study import Study
 from mimlviz.tagger import Tagger, tagger_of
-from mimlviz.ui.frame import Frame
-from mimlviz.ui.widgets import Card, box, set_class
+from mimlviz.ui.widgets import set_class
+from mimlviz.views import VIEWS
 from mimlviz.views.app.header import Header
-from mimlviz.views.compare.view import CompareView
-from mimlviz.views.datasets import Shelf
+from mimlviz.views.datasets import Datasets
 from mimlviz.views.explore.medoids import MedoidsPanel
 from mimlviz.views.explore.scores import ScoresPanel
 from mimlviz.views.explore.text import TextPanel
 from mimlviz.views.explore.valleys import ValleysPanel
-from mimlviz.views.lesson_list.card import lessons_card
-from mimlviz.views.my_pages.view import MyPagesView
-from mimlviz.views.scenes.panels import BagPanel, GalleryPanel
 from mimlviz.views.session import HOMES, Session
-from mimlviz.views.tune.view import tune_view
-
-# These views cost nothing until their tab is first opened.
-_LATER: dict[str, Callable[[Session], w.Widget]] = {
-    "Tune": tune_view,
-    "Compare": CompareView,
-    "Lessons": lambda session: box("mv-view", Card(session, "mv-lessons").show(lessons_card())),
-}
-_TABS = ("Explore", "Tune", "Compare", "Scenes", "My pages", "Lessons")
 
 
 class _Always(traitlets.TraitType[Any, Any]):
@@ -59,23 +47,18 @@ class View(w.Box):  # type: ignore[misc]
     children: Any
     page = _Always()
     settings = _Always()
+    text = property(lambda self: TextPanel.of(self._session))
+    valleys = property(lambda self: ValleysPanel.of(self._session))
+    medoids = property(lambda self: MedoidsPanel.of(self._session))
+    scores = property(lambda self: ScoresPanel.of(self._session))
 
     def __init__(self, study: Study, settings: Settings) -> None:
         self._session = session = Session(study, settings)
-        frame = Frame(session)
-        self.valleys = ValleysPanel(session, frame)  # made first, so that the curve is sent first
-        self.text = TextPanel(session, frame)
-        self.medoids = MedoidsPanel(session, frame)
-        self.scores = ScoresPanel(session, frame)
-        self._views = {
-            "Explore": box("mv-view mv-explore", self.text, self.valleys, self.medoids, self.scores)
-        }
-        self._shelf = Shelf(session)
-        header = Header(session, _TABS, self._shelf)
-        super().__init__(
-            [header, frame.banner, frame.shell, self._views["Explore"]], _dom_classes=["mv", "mv-app"]
-        )
-        frame.surround(self)
+        self._datasets, self._views = Datasets(session), dict[str, w.Widget]()
+        self._open(session.home)
+        self._around = [Header(session, self._datasets), session.frame.banner, session.frame.shell]
+        super().__init__([*self._around, *self._views.values()], _dom_classes=["mv", "mv-app"])
+        session.frame.surround(self)
         self._announced = {"page": self.page, "settings": self.settings}
         session.watch(self._announce, "page", "settings")
         session.watch(self._switch, "tab")
@@ -112,23 +95,18 @@ class View(w.Box):  # type: ignore[misc]
                 self._announced[name] = new
                 self.notify_change(traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change"))
 
-    def _switch(self) -> None:
-        tab = self._session.state.tab
-        if tab == "Scenes" and tab not in self._views:  # it shares its box with Explore, and so two panels
-            shared = self._views[tab] = self._views["Explore"]
-            shared.children = [
-                BagPanel(self._session, self._shelf),
-                *shared.children,
-                GalleryPanel(self._session),
-            ]
+    def _open(self, tab: str) -> None:
         if tab not in self._views:
-            later = _LATER | {"My pages": lambda session: MyPagesView(session, self._shelf)}
-            self._views[tab] = later[tab](self._session)
-            self.children = [*self.children, self._views[tab]]
-        for name in HOMES:
-            set_class(self._views["Explore"], f"mv-{name.lower()}", name == self._session.home)
-        for view in self._views.values():
-            set_class(view, "mv-hidden", view is not self._views[tab])
+            self._views[tab] = resolve_name(VIEWS[tab])(self._session, self._datasets)
+
+    def _switch(self) -> None:
+        tab, home = self._session.state.tab, self._session.home
+        self._open(tab)
+        # The two homes share panels, so only one of them is on the page.
+        views = [view for name, view in self._views.items() if name == home or name not in HOMES]
+        self.children = [*self._around, *views]
+        for name, view in self._views.items():
+            set_class(view, "mv-hidden", name != tab)
 
     def __repr__(self) -> str:
         return f"<mimlviz view of {self._session.study.corpus!r}>"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
+from mimlviz.core.kinds import TEXT, Kind
 from mimlviz.core.records import Page
-from mimlviz.core.settings import TEXT, Kind
 from mimlviz.evaluation.diagnosis import Mistakes, Reliability, TagRecord
 from mimlviz.ui.html import button, clip, count, el, flag, join, signed, title_of
 from mimlviz.ui.pictures import thumb
@@ -27,17 +27,17 @@ def tag_table(records: Sequence[TagRecord], selected: str, kind: Kind = TEXT) ->
         return el("td", "–") if value is None else el("td", f"{value:.2f}", data_key=value)
 
     columns = {
-        "tag": "",
-        "pages": "Validation pages that have the tag",
-        "precision": "Of the pages it was chosen for, the share that have it",
-        "recall": "Of the pages that have it, the share it was chosen for",
+        "{tag}": "",
+        "{pages}": "Validation {pages} that have the {tag}",
+        "precision": "Of the {pages} it was chosen for, the share that have it",
+        "recall": "Of the {pages} that have it, the share it was chosen for",
     }
     head = [
         el(
             "th",
             el("button", kind.say(name), type="button", data_sort=""),
             title=kind.say(why) or None,
-            aria_sort="descending" if name == "pages" else None,
+            aria_sort="descending" if name == "{pages}" else None,
         )
         for name, why in columns.items()
     ]
@@ -77,7 +77,7 @@ def mistakes_card(
             )
         return el(
             "div.mv-list",
-            el("h3", f"{what} {kind.say(count(len(listed), 'page'))}", bool(rows) and el("small", "score")),
+            el("h3", f"{what} {count(len(listed), kind.page)}", bool(rows) and el("small", "score")),
             el("div.mv-scroll", rows),
         )
 
@@ -91,7 +91,7 @@ def mistakes_card(
         el(
             "p.mv-confused",
             el("span.mv-hint", "Confused with", title="One was missed where the other was wrongly chosen"),
-            confused or kind.say("no tag"),
+            confused or f"no {kind.tag}",
         ),
     )
 

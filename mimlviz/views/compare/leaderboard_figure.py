@@ -39,14 +39,14 @@ class PaperFigure:
 PAPER_FIGURES = (
     PaperFigure(
         "Exact-k (Shen et al., Fig. 2)",
-        "Is the tag in place k right?",
+        "Is the {tag} in place k right?",
         None,
         "exact_k_accuracy",
-        "share of pages",
+        "share of {pages}",
     ),
-    PaperFigure("Top-k (Fig. 3)", "Is any of the first k right?", None, "top_k_accuracy", "share of pages"),
+    PaperFigure("Top-k (Fig. 3)", "Is any of the first k right?", None, "top_k_accuracy", "share of {pages}"),
     PaperFigure(
-        "Precision and recall (Fig. 4)", "As 1 to 10 tags are offered", "recall", "precision", "precision"
+        "Precision and recall (Fig. 4)", "As 1 to 10 {tags} are offered", "recall", "precision", "precision"
     ),
 )
 
@@ -54,7 +54,7 @@ PAPER_FIGURES = (
 def _look(entry: Entry) -> tuple[str, str]:
     """A method keeps its colour and symbol wherever it ranks."""
     at = (
-        list(entry.outcome.settings.kind.recipes).index(entry.name)
+        list(entry.outcome.settings.kind.methods).index(entry.name)
         if isinstance(entry.outcome.settings.method, str)
         else len(_SYMBOLS) - 1
     )
@@ -154,12 +154,10 @@ def protocol_note(entry: Entry, n_tags: int, least: int) -> str:
     """`n_tags` counts all of the corpus's tags."""
     outcome = entry.outcome
     dropped = n_tags - len(outcome.tags)
-    scored = f"{count(len(outcome.rows), 'validation page')}, {count(len(outcome.tags), 'tag')}"
-    return outcome.settings.kind.say(
-        scored
-        + (f" ({dropped:,} on fewer than {least} pages dropped)" if least > 1 else "")
-        + "; 95% intervals"
-    )
+    kind = outcome.settings.kind
+    scored = f"{count(len(outcome.rows), 'validation ' + kind.page)}, {count(len(outcome.tags), kind.tag)}"
+    rare = f" ({dropped:,} on fewer than {count(least, kind.page)} dropped)" if least > 1 else ""
+    return f"{scored}{rare}; 95% intervals"
 
 
 def paper_figure(board: Leaderboard, which: PaperFigure, selected: Entry) -> Figure:

@@ -24,12 +24,13 @@ from mimlviz.views.compare.leaderboard_figure import (
     protocol_note,
     verdict_card,
 )
+from mimlviz.views.datasets import Datasets
 from mimlviz.views.panel import heading
 from mimlviz.views.session import Session
 
 
 class CompareView(w.Box):  # type: ignore[misc]
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, datasets: Datasets) -> None:
         self._session, self._state = session, session.state
         self._worker = session.worker("leaderboard")
         self._ranked: object = None  # the fit that the board belongs to
@@ -58,7 +59,7 @@ class CompareView(w.Box):  # type: ignore[misc]
             _dom_classes=["mv-view", "mv-compare"],
         )
         session.watch(self._draw_words, "study")
-        session.watch(self._rank, "tab", "fresh", "atlas", "study", "problem")
+        session.watch(self._rank, "tab", "fresh", "corpus_map", "study", "problem")
 
     def _draw_words(self) -> None:
         for which, card, plot in zip(PAPER_FIGURES, self._headings, self._plots, strict=True):
@@ -88,8 +89,8 @@ class CompareView(w.Box):  # type: ignore[misc]
             if (
                 fit is not None
                 and state.tab == "Compare"
-                and state.atlas is not None
-                and state.atlas.fit is fit
+                and state.corpus_map is not None
+                and state.corpus_map.fit is fit
             ):
                 self._ranked = fit
                 self._worker.submit(job)
@@ -143,7 +144,7 @@ class CompareView(w.Box):  # type: ignore[misc]
         tag = self._tag if self._tag is not None and self._tag in outcome.tags else by_size(records)[0].tag
         self._tags.show(
             join(
-                heading(entry.name + kind.say(", tag by tag")),
+                heading(entry.name + kind.say(", {tag} by {tag}")),
                 el("div.mv-scroll", tag_table(records, tag, kind)),
             )
         )

@@ -5,17 +5,17 @@ from math import isnan
 
 from markupsafe import Markup
 
+from mimlviz.core.kinds import Kind
 from mimlviz.core.records import Page
-from mimlviz.core.settings import Kind
 from mimlviz.study.page import Match
 from mimlviz.ui.html import badge, button, clip, el, join, title_of
 from mimlviz.ui.theme import BAD, INK, PAPER, RAMP, Figure, axis, figure, numbers, scatter
 from mimlviz.views.scenes.cards import instance_card
 
 _RULES = {
-    "max": "the farthest that any section lies from its nearest on the other page (dot).",
-    "average": "the mean distance from each section to its nearest on the other page (dots).",
-    "min": "that of the closest pair of sections (dot).",
+    "max": "the farthest that any {section} lies from its nearest on the other {page} (dot).",
+    "average": "the mean distance from each {section} to its nearest on the other {page} (dots).",
+    "min": "that of the closest pair of {sections} (dot).",
     None: "this method's own, which supplies no pairs to draw. The dot is the closest pair.",
 }
 
@@ -66,14 +66,14 @@ def grid_figure(match: Match, pair: tuple[int, int], letter: str, kind: Kind) ->
         data,
         (2, 40, 34, 38),
         xaxis=axis(
-            kind.say(f"{letter}'s sections"),
+            kind.say("{letter}'s {sections}", letter=letter),
             range=[0.5, n_columns + 0.5],
             dtick=1 + n_columns // 12,
             tick0=1,
             tickangle=0,
         ),
         yaxis=axis(
-            kind.say("this page's sections" if kind.text else "own sections"),
+            kind.say("this page's sections" if kind.text else "own {sections}"),
             range=[n_rows + 0.5, 0.5],
             dtick=1 + n_rows // 9,
             tick0=1,

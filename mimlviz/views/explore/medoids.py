@@ -6,7 +6,6 @@ import ipywidgets as w
 import numpy as np
 
 from mimlviz.study.page import Match
-from mimlviz.ui.frame import Frame
 from mimlviz.ui.html import button, el, join, key
 from mimlviz.ui.widgets import Card, Plot, box, set_class
 from mimlviz.views.controls import controls
@@ -16,11 +15,11 @@ from mimlviz.views.panel import Panel, heading
 from mimlviz.views.session import Session
 
 _CLUSTER, _SELECTED = 0, 1  # the colour menu's first entries; the tags follow
-_PROJECTION = "t-SNE of the model's own distances. Close pages are mostly alike; wide gaps mean little."
+_PROJECTION = "t-SNE of the model's own distances. Close {pages} are mostly alike; wide gaps mean little."
 
 
 class MedoidsPanel(Panel):
-    def __init__(self, session: Session, frame: Frame) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session, "medoids")
         self._view = WHOLE_MAP
         self._match: Match | None = None
@@ -39,32 +38,34 @@ class MedoidsPanel(Panel):
         self._title = title = Card(session)
         self.children = [
             box("mv-head", title, self._colour),
-            self._veiled(box("mv-atlas", self._map, self._caption), self._grid, self._list, self._passages),
+            self._veiled(
+                box("mv-corpus-map", self._map, self._caption), self._grid, self._list, self._passages
+            ),
             self._note,
             controls(session, "n_medoids", "distance", "n_terms", "random_state"),
-            frame.shell,
-            frame.banner,
+            session.frame.shell,
+            session.frame.banner,
         ]
         self._drawn: tuple[object, ...] = ()
         session.watch(self._draw_words, "study")
         session.watch(self._draw_menu, "study", "colouring")
         self._colour.observe(session.guard(lambda change: session.update(colouring=change.new)), "index")
         session.watch(self._draw_neighbours, "reading", "neighbour")
-        session.watch(self._draw_map, "atlas", "reading", "tag", "colouring")
-        session.watch(self._draw_freshness, "fit", "fresh", "atlas", "problem")
+        session.watch(self._draw_map, "corpus_map", "reading", "tag", "colouring")
+        session.watch(self._draw_freshness, "fit", "fresh", "corpus_map", "problem")
 
     def _draw_words(self) -> None:
         say, numbered = self._session.say, self._session.study.kind.text
-        self._title.show(heading(say("Which pages are like it?"), 2 if numbered else None))
-        self._map.label = say("A map of all pages. Scroll to zoom, drag to move, click to open one.")
-        self._grid.label = say("Distances between sections. The arrow keys move between pairs.")
+        self._title.show(heading(say("Which {pages} are like it?"), 2 if numbered else None))
+        self._map.label = say("A map of all {pages}. Scroll to zoom, drag to move, click to open one.")
+        self._grid.label = say("Distances between {sections}. The arrow keys move between pairs.")
 
     def _draw_freshness(self) -> None:
         state = self._state
         self._show_freshness(empty=state.fit is None, fresh=state.fresh)
-        shortcut = state.fit and self._session.say(state.fit.model.fitted.shortcut)
+        shortcut = state.fit and state.fit.model.fitted.shortcut
         self._note.show(shortcut and el("p", shortcut))
-        set_class(self, "mv-mapping", state.atlas is None or state.atlas.fit is not state.fit)
+        set_class(self, "mv-mapping", state.corpus_map is None or state.corpus_map.fit is not state.fit)
 
     def _draw_menu(self) -> None:
         index, noun = self._state.colouring, self._session.study.kind.tag
@@ -85,22 +86,25 @@ class MedoidsPanel(Panel):
 
     def _draw_map(self) -> None:
         state, study = self._state, self._session.study
-        atlas, reading = state.atlas, state.reading
-        if atlas is None or reading is None or atlas.fit is not state.fit:
+        corpus_map, reading = state.corpus_map, state.reading
+        if corpus_map is None or reading is None or corpus_map.fit is not state.fit:
             self._caption.show(el("p.mv-working", "Laying out the map…"))
             return
         own = (
-            atlas.projection.place(reading.distances(atlas.projection.landmarks)[None])
+            corpus_map.projection.place(reading.distances(corpus_map.projection.landmarks)[None])
             if state.row is None
-            else atlas.points[[state.row]]
+            else corpus_map.points[[state.row]]
         )
-        here = np.vstack([own, atlas.points[study.split.training[list(reading.neighbours)]]])
+        here = np.vstack([own, corpus_map.points[study.split.training[list(reading.neighbours)]]])
         tag = self._colouring()
         with self._map.hold_sync():
-            if self._drawn != (drawing := (atlas, tag)):
-                self._map.spec, self._drawn = map_figure(atlas, study.pages, tag), drawing
-            self._map.tweaks = map_view(atlas, self._view, here)
-        symbols = [("star", f"this {study.kind.page}"), *([("diamond", "medoid")] if atlas.fit.names else [])]
+            if self._drawn != (drawing := (corpus_map, tag)):
+                self._map.spec, self._drawn = map_figure(corpus_map, study.pages, tag), drawing
+            self._map.tweaks = map_view(corpus_map, self._view, here)
+        symbols = [
+            ("star", f"this {study.kind.page}"),
+            *([("diamond", "medoid")] if corpus_map.fit.names else []),
+        ]
         symbols += [("good", tag)] if tag else []
         unzoom = self._view != WHOLE_MAP and button("mv-button.mv-unzoom", "zoom", None, "Whole map")
         self._caption.show(

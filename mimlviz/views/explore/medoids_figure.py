@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from mimlviz.core.arrays import Floats, Ints
 from mimlviz.core.records import Page
-from mimlviz.study.corpus_map import Atlas, Fit
+from mimlviz.study.corpus_map import CorpusMap, Fit
 from mimlviz.study.page import Reading
 from mimlviz.ui.html import button, clip, count, el, flag, join, title_of
 from mimlviz.ui.pictures import thumb, thumbnail
@@ -41,26 +41,26 @@ _THUMBNAIL = 38  # pixels along the longer side
 _MOST_THUMBNAILS = 22
 
 
-def map_figure(atlas: Atlas, pages: Sequence[Page], tag: str | None) -> Figure:
+def map_figure(corpus_map: CorpusMap, pages: Sequence[Page], tag: str | None) -> Figure:
     """Colour by `tag`, or by cluster if it is None."""
     many = len(pages) >= _WEBGL_FROM
     size = 4 if many else 7
     hover = [plain(clip(title_of(page), 48)) for page in pages]
-    if tag is not None or atlas.clusters is None:
+    if tag is not None or corpus_map.clusters is None:
         groups = np.array([tag in page.tags for page in pages], dtype=int)
         palette, sizes = [FAINT, GOOD], [size - 1, size + 1]
     else:
-        groups = atlas.clusters % N_COLOURS
+        groups = corpus_map.clusters % N_COLOURS
         palette, sizes = [colour(at) for at in range(N_COLOURS)], [size] * N_COLOURS
-    for at, row in enumerate(atlas.medoid_rows):
-        assert atlas.clusters is not None
-        members = atlas.fit.model.settings.kind.say(count(int((atlas.clusters == at).sum()), "page"))
+    for at, row in enumerate(corpus_map.medoid_rows):
+        assert corpus_map.clusters is not None
+        members = count(int((corpus_map.clusters == at).sum()), corpus_map.fit.model.settings.kind.page)
         hover[row] = (
-            f"<b>{plain(' · '.join(atlas.medoid_names[at]))}</b><br>medoid of {members}<br>{hover[row]}"
+            f"<b>{plain(' · '.join(corpus_map.medoid_names[at]))}</b><br>medoid of {members}<br>{hover[row]}"
         )
 
     def points(name: str, rows: Ints, **marker: object) -> Trace:
-        x, y = numbers(atlas.points[rows].T, 4)
+        x, y = numbers(corpus_map.points[rows].T, 4)
         steps = [[at / (len(palette) - 1), shade] for at, shade in enumerate(palette)]
         shades = {"color": groups[rows].tolist(), "colorscale": steps, "cmin": 0, "cmax": len(palette) - 1}
         return scatter(
@@ -76,7 +76,7 @@ def map_figure(atlas: Atlas, pages: Sequence[Page], tag: str | None) -> Figure:
         )
 
     everyone = np.arange(len(pages))
-    crowded = len(atlas.medoid_rows) > 60
+    crowded = len(corpus_map.medoid_rows) > 60
     data = [
         points(
             "bags",
@@ -86,7 +86,7 @@ def map_figure(atlas: Atlas, pages: Sequence[Page], tag: str | None) -> Figure:
         ),
         points(
             "medoids",
-            atlas.medoid_rows,
+            corpus_map.medoid_rows,
             symbol="diamond",
             size=5 if crowded else 11,
             line={"color": SOFT, "width": 0.6 if crowded else 1.2},
@@ -95,28 +95,31 @@ def map_figure(atlas: Atlas, pages: Sequence[Page], tag: str | None) -> Figure:
     return figure(data, (0, 0, 0, 0), dragmode="pan")
 
 
-def map_view(atlas: Atlas, view: Box, here: Floats) -> dict[str, object]:
+def map_view(corpus_map: CorpusMap, view: Box, here: Floats) -> dict[str, object]:
     """The layout for looking at one part of the map, with the page and its neighbours marked `here`."""
-    pictured = atlas.fit.model.settings.kind.pictured
+    pictured = corpus_map.fit.model.settings.kind.pictured
     return {
-        "images": _thumbnails(atlas, view, here) if pictured else [],
+        "images": _thumbnails(corpus_map, view, here) if pictured else [],
         "xaxis": axis(range=list(view[:2]), visible=False, fixedrange=False),
         "yaxis": axis(range=list(view[2:]), visible=False, fixedrange=False),
         "shapes": _spokes(here),
-        "annotations": [*([] if pictured else _labels(atlas, view, here)), _star(here[0])],
+        "annotations": [*([] if pictured else _labels(corpus_map, view, here)), _star(here[0])],
     }
 
 
-def _labels(atlas: Atlas, view: Box, here: Floats) -> list[dict[str, object]]:
+def _labels(corpus_map: CorpusMap, view: Box, here: Floats) -> list[dict[str, object]]:
     """Name the medoids of the largest clusters in view, as many as fit. Zooming in makes room for more."""
-    if atlas.clusters is None:
+    if corpus_map.clusters is None:
         return []
     left, right, bottom, top = view
     scale = np.array(_SIZE) / (right - left, top - bottom)
     taken = [(x, y, 22.0) for x, y in (here - (left, bottom)) * scale]
     labels: list[dict[str, object]] = []
-    for at in np.argsort(-np.bincount(atlas.clusters), kind="stable"):
-        point, text = atlas.points[atlas.medoid_rows[at]], clip(" ".join(atlas.medoid_names[at][:2]), 20)
+    for at in np.argsort(-np.bincount(corpus_map.clusters), kind="stable"):
+        point, text = (
+            corpus_map.points[corpus_map.medoid_rows[at]],
+            clip(" ".join(corpus_map.medoid_names[at][:2]), 20),
+        )
         x, y = (point - (left, bottom)) * scale + (0, 13)
         width = 6.2 * len(text)
         inside = width / 2 < x < _SIZE[0] - width / 2 and 14 < y < _SIZE[1] - 8
@@ -135,16 +138,16 @@ def _labels(atlas: Atlas, view: Box, here: Floats) -> list[dict[str, object]]:
     return labels
 
 
-def _thumbnails(atlas: Atlas, view: Box, here: Floats) -> list[dict[str, object]]:
+def _thumbnails(corpus_map: CorpusMap, view: Box, here: Floats) -> list[dict[str, object]]:
     """Show the medoids of the largest clusters in view as their pictures, as many as fit."""
-    if atlas.clusters is None:
+    if corpus_map.clusters is None:
         return []
     corner, span = np.array(view[::2]), np.array(view[1::2]) - view[::2]
     size = _THUMBNAIL * span / _SCENES_SIZE
-    training, medoids = atlas.fit.model.fitted.training.pages, list(atlas.fit.names)
+    training, medoids = corpus_map.fit.model.fitted.training.pages, list(corpus_map.fit.names)
     taken, images = list(here), []
-    for at in np.argsort(-np.bincount(atlas.clusters), kind="stable"):
-        point = atlas.points[atlas.medoid_rows[at]]
+    for at in np.argsort(-np.bincount(corpus_map.clusters), kind="stable"):
+        point = corpus_map.points[corpus_map.medoid_rows[at]]
         inside = (np.abs(point - corner - span / 2) < (span - size) / 2).all()
         if inside and (np.abs(taken - point) > 1.05 * size).any(axis=1).all():
             taken.append(point)
@@ -224,6 +227,6 @@ def neighbours_card(fit: Fit, reading: Reading, selected: int | None) -> Markup:
         if fit.names
         else "Nearest training pages"
         if kind.text
-        else kind.say("Nearest pages")
+        else kind.say("Nearest {pages}")
     )
     return join(el("h3", heading, el("small", "distance")), rows)

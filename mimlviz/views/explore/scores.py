@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from mimlviz.ui.frame import Frame
 from mimlviz.ui.html import clip, el, join, signed
 from mimlviz.ui.widgets import Card, Plot, Search, box
 from mimlviz.views.controls import controls
@@ -15,7 +14,7 @@ _N_FOUND = 60
 
 
 class ScoresPanel(Panel):
-    def __init__(self, session: Session, frame: Frame) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session, "scores")
         self._about = Card(session, "mv-about")
         self._bars = Plot(session, "mv-bars", "")
@@ -33,8 +32,8 @@ class ScoresPanel(Panel):
             self._veiled(self._about, self._bars),
             controls(session, "gamma", "C"),
             self._why,
-            frame.shell,
-            frame.banner,
+            session.frame.shell,
+            session.frame.banner,
         ]
         session.watch(self._draw_words, "study")
         session.watch(self._draw, "reading", "tag")
@@ -47,9 +46,9 @@ class ScoresPanel(Panel):
 
     def _draw_words(self) -> None:
         say, numbered = self._session.say, self._session.study.kind.text
-        self._title.show(heading(say("Which tags?"), 3 if numbered else None))
-        self._search.placeholder = say("Find a tag…")
-        self._bars.label = say("A score for each tag. The arrow keys choose the tag to explain.")
+        self._title.show(heading(say("Which {tags}?"), 3 if numbered else None))
+        self._search.placeholder = say("Find a {tag}…")
+        self._bars.label = say("A score for each {tag}. The arrow keys choose the {tag} to explain.")
 
     def _find(self, query: str) -> list[tuple[Any, str, str]]:
         if (reading := self._state.reading) is None:

@@ -124,7 +124,7 @@ def bars_figure(reading: Reading, selected: int | None) -> Figure:
 
 
 def bars_key(reading: Reading) -> Markup:
-    true = reading.model.settings.kind.say("true tag")
+    true = reading.model.settings.kind.say("true {tag}")
     return key(("bar", "chosen"), *([("dot", true)] if reading.page.tags else []))
 
 
@@ -145,7 +145,7 @@ def _pieces(reading: Reading, evidence: Sequence[Evidence], score: float) -> Mar
     if not evidence:
         return el(
             "p.mv-hint",
-            kind.say("This method supplies no working to draw: its score does not split by section."),
+            kind.say("This method supplies no working to draw: its score does not split by {section}."),
         )
     order = sorted(range(len(evidence)), key=lambda at: -abs(evidence[at].share))[:_N_PIECES]
     reach = abs(evidence[order[0]].share) or 1
@@ -164,7 +164,7 @@ def _pieces(reading: Reading, evidence: Sequence[Evidence], score: float) -> Mar
         )
     if not additive:
         return join(
-            el("p.mv-hint", kind.say("What a section adds: the score, less the score without it")), rows
+            el("p.mv-hint", kind.say("What each {section} adds: the score, less the score without it")), rows
         )
     shown, total = sum(evidence[at].share for at in order), sum(piece.share for piece in evidence)
     rest = (
@@ -178,7 +178,7 @@ def _pulls(reading: Reading, tag: int) -> Markup | None:
     if sides is None:
         return None
     pages, kind = reading.model.fitted.training.pages, reading.model.settings.kind
-    first = "Training pages that pull for" if kind.text else kind.say("Pages that pull for")
+    first = "Training pages that pull for" if kind.text else kind.say("{Pages} that pull for")
     columns = [
         el(
             "div",

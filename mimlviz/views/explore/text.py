@@ -6,7 +6,6 @@ import ipywidgets as w
 
 from mimlviz.core.errors import InputError
 from mimlviz.core.records import Page
-from mimlviz.ui.frame import Frame
 from mimlviz.ui.html import button, clip, el, flag, join, signed, title_of
 from mimlviz.ui.widgets import Card, PageText, Search, box, set_class
 from mimlviz.views.panel import Panel
@@ -15,9 +14,9 @@ from mimlviz.views.session import Session
 MAX_PASTED = 200_000  # characters
 ROLES = {
     "training": "trained on: its scores flatter",
-    "validation": "not trained on: validation page",
-    "test": "not trained on: test page",
-    "untagged": "not trained on: it has no tags",
+    "validation": "not trained on: validation {page}",
+    "test": "not trained on: test {page}",
+    "untagged": "not trained on: it has no {tags}",
     "new": "not trained on: new text",
 }
 _N_FOUND = 12
@@ -25,7 +24,7 @@ _LIT_SHARE = 0.4  # of the strongest section's
 
 
 class TextPanel(Panel):
-    def __init__(self, session: Session, frame: Frame) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session, "page")
         self._last_row = 0
         self._pasting = False
@@ -44,8 +43,8 @@ class TextPanel(Panel):
             self._paste,
             self._title,
             self._text,
-            frame.shell,
-            frame.banner,
+            session.frame.shell,
+            session.frame.banner,
         ]
         session.watch(self._draw_page, "page")
         session.watch(self._draw_marks, "cutting", "gap", "section", "evidence", "fresh", "asked_tag")

@@ -1,7 +1,6 @@
 """The valleys panel: where does the topic change?"""
 
 from mimlviz.core.plugins import part_name
-from mimlviz.ui.frame import Frame
 from mimlviz.ui.html import el, join
 from mimlviz.ui.widgets import Card, Plot
 from mimlviz.views.controls import controls
@@ -18,7 +17,7 @@ _OTHER_CUTS = {
 
 
 class ValleysPanel(Panel):
-    def __init__(self, session: Session, frame: Frame) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session, "valleys")
         self._pinned: int | None = None
         self._head = Card(session, "mv-head")
@@ -31,7 +30,15 @@ class ValleysPanel(Panel):
         self._working = Card(session, "mv-equations")
         self._note = Card(session, "mv-note")
         tuning = controls(session, "window", "cutoff", "depth")
-        self.children = [self._head, self._plot, self._working, self._note, tuning, frame.shell, frame.banner]
+        self.children = [
+            self._head,
+            self._plot,
+            self._working,
+            self._note,
+            tuning,
+            session.frame.shell,
+            session.frame.banner,
+        ]
         self._drawn: object = None
         session.watch(self._draw, "cutting", "gap", "section")
 

@@ -42,11 +42,9 @@ def report_page(study: Study, settings: Settings) -> str:
     *_, board = rank_methods(study, settings)
     corpus, split = study.corpus, study.split
     about = (
-        study.kind.say(
-            f"{count(len(study.pages), 'page')}: {len(split.training):,} to train on and "
-            f"{len(split.validation):,} to score by. The {count(len(split.test), 'test page')} play no part. "
-        )
-        + f"Settings: {describe_settings(settings)}."
+        f"{count(len(study.pages), study.kind.page)}: {len(split.training):,} to train on and "
+        f"{len(split.validation):,} to score by. The {count(len(split.test), 'test ' + study.kind.page)} "
+        f"play no part. Settings: {describe_settings(settings)}."
     )
     head = el(
         "header",
@@ -55,7 +53,7 @@ def report_page(study: Study, settings: Settings) -> str:
         bool(corpus.note) and el("span.mv-role.mv-role-training", corpus.note),
     )
     shown = study.showcases(N_PAGES) if study.kind.text else []  # pictures may not be ours to hand round
-    pages = [_explained(study, settings, row) for row in tracked("Explaining pages", shown)]
+    pages = [_explained(study, settings, row) for row in tracked(study.kind.say("Explaining {pages}"), shown)]
     intro = el(
         "p",
         "Held-out pages, chosen by their length and shape rather than by how well they are tagged. "
@@ -145,7 +143,7 @@ def _comparison(study: Study, board: Leaderboard) -> Markup:
             el("div.mv.mv-panel.mv-figures", figures),
             el(
                 "div.mv.mv-panel.mv-per-tag",
-                el("h2", entry.name + study.kind.say(", tag by tag")),
+                el("h2", entry.name + study.kind.say(", {tag} by {tag}")),
                 el("div.mv-scroll", tag_table(records, first, study.kind)),
             ),
             el("div.mv.mv-panel.mv-errors", details),

@@ -8,8 +8,8 @@ from markupsafe import Markup
 from mimlviz.bags.instances import bag_of
 from mimlviz.bags.sbn import NEIGHBOURS
 from mimlviz.core.arrays import Floats, dense
+from mimlviz.core.kinds import Kind
 from mimlviz.core.records import Page
-from mimlviz.core.settings import Kind
 from mimlviz.study.page import Reading
 from mimlviz.study.scenes import Blunder
 from mimlviz.ui.html import badge, button, clip, count, el, flag, join, key, signed, title_of
@@ -111,9 +111,9 @@ def _listed(values: Floats, kind: Kind) -> Markup:
 def carriers_card(reading: Reading, tags: Sequence[int], shares: Floats, selected: str | None) -> Markup:
     """A cell per instance for each tag, all on one scale. The one that adds most is ringed."""
     kind = reading.model.settings.kind
-    heading = el("h3", kind.say("Which sections carry each tag?"))
+    heading = el("h3", kind.say("Which {sections} carry each {tag}?"))
     if not shares.size:
-        return join(heading, el("p.mv-hint", kind.say("This score does not split by section.")))
+        return join(heading, el("p.mv-hint", kind.say("This score does not split by {section}.")))
     reach = np.abs(shares).max() or 1
     faint = 0.1 * reach
 
@@ -171,7 +171,7 @@ def gallery_card(
         )
         for blunder in found[:_N_BLUNDERS]
     ]
-    note = kind.say(f"top tag ✗ on {len(found):,} of {count(n_scored, 'validation page')}")
+    note = f"top {kind.tag} ✗ on {len(found):,} of " + count(n_scored, f"validation {kind.page}")
     return join(
         el("div.mv-head", el("h2", "Worst mistakes"), el("small.mv-clip", note)),
         el("div.mv-blunders", tiles, data_keeps_scroll=""),

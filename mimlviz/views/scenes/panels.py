@@ -12,7 +12,7 @@ from mimlviz.study.scenes import blunders, carriers, feature_ranges, photo_page
 from mimlviz.ui.assets import asset
 from mimlviz.ui.html import button, clip, el, join, title_of
 from mimlviz.ui.widgets import Card, Part, Search, box, set_class
-from mimlviz.views.datasets import Shelf
+from mimlviz.views.datasets import Datasets
 from mimlviz.views.panel import Panel
 from mimlviz.views.scenes.cards import carriers_card, gallery_card, picture_card, rows_card, values_card
 from mimlviz.views.session import Session
@@ -38,9 +38,9 @@ class PhotoDrop(Part):
 
 
 class BagPanel(Panel):
-    def __init__(self, session: Session, shelf: Shelf) -> None:
+    def __init__(self, session: Session, datasets: Datasets) -> None:
         super().__init__(session, "bag")
-        self._shelf = shelf
+        self._datasets = datasets
         self._last_row = 0
         self._ranges: tuple[Floats, Floats] | None = None
         search = Search(session, "Find by name or class…", self._find, self._open)
@@ -95,7 +95,7 @@ class BagPanel(Panel):
         if state.row is not None:
             self._last_row, place = state.row, f"{state.row + 1:,} of {len(study.pages):,}"
         about = " · ".join(filter(None, [place, clip(", ".join(page.tags), 120)]))
-        offer = study.kind.section == "digit" and not self._shelf.has_scenes and not in_class()
+        offer = study.kind.section == "digit" and not self._datasets.has_scenes and not in_class()
         self._title.show(
             join(
                 el("div.mv-head", el("h2.mv-clip", title_of(page)), el("small.mv-clip", about, title=about)),

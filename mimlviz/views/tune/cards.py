@@ -14,8 +14,8 @@ from mimlviz.ui.pictures import thumb
 from mimlviz.ui.setting_text import describe_settings, differences
 
 EXPLANATIONS = {
-    "average_precision": "1 when every true tag ranks above every false one",
-    "precision_at_1": "the share of pages whose top tag is right",
+    "average_precision": "1 when every true {tag} ranks above every false one",
+    "precision_at_1": "the share of {pages} whose top {tag} is right",
 }
 _N_CHANGES = 40
 
@@ -36,11 +36,14 @@ def in_words(gain: Estimate) -> str:
 
 def verdict(comparison: Comparison) -> tuple[str, str]:
     """A word on the change in average precision, and its reason."""
-    gain, pages = comparison.differences["average_precision"], count(len(comparison.new.rows), "page")
+    kind = comparison.new.settings.kind
+    gain, pages = comparison.differences["average_precision"], count(len(comparison.new.rows), kind.page)
     if same_trial(comparison.new.settings, comparison.old.settings):
-        return "Nothing has changed.", "Move a setting, and it is compared with the pin, page by page."
+        return "Nothing has changed.", kind.say(
+            "Move a setting, and it is compared with the pin, {page} by {page}."
+        )
     if not gain.n_nonzero:
-        return "No difference.", f"All {pages} rank their true tags as before."
+        return "No difference.", kind.say("All {these} rank their true {tags} as before.", these=pages)
     if not gain.sign:
         return "Within noise.", f"On {pages}, chance alone could move average precision this much."
     return (
@@ -80,7 +83,7 @@ def comparison_card(comparison: Comparison) -> Markup:
             el("b.mv-clip", differences(new.settings, old.settings) or "the same"),
         ),
         el("table.mv-table.mv-paired", el("thead", head), el("tbody", rows)),
-        el("p.mv-verdict", el(f"b.{tone}", word), " ", new.settings.kind.say(reason), role="status"),
+        el("p.mv-verdict", el(f"b.{tone}", word), " ", reason, role="status"),
     )
 
 
@@ -106,7 +109,7 @@ def changes_card(comparison: Comparison, pages: Sequence[Page]) -> Markup:
         ]
         return el(
             "div.mv-list",
-            el("h3", f"{kind.say(count(len(listed), noun))} {'better' if sign > 0 else 'worse'}"),
+            el("h3", f"{count(len(listed), getattr(kind, noun))} {'better' if sign > 0 else 'worse'}"),
             el("div.mv-scroll", rows),
         )
 
@@ -145,15 +148,16 @@ def history_card(tried: Sequence[Outcome], now: Settings, pinned: Settings | Non
 
 def final_card(n_pages: int, looks: Sequence[Outcome], now: Settings) -> Markup:
     """`looks` holds every test score that the user has asked for."""
+    test_page = f"test {now.kind.page}"
     shown = next((outcome for outcome in looks if same_trial(outcome.settings, now)), None)
     if shown is None:
         used = (
             f"You have seen them under {count(len(looks), 'other setting')}; each look makes them less fair."
         )
-        hint = f"{count(n_pages, 'test page')} have no part in this. " + (
+        hint = f"{count(n_pages, test_page)} have no part in this. " + (
             used if looks else "Ask when you have finished tuning."
         )
-        return join(button("mv-button", "final", None, "Final score"), el("p.mv-hint", now.kind.say(hint)))
+        return join(button("mv-button", "final", None, "Final score"), el("p.mv-hint", hint))
     values = {name: estimate(shown.per_page[measure]) for measure, name in MEASURES.items()}
     figures = [
         el("p", name, " ", el("b", f"{v.mean:.3f}"), el("small", f" {v.low:.3f} to {v.high:.3f}"))
@@ -165,7 +169,7 @@ def final_card(n_pages: int, looks: Sequence[Outcome], now: Settings) -> Markup:
             "p",
             el("b", "Final score"),
             el("br"),
-            el("small", now.kind.say(f"{count(len(shown.rows), 'test page')}{look}")),
+            el("small", count(len(shown.rows), test_page) + look),
         ),
         el("div", figures),
     )

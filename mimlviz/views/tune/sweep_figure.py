@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from mimlviz.core.settings import SETTINGS
 from mimlviz.evaluation.comparison import estimate
 from mimlviz.study.sweep import Cell, Sweep
-from mimlviz.ui.setting_text import KNOBS, show_value
+from mimlviz.ui.setting_text import show_value
 from mimlviz.ui.theme import BAD, GOOD, INK, RAMP, Figure, Trace, axis, figure, plain, scatter
 
 _MEASURE = "average_precision"
@@ -13,7 +14,7 @@ _MEASURE = "average_precision"
 def _axis(name: str, values: Any) -> dict[str, Any]:
     labels = [plain(show_value(name, value)) for value in values]
     return axis(
-        KNOBS[name].label,
+        SETTINGS[name].label,
         tickvals=list(range(len(values))),
         ticktext=labels,
         range=[-0.5, len(values) - 0.5],
@@ -33,7 +34,7 @@ def _curve(sweep: Sweep, now: Cell | None) -> Figure:
         scatter(
             list(done),
             [value.mean for value in done.values()],
-            "lines+markers" if KNOBS[name].ordered else "markers",
+            "lines+markers" if SETTINGS[name].ordered else "markers",
             name="sweep",
             line={"color": GOOD, "width": 2},
             marker={"size": 10, "color": GOOD},

@@ -8,10 +8,9 @@ from typing import Any
 import ipywidgets as w
 
 from mimlviz.core.plugins import part_key
-from mimlviz.core.settings import Settings
+from mimlviz.core.settings import SETTINGS, Settings
 from mimlviz.study.sweep import Sweep, run_sweep
 from mimlviz.ui.html import button, el, join
-from mimlviz.ui.setting_text import KNOBS
 from mimlviz.ui.widgets import Card, Plot, box, set_class
 from mimlviz.ui.worker import Publish
 from mimlviz.views.session import Session
@@ -36,9 +35,9 @@ _SWEPT = (
 
 def _values(name: str, settings: Settings) -> Sequence[Any]:
     """The setting's usual values, and the one in force."""
-    knob, now = KNOBS[name], settings.resolved()[name]
-    values = list(knob.sweep or knob.values)
-    return values if part_key(now) in map(part_key, values) else knob.arranged([*values, now])
+    setting, now = SETTINGS[name], settings.resolved()[name]
+    values = list(setting.sweep or setting.values)
+    return values if part_key(now) in map(part_key, values) else setting.arranged([*values, now])
 
 
 class SweepTool(w.Box):  # type: ignore[misc]
@@ -115,7 +114,7 @@ class SweepTool(w.Box):  # type: ignore[misc]
             return
         self._offered, self._listing = offered, True
         for menu, first in zip(self._menus, ([], [(_NOTHING, _NOTHING)]), strict=True):
-            kept, options = menu.value, [*first, *((KNOBS[name].label, name) for name in offered)]
+            kept, options = menu.value, [*first, *((SETTINGS[name].label, name) for name in offered)]
             menu.options = options
             menu.value = kept if kept in offered else options[0][1] if options else None
         self._listing = False
@@ -141,9 +140,7 @@ class SweepTool(w.Box):  # type: ignore[misc]
         )
         self._action.show(button("mv-button", "cancel", None, "Cancel") if running else start)
         if running:
-            note = join(
-                el("progress", value=f"{running[1]:.2f}"), el("span.mv-clip", self._session.say(running[0]))
-            )
+            note = join(el("progress", value=f"{running[1]:.2f}"), el("span.mv-clip", running[0]))
         elif sweep is None:
             note = el(
                 "span",

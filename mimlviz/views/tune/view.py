@@ -1,16 +1,19 @@
 """The Tune view: every setting, and whether the last move helped."""
 
 from collections.abc import Callable
+from typing import get_args
 
 import ipywidgets as w
 
-from mimlviz.core.settings import Kind
+from mimlviz.core.kinds import Kind
+from mimlviz.core.settings import Step, of_step
 from mimlviz.evaluation.comparison import compare
 from mimlviz.study.sweep import same_trial
 from mimlviz.ui.html import button, el, flag, join
 from mimlviz.ui.widgets import Card, box, set_class
 from mimlviz.ui.worker import Publish
 from mimlviz.views.controls import Control
+from mimlviz.views.datasets import Datasets
 from mimlviz.views.panel import Panel, heading
 from mimlviz.views.session import Session
 from mimlviz.views.tune.cards import changes_card, comparison_card, final_card, history_card
@@ -18,11 +21,6 @@ from mimlviz.views.tune.export_panel import ExportTool
 from mimlviz.views.tune.segmenters_panel import PLACE, SegmentersTool
 from mimlviz.views.tune.sweep_panel import SweepTool
 
-_GROUPS = (
-    ("language", "segmenter", "window", "depth", "cutoff"),
-    ("n_terms", "distance", "n_medoids", "random_state"),
-    ("gamma", "C", "min_tag_pages"),
-)
 TOOLS: dict[str, Callable[[Session], w.Widget]] = {
     "Sweep": SweepTool,
     "Does the cutting matter?": SegmentersTool,
@@ -35,8 +33,8 @@ def tools_for(kind: Kind) -> dict[int, str]:
     return {at: name for at, name in enumerate(TOOLS) if kind.text or at != PLACE}
 
 
-def tune_view(session: Session) -> w.Box:
-    groups = [box("mv-group", *(Control(session, name) for name in names)) for names in _GROUPS]
+def tune_view(session: Session, datasets: Datasets) -> w.Box:
+    groups = [box("mv-group", *(Control(session, name) for name in of_step(step))) for step in get_args(Step)]
     reset = Card(session, "mv-head").on(reset=lambda _: session.change(session.state.settings.reset()))
     reset.show(join(heading("Settings"), button("mv-button", "reset", None, "↺ Defaults")))
     settings = box("mv mv-panel mv-settings", reset, *groups)
@@ -136,7 +134,7 @@ class VerdictPanel(Panel):
             earlier = [look for look in state.looks if not same_trial(look.settings, settings)]
             publish(lambda: self._session.update(looks=[*earlier, outcome]) if state.study is study else None)
 
-        self._tester.submit(job, "Scoring the test pages")
+        self._tester.submit(job, self._session.say("Scoring the test {pages}"))
 
     def _draw_final(self) -> None:
         state = self._state

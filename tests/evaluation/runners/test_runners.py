@@ -39,10 +39,10 @@ def test_joblibs_configuration_is_followed(sample):
 
 def test_a_worker_keeps_only_the_latest_data():
     first, *later = (Trials([len], [""], None, lambda n=n: [0] * n) for n in range(MOST_KEPT + 1))
-    assert first.parcel(0, with_data=True).run() == first.parcel(0, with_data=False).run() == 0
-    assert [trials.parcel(0, with_data=True).run() for trials in later] == list(range(1, MOST_KEPT + 1))
+    assert first.packed(0, with_data=True).run() == first.packed(0, with_data=False).run() == 0
+    assert [trials.packed(0, with_data=True).run() for trials in later] == list(range(1, MOST_KEPT + 1))
     with pytest.raises(NotKept):
-        first.parcel(0, with_data=False).run()
+        first.packed(0, with_data=False).run()
 
 
 def test_a_scheduler_without_the_extra_is_refused(run, monkeypatch):

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 import mimlviz
 from mimlviz import Corpus, InputError, Page
-from mimlviz.core.settings import RECIPES
+from mimlviz.core.registry import TEXT_METHODS
 from mimlviz.ui.widgets import Plot, descendants
 from mimlviz.ui.worker import Worker
 
@@ -71,7 +71,7 @@ def test_clicking_a_section_finds_it_on_the_curve(view):
     assert outline["x"][0] - outline["width"][0] / 2 == text.marks["boundaries"][0]
 
 
-@pytest.mark.parametrize("method", RECIPES)
+@pytest.mark.parametrize("method", TEXT_METHODS)
 def test_every_method_shows_its_taggers_scores_in_valid_figures(view, method):
     find(view, "mv-method").value = method
     fresh = mimlviz.Tagger(method=method).fit(training_pages(view)).suggest(view.page, top=10)

@@ -23,7 +23,8 @@ from sklearn.preprocessing import MinMaxScaler
 
 import mimlviz
 from mimlviz import BagSet, InputError, cli
-from mimlviz.core.settings import BAG_RECIPES, Settings
+from mimlviz.core.registry import BAG_METHODS
+from mimlviz.core.settings import Settings
 from mimlviz.data.sets.catalogue import PUBLIC_SETS, Source, is_fetched
 from mimlviz.study.export import as_python
 from mimlviz.study.study import Study
@@ -176,7 +177,7 @@ def test_the_digit_itself_carries_its_class_and_the_shares_add_up(method):
 @pytest.mark.parametrize(
     ("data", "method"),
     [
-        *((PAINT, method) for method in BAG_RECIPES),
+        *((PAINT, method) for method in BAG_METHODS),
         *((ragged(form), m) for form in (np.asarray, sparse.csr_array) for m in ("section-svm", "mimlsvm")),
         (ragged(sparse.csr_array), "ml-knn"),
         (ragged(), mimlviz.MIMLSVM(distance="average")),

@@ -10,7 +10,7 @@ from driving import click, find, go_to, text_of, trace
 from sklearn.base import BaseEstimator
 
 import mimlviz
-from mimlviz.core.settings import RECIPES
+from mimlviz.core.registry import TEXT_METHODS
 from mimlviz.ui.widgets import Plot, descendants
 
 
@@ -145,7 +145,7 @@ def test_compare_ranks_every_method_and_leads_to_a_mistake(view):
     view.settings = {"n_terms": 30}
     compare = go_to(view, "Compare")
     board = text_of(find(compare, "mv-ranking"))
-    assert all(name in board for name in RECIPES)
+    assert all(name in board for name in TEXT_METHODS)
     assert f"mimlsvm as tuned{measured(view, n_terms=30):.3f}" in board
     assert f"ml-knn baseline{measured(view, method='ml-knn'):.3f}" in board
     find(compare, "mv-standings").act("method", "mimlsvm-paper")

@@ -1,0 +1,57 @@
+"""What data says of itself: whether it is text, and what its parts are called."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from mimlviz.core.registry import BAG_METHODS, TEXT_METHODS
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of data: what its pages, sections and tags are called, and the methods that suit it."""
+
+    page: str
+    section: str
+    tag: str
+    methods: Mapping[str, str] = field(default_factory=lambda: BAG_METHODS, repr=False)
+    text: bool = False
+    pictured: bool = False
+
+    @property
+    def view(self) -> str:
+        """The view that shows one page."""
+        return "Explore" if self.text else "Scenes"
+
+    def say(self, template: str, **values: object) -> str:
+        """Fill in one of our own sentences. Users' words go in `values`, never in the template.
+
+        >>> BAGS.say("{Tags} of {n} {tagged} {pages}, {section} by {section}", n=3)
+        'Classes of 3 labelled bags, instance by instance'
+        """
+        return template.format_map(self._words | values)
+
+    @cached_property
+    def _words(self) -> dict[str, object]:
+        words = {"page": self.page, "section": self.section, "tag": self.tag}
+        words |= {f"{name}s": plural(word) for name, word in words.items()}
+        words["tagged"] = "tagged" if self.text else "labelled"
+        return {**words, **{name.capitalize(): word.capitalize() for name, word in words.items()}}
+
+
+def plural(noun: str) -> str:
+    return noun + ("es" if noun.endswith(("ch", "s")) else "s")
+
+
+def count(n: int, noun: str) -> str:
+    """
+    >>> count(1, "page"), count(2000, "patch")
+    ('1 page', '2,000 patches')
+    """
+    return f"{n:,} {noun if n == 1 else plural(noun)}"
+
+
+TEXT = Kind("page", "section", "tag", TEXT_METHODS, text=True)
+BAGS = Kind("bag", "instance", "class")
+PICTURES = Kind("picture", "patch", "class", pictured=True)
+DIGITS = Kind("picture", "digit", "class", pictured=True)

@@ -1,0 +1,53 @@
+"""The methods by name, and what each says of itself.
+
+A line names a class in `methods/` as an entry point does. It is imported when it is first used, so that
+naming or listing methods loads no learner.
+"""
+
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import Any, ClassVar
+
+TEXT_METHODS = {
+    "section-svm": "mimlviz.methods.weighted_sections:WeightedSections",
+    "mimlsvm": "mimlviz.methods.medoid_bags:MedoidBags",
+    "mimlsvm-paper": "mimlviz.methods.medoid_bags:PaperMedoidBags",
+    "mimlboost": "mimlviz.methods.boosted_sections:BoostedSections",
+    "page-svm": "mimlviz.methods.page_svm:PageSVM",
+    "binary-relevance": "mimlviz.methods.baselines:BayesPerTag",
+    "label-powerset": "mimlviz.methods.baselines:BayesPerSet",
+    "ml-knn": "mimlviz.methods.baselines:Neighbours",
+    "popular": "mimlviz.methods.baselines:Popular",
+}
+BAG_METHODS = {
+    "section-svm": "mimlviz.methods.on_bags:MeanKernel",
+    "mimlsvm": "mimlviz.methods.on_bags:Medoids",
+    "mimlboost": "mimlviz.methods.on_bags:Boosted",
+    "mlsvm": "mimlviz.methods.on_bags:JoinedSVM",
+    "adaboost-mh": "mimlviz.methods.on_bags:JoinedStumps",
+    "binary-relevance": "mimlviz.methods.on_bags:PooledPerClass",
+    "label-powerset": "mimlviz.methods.on_bags:PooledPerSet",
+    "ml-knn": "mimlviz.methods.on_bags:PooledNeighbours",
+    "popular": "mimlviz.methods.on_bags:Commonest",
+}
+DEFAULT_METHOD = "section-svm"  # for tagging; the dashboard opens on the papers' own, mimlsvm
+OWN_ON_TEXT, OWN_ON_BAGS = "mimlviz.methods.own:OwnEstimator", "mimlviz.methods.on_bags:OwnOnBags"
+
+
+class Recipe:
+    """How a method wants its data read, and which settings it takes. `methods.base.Method` adds the rest."""
+
+    summary: ClassVar[str]
+    #: Of the settings that belong to a method, it uses those that it has a default for.
+    defaults: ClassVar[Mapping[str, Any]] = {}
+    cuts: ClassVar[bool] = True  # whether it learns from sections rather than whole pages
+    log_tf: ClassVar[bool] = True
+    titles: ClassVar[bool] = False  # whether titles count towards the vocabulary
+    seeded: ClassVar[bool] = False
+    standardised: ClassVar[bool] = False  # whether bags' features get equal variances, not a range of 0 to 1
+    one_size: ClassVar[bool] = False  # whether all bags must have the same number of instances
+
+
+def recipe_at(entry: str) -> type[Recipe]:
+    recipe: type[Recipe] = resolve_name(entry)
+    return recipe
