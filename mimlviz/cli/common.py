@@ -5,19 +5,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
 
-from mimlviz.core.bagset import BagSet
 from mimlviz.core.errors import InputError
 from mimlviz.core.progress import listening
 from mimlviz.core.records import Corpus, pages_only
 from mimlviz.core.settings import TEXT, Kind, read_settings
 from mimlviz.data import load
-from mimlviz.data.fetch.bookmark_pages import fetch_pages
+
+if TYPE_CHECKING:
+    from mimlviz.core.bagset import BagSet
 
 Data = Annotated[
     str,
@@ -40,7 +39,9 @@ def spare(output: Path, *inputs: str | Path | None) -> None:
             raise InputError(f"That would overwrite its own data, {path}. Name another file.")
 
 
-def loaded(data: str, fetch: bool, allow_private: bool, **columns: str | None) -> Corpus | BagSet:
+def loaded(data: str, fetch: bool, allow_private: bool, **columns: str | None) -> "Corpus | BagSet":
+    from mimlviz.data.fetch.bookmark_pages import fetch_pages
+
     if allow_private and not fetch:
         raise InputError("--allow-private has no effect without --fetch.")
     with progress():
@@ -50,7 +51,7 @@ def loaded(data: str, fetch: bool, allow_private: bool, **columns: str | None) -
 
 def read(
     data: str, fetch: bool = False, allow_private: bool = False, **columns: str | None
-) -> Corpus | BagSet:
+) -> "Corpus | BagSet":
     """Load the data, and say what the user should know of it."""
     corpus = loaded(data, fetch, allow_private, **columns)
     for entry in corpus.skipped[:10]:
@@ -59,7 +60,7 @@ def read(
         say(f"Skipped {len(corpus.skipped) - 10:,} more. `mimlviz inspect` lists them.")
     if isinstance(corpus, Corpus) and corpus.format == "bookmarks" and not fetch:
         say("Only the bookmarks' titles and notes are read. Fetching their pages gives more to learn from.")
-    if corpus.note and isinstance(corpus, BagSet):
+    if corpus.note and not isinstance(corpus, Corpus):
         say(f"{corpus.name}: {corpus.note}")
     elif corpus.note:
         say(f"These pages are {corpus.note}; scores on them say nothing about real pages.")
@@ -79,6 +80,9 @@ def say(message: str) -> None:
 @contextmanager
 def progress(kind: Kind = TEXT) -> Iterator[None]:
     """A bar on a terminal; elsewhere, a line for each main step."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
     console = Console(stderr=True)
     said = set()
     columns = BarColumn(), TextColumn("{task.description}", markup=False)

@@ -1,16 +1,16 @@
 """`mimlviz inspect`: what was read, and what was not."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mimlviz.cli.common import AllowPrivate, Data, Fetch, Field, loaded, printable
-from mimlviz.core.bagset import BagSet
 from mimlviz.core.records import Corpus
-from mimlviz.data.bagsets.bag_pages import kind_of
-from mimlviz.study import inspection
 from mimlviz.ui.html import count
+
+if TYPE_CHECKING:
+    from mimlviz.core.bagset import BagSet
 
 _SHOWN = 20  # lines of a list
 
@@ -30,7 +30,10 @@ def inspect(
         print(printable(line))
 
 
-def _lines(data: Corpus | BagSet, most: int | None) -> Iterator[str]:
+def _lines(data: "Corpus | BagSet", most: int | None) -> Iterator[str]:
+    from mimlviz.data.bagsets.bag_pages import kind_of
+    from mimlviz.study import inspection
+
     found, kind = inspection.inspect(data), kind_of(data)
 
     def section(heading: str, lines: Sequence[str]) -> Iterator[str]:
@@ -47,7 +50,7 @@ def _lines(data: Corpus | BagSet, most: int | None) -> Iterator[str]:
     )
     if data.note:
         yield f"Note: {data.note}"
-    if isinstance(data, BagSet):
+    if not isinstance(data, Corpus):
         sizes = [bag.shape[0] for bag in data.bags]
         features = count(data.bags[0].shape[1], "feature")
         yield f"{count(sum(sizes), 'instance')} of {features}, from {min(sizes):,} to {max(sizes):,} in a bag"

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from mimlviz.core.arrays import Bools
-from mimlviz.core.bagset import BagSet
 from mimlviz.core.errors import InputError, Skipped
+
+if TYPE_CHECKING:  # reading pages needs neither NumPy nor SciPy
+    from mimlviz.core.arrays import Bools
+    from mimlviz.core.bagset import BagSet
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
@@ -128,8 +128,8 @@ def _harmonised(pages: list[Page]) -> tuple[Page, ...]:
     return tuple(pages)
 
 
-def pages_only(data: Corpus | BagSet) -> Corpus:
-    if isinstance(data, BagSet):
+def pages_only(data: "Corpus | BagSet") -> Corpus:
+    if not isinstance(data, Corpus):
         raise InputError(
             f"{data.name!r} holds bags of numbers, and this needs pages of text. "
             "In Python, give its .bags and .labels to a learner such as mimlviz.MIMLBoost."
@@ -137,8 +137,10 @@ def pages_only(data: Corpus | BagSet) -> Corpus:
     return data
 
 
-def as_pages(items: Corpus | BagSet | Iterable[Page | str]) -> tuple[Page, ...]:
+def as_pages(items: "Corpus | BagSet | Iterable[Page | str]") -> tuple[Page, ...]:
     """Pages from a corpus, or from any mix of pages and texts."""
+    from mimlviz.core.bagset import BagSet
+
     if isinstance(items, Corpus | BagSet):
         return tuple(pages_only(items).pages)
     if isinstance(items, str) or not isinstance(items, Iterable):
@@ -161,8 +163,10 @@ def tags_of(pages: Iterable[Page], min_pages: int = 1) -> tuple[str, ...]:
     return tuple(sorted(tag for tag, count in counts.items() if count >= min_pages))
 
 
-def tag_matrix(pages: Sequence[Page], tags: Sequence[str]) -> Bools:
+def tag_matrix(pages: Sequence[Page], tags: Sequence[str]) -> "Bools":
     """Which of `tags` each page has, whatever its spelling of them."""
+    import numpy as np
+
     column = {tag.casefold(): at for at, tag in enumerate(tags)}
     matrix = np.zeros((len(pages), len(tags)), dtype=bool)
     for row, page in enumerate(pages):

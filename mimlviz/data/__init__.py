@@ -1,22 +1,45 @@
-"""Reading pages and bags."""
+"""Pages and bags from files, folders and DataFrames; the sets that have a name; and fetching.
+
+`load` is the way in, and `formats` is the table that leads from a file to its reader.
+"""
 
 import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
-from mimlviz.core.bagset import BagSet
 from mimlviz.core.errors import InputError
 from mimlviz.core.records import Corpus
 from mimlviz.data.formats import read_path
-from mimlviz.data.pages.frames import is_frame, read_frame
-from mimlviz.data.sets.catalogue import PUBLIC_SETS, checked_folder
-from mimlviz.data.sets.digits import read_digits
-from mimlviz.data.sets.sample import read_sample
-from mimlviz.data.sets.scene import read_scene
+from mimlviz.data.pages.fields import Named
+from mimlviz.data.sets.catalogue import PUBLIC_SETS, checked_folder, is_fetched
+
+if TYPE_CHECKING:
+    from mimlviz.core.bagset import BagSet
 
 MAX_INSTANCES = 20_000  # in one bag
+_EMBEDDED = {"sample": "sample:read_sample", "digits": "digits:read_digits"}
+SETS = (*_EMBEDDED, *PUBLIC_SETS)
+
+
+def is_at_hand(name: str) -> bool:
+    return name in _EMBEDDED or is_fetched(name)
+
+
+def holds_text(name: str) -> bool:
+    return PUBLIC_SETS[name].text if name in PUBLIC_SETS else name == "sample"
+
+
+def load_set(name: str, named: Named | None = None) -> "Corpus | BagSet":
+    """One of `SETS`, even where a file has that name."""
+    if name in _EMBEDDED:
+        found: Corpus | BagSet = resolve_name(f"mimlviz.data.sets.{_EMBEDDED[name]}")()
+        return found
+    entry, place = PUBLIC_SETS[name], checked_folder(name)
+    found = read_path(place if entry.whole_folder else place / entry.sources[0].file, named or {})
+    return found if found.name == name else replace(found, name=name)
 
 
 def source_of(data: str | os.PathLike[str]) -> str:
@@ -30,7 +53,7 @@ def load(
     text: str | None = None,
     title: str | None = None,
     tags: str | Sequence[str] | None = None,
-) -> Corpus | BagSet:
+) -> "Corpus | BagSet":
     """Read a file, a folder, a pandas DataFrame, "sample", "digits", or a set that `mimlviz fetch` has got.
 
     Texts give a Corpus: CSV, TSV, xlsx, JSON, JSON Lines, a WordPress or bookmark export, or Markdown, text
@@ -45,21 +68,16 @@ def load(
     'model-written and model-labelled'
     """
     named = {"text": text, "title": title, "tags": tags}
-    if is_frame(data):
+    if all(hasattr(data, name) for name in ("columns", "index", "items", "isna")):
+        from mimlviz.data.pages.frames import read_frame
+
         return read_frame(data, named)
     if not isinstance(data, str | os.PathLike):
         raise InputError(
             f'Give the path of a file or a folder, a DataFrame or "sample", not a {type(data).__name__}.'
         )
-    if data == "sample" and not Path(data).exists():
-        return read_sample()
-    if data == "digits" and not Path(data).exists():
-        return read_digits()
-    if isinstance(data, str) and data in PUBLIC_SETS and not Path(data).exists():
-        place = checked_folder(data)
-        if data == "scene":
-            return read_scene(place)
-        return replace(read_path(place / PUBLIC_SETS[data].sources[0].file, named), name=data)
+    if isinstance(data, str) and data in SETS and not Path(data).exists():
+        return load_set(data, named)
     if not str(data) or "\0" in str(data):
         raise InputError(f"{data!r} is not a path.")
     path = Path(os.path.expanduser(data))  # noqa: PTH111 - Path's own raises on a name such as ~$pages.jsonl
@@ -67,7 +85,7 @@ def load(
         found = read_path(path, named)
     except MemoryError:
         raise InputError(f"There is not enough memory to read {path}. Use a part of it.") from None
-    if isinstance(found, BagSet):
+    if not isinstance(found, Corpus):
         for name, bag in zip(found.ids, found.bags, strict=True):
             if bag.shape[0] > MAX_INSTANCES:
                 raise InputError(f"{path}: bag {name} has more than {MAX_INSTANCES:,} instances, the limit.")

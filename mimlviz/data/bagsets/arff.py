@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +13,9 @@ from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import report
 from mimlviz.data.bagsets.label_xml import label_names
 from mimlviz.data.files.reading import Contents, name_of, naming
+from mimlviz.data.pages.fields import Named
 from mimlviz.data.tables.delimited import Column
-from mimlviz.data.tables.labels import Tags, named_columns, read_labels
+from mimlviz.data.tables.labels import named_columns, read_labels
 
 _QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\S.*)", re.IGNORECASE)
@@ -32,20 +32,14 @@ class _Header:
     width: int
 
 
-def is_arff(contents: Contents) -> bool:
-    lines = (line.strip().lower() for line in islice(contents.lines(), 10_000))
-    return next((line for line in lines if line and line[:1] != b"%"), b"").startswith(b"@relation")
-
-
-def read_arff(path: Path, contents: Contents, tags: Tags) -> BagSet:
-    """The labels are the attributes that `tags` names, or else that the XML file beside it lists."""
+def read_arff(path: Path, contents: Contents, named: Named) -> BagSet:
+    """The labels are the attributes that the user names, or else that the XML file beside it lists."""
     with naming(path):
         numbered = enumerate((line.strip() for line in contents.text_lines()), 1)
         lines = ((number, line) for number, line in numbered if line and not line.startswith("%"))
         header = _header(lines)
         outer = [name for at, name in enumerate(header.names) if at != header.bag_at]
-        if tags is None:
-            tags = label_names(path, outer)
+        tags = label_names(path, outer) if named.get("tags") is None else named["tags"]
         chosen = {column.name for column in named_columns([Column(name, ()) for name in outer], tags)}
         has_ids = header.bag_at > 0 and header.names[0] not in chosen
         bags: dict[str, Floats] = {}

@@ -11,26 +11,29 @@ from mimlviz.core.arrays import Floats
 from mimlviz.core.bagset import BagSet
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import tracked
-from mimlviz.data.bagsets.label_table import is_picture_name
+from mimlviz.data.files.archives import is_picture_name
 from mimlviz.data.files.reading import Contents, name_of, naming
-from mimlviz.data.pages.fields import plain
+from mimlviz.data.pages.fields import is_bag_name, plain
 from mimlviz.data.tables import labels
-from mimlviz.data.tables.delimited import Column, Row, columns_of, header_at, is_repeat, listed, read_rows
+from mimlviz.data.tables.delimited import (
+    TOTAL,
+    Column,
+    Row,
+    columns_of,
+    header_at,
+    is_repeat,
+    listed,
+    read_rows,
+)
 from mimlviz.data.tables.numbers import decimal_mark, is_number, numbers
 
 _NUMBERING = "(id|name|no|nr|number|index)"
-_BAG = re.compile(rf"bags?{_NUMBERING}?")
 _OTHER_BAG = re.compile(rf"(group|image|picture|file|molecule|recording|sample){_NUMBERING}?|id")
 _NOT_A_FEATURE = re.compile(
     rf"instance{_NUMBERING}?|(row|patch|segment|image|file){_NUMBERING}|id|index|unnamed:\d+|#|"
 )
-TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _NOT_FINITE = ("nan", "inf", "-inf", "na", "n/a", "#n/a", "?")
 _SAMPLE = 200  # cells of a column
-
-
-def is_bag_name(name: str) -> bool:
-    return bool(_BAG.fullmatch(plain(name)))
 
 
 def read_instances(path: Path, contents: Contents, delimiter: str, tags: labels.Tags) -> BagSet:
@@ -65,13 +68,7 @@ def read_instances(path: Path, contents: Contents, delimiter: str, tags: labels.
 
 def _body(rows: Sequence[Row]) -> tuple[Row, list[Row], list[Skipped]]:
     """The header, the rows of instances, and the notes among them."""
-    with_bag = (
-        at
-        for at, row in enumerate(rows[:50])
-        if row.n_filled > 2 and any(map(is_bag_name, row.cells))
-        if not any(map(is_number, row.cells[:2]))
-    )
-    start = next(with_bag, header_at(rows))
+    start = header_at(rows)
     header, body, notes = rows[start], [], []
     for row in rows[start + 1 :]:
         if row.n_filled == 1 and (row.cells[-1].startswith(("#", "```")) or row.cells[-1].count(" ") > 1):

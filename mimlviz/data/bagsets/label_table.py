@@ -9,19 +9,13 @@ from pathlib import PurePosixPath
 
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import encodable
-from mimlviz.data.files.archives import Album
+from mimlviz.data.files.archives import Archive, is_picture_name
 from mimlviz.data.files.reading import Contents, naming
 from mimlviz.data.tables import labels
 from mimlviz.data.tables.delimited import Column, Row, columns_of, delimiter_of, is_repeat, read_rows
 
 MAX_TABLES = 50
-# HEIC and AVIF cannot be decoded. They are listed so that they are reported, not passed over.
-_PICTURES = (".jpg", ".jpeg", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".avif")
 _TABLES = (".csv", ".tsv", ".txt")
-
-
-def is_picture_name(name: str) -> bool:
-    return name.lower().endswith(_PICTURES)
 
 
 class PictureIndex:
@@ -64,18 +58,18 @@ class LabelTable:
     skipped: Sequence[Skipped]
 
 
-def find_table(album: Album, names: Sequence[str], index: PictureIndex, tags: labels.Tags) -> LabelTable:
+def find_table(archive: Archive, names: Sequence[str], index: PictureIndex, tags: labels.Tags) -> LabelTable:
     """The one table that names the pictures and labels them: among them, or else beside them."""
-    if table := _only_table(album, names, index, tags):
+    if table := _only_table(archive, names, index, tags):
         return table
     # The folder around may hold anything, so a table there must show by its name that it belongs.
-    path = album.path.resolve()
+    path = archive.path.resolve()
     beside = [
         file.name
         for file in sorted(path.parent.glob("*.[cCtT][sS][vV]"))
         if file.is_file() and (_is_called_labels(file.name) or path.name.startswith(file.stem))
     ]
-    if table := _only_table(Album(path.parent), beside, index, tags):
+    if table := _only_table(Archive(path.parent), beside, index, tags):
         return table
     raise InputError(
         "No label table names these pictures. Add labels.csv, with a column of file names "
@@ -92,7 +86,7 @@ def _is_called_labels(name: str) -> bool:
 
 
 def _only_table(
-    album: Album, names: Sequence[str], index: PictureIndex, tags: labels.Tags
+    archive: Archive, names: Sequence[str], index: PictureIndex, tags: labels.Tags
 ) -> LabelTable | None:
     candidates = [name for ending in _TABLES for name in names if name.lower().endswith(ending)]
     for called_so in (True, False):
@@ -100,7 +94,7 @@ def _only_table(
         for name in [name for name in candidates if _is_called_labels(name) == called_so][:MAX_TABLES]:
             try:
                 with naming(encodable(name)):
-                    if table := _parsed(encodable(name), Contents(album.read(name)), index, tags):
+                    if table := _parsed(encodable(name), Contents(archive.read(name)), index, tags):
                         tables.append(table)
             except InputError as error:
                 faults.append(error)
@@ -117,10 +111,8 @@ def _only_table(
 
 def _parsed(name: str, contents: Contents, index: PictureIndex, tags: labels.Tags) -> LabelTable | None:
     """The file as a label table, or None if it names none of the pictures."""
-    if not (delimiter := delimiter_of(contents)):
-        return None
-    rows = read_rows(contents, delimiter)
-    if not (first := _first_file(rows, name, index)):
+    rows = read_rows(contents, delimiter := delimiter_of(contents))
+    if all(row.n_filled < 2 for row in rows) or not (first := _first_file(rows, name, index)):
         return None
     first_row, key = first
     header, body = _header_and_body(rows, first_row, key)

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from xml.parsers import expat
+from xml.etree.ElementTree import ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
 
 from mimlviz.core.errors import InputError
-from mimlviz.data.files.reading import name_of
+from mimlviz.data.files.reading import decoded, name_of
 
 MAX_XML_BYTES = 2**20
 _OTHERWISE = 'or name the label attributes with --tags "A,B" (tags="A,B" in Python)'
@@ -42,28 +45,17 @@ def label_names(arff: Path, attributes: Collection[str]) -> list[str]:
 
 
 def _labels(path: Path, attributes: Collection[str]) -> list[str]:
-    names = []
-
-    def note_label(tag: str, given: dict[str, str]) -> None:
-        if tag.rpartition(":")[2] == "label" and "name" in given:
-            names.append(given["name"])
-
-    def refuse_entity(*_: object) -> None:
-        raise InputError("declares entities, which are never expanded")
-
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = note_label
-    parser.EntityDeclHandler = refuse_entity
     try:
         if path.stat().st_size > MAX_XML_BYTES:
             raise InputError(f"holds more than {MAX_XML_BYTES // 2**20} MiB, the limit")
-        parser.Parse(path.read_bytes().lstrip(), True)
-    except InputError:
-        raise
+        root = fromstring(decoded(path.read_bytes(), markup=True)[0].lstrip())
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror})") from error
-    except (expat.ExpatError, LookupError, ValueError) as error:
+    except DefusedXmlException as error:
+        raise InputError("declares entities, which are never expanded") from error
+    except ParseError as error:
         raise InputError(f"is not valid XML ({error})") from error
+    names = [label.get("name") for label in root.iterfind(".//{*}label[@name]")]
     if not names:
         raise InputError('has no <label name="..."/>')
     if missing := [name for name in names if name not in attributes]:

@@ -1,7 +1,6 @@
 """MATLAB files in the layout of Zhou and Zhang: a cell array of bags and a matrix of targets."""
 
 import io
-import re
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -15,18 +14,14 @@ from mimlviz.core.bagset import BagSet
 from mimlviz.core.errors import InputError
 from mimlviz.core.stack import stacked
 from mimlviz.data.bagsets.mat_elements import is_sound
-from mimlviz.data.files.reading import name_of, naming
+from mimlviz.data.files.reading import Contents, name_of, naming
 
 _TARGETS = ("targets", "target", "labels")
 _NAMES = ("class_name", "class_names", "label_names")
 
 
-def is_matlab(data: bytes) -> bool:
-    return bool(re.match(rb"MATLAB \d\.\d MAT-file", data))
-
-
-def read_matlab(path: Path, data: bytes) -> BagSet:
-    found = variables(path, data)
+def read_matlab(path: Path, contents: Contents, _: object = None) -> BagSet:
+    found = variables(path, contents.data)
     # The authors' sample files come already split.
     parts = [""] if "bags" in found else [part for part in ("train_", "test_") if f"{part}bags" in found]
     with naming(path):

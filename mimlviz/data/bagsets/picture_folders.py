@@ -1,6 +1,12 @@
 """A folder or zip file of pictures with a table of their labels."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import overload
+
+from PIL.Image import Image
 
 from mimlviz.bags.sbn import open_picture, sbn
 from mimlviz.core.arrays import Floats
@@ -8,21 +14,52 @@ from mimlviz.core.bagset import BagSet
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import tracked
 from mimlviz.core.records import encodable
-from mimlviz.data.bagsets.label_table import LabelTable, PictureIndex, find_table, is_picture_name
-from mimlviz.data.files.archives import Album, Pictures
+from mimlviz.data.bagsets.label_table import LabelTable, PictureIndex, find_table, is_label_table
+from mimlviz.data.files.archives import Archive, is_picture_name
 from mimlviz.data.files.reading import name_of, naming
 from mimlviz.data.tables import labels
 from mimlviz.data.tables.delimited import Column
 
 
-def read_pictures(path: Path, tags: labels.Tags) -> BagSet:
+@dataclass(frozen=True)
+class Pictures(Sequence[Image]):
+    """Some of an archive's pictures, each read when it is asked for."""
+
+    archive: Archive
+    names: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @overload
+    def __getitem__(self, at: int) -> Image: ...
+    @overload
+    def __getitem__(self, at: slice) -> "Pictures": ...
+    def __getitem__(self, at: int | slice) -> "Image | Pictures":
+        if isinstance(at, slice):
+            return Pictures(self.archive, self.names[at])
+        try:
+            return open_picture(self.archive.read(self.names[at]))
+        except InputError as error:
+            raise InputError(f"Cannot show {self.names[at]} of {self.archive.path}: {error}") from error
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} pictures in {self.archive.path}>"
+
+
+def are_labelled(archive: Archive, names: Sequence[str], tags: labels.Tags) -> bool:
+    with suppress(InputError):
+        return bool(find_table(archive, names, PictureIndex(list(filter(is_picture_name, names))), tags))
+    return any(map(is_label_table, names))
+
+
+def read_pictures(path: Path, names: Sequence[str], tags: labels.Tags) -> BagSet:
     """A bag for each picture that the table lists, in its order. All other pictures are reported."""
-    album = Album(path.absolute())
-    names = album.names()
+    archive = Archive(path.absolute())
     pictures = [name for name in names if is_picture_name(name)]
     index = PictureIndex(pictures)
     with naming(path):
-        table = find_table(album, names, index, tags)
+        table = find_table(archive, names, index, tags)
         listed, skipped = _listed_pictures(table, index)
         with naming(table.name):
             columns = [Column(c.name, [c.cells[at] for at in listed]) for c in table.label_columns]
@@ -31,7 +68,7 @@ def read_pictures(path: Path, tags: labels.Tags) -> BagSet:
         bags: dict[str, Floats] = {}
         for name in tracked("Turning pictures into bags", list(row_of)):
             try:
-                bags[name] = sbn(open_picture(album.read(name)))
+                bags[name] = sbn(open_picture(archive.read(name)))
             except InputError as error:
                 skipped.append(Skipped(encodable(name), str(error)))
         if not bags:
@@ -46,7 +83,7 @@ def read_pictures(path: Path, tags: labels.Tags) -> BagSet:
         found.matrix[[row_of[name] for name in bags]],
         label_names=found.names,
         ids=[encodable(name) for name in bags],
-        pictures=Pictures(album, tuple(bags)),
+        pictures=Pictures(archive, tuple(bags)),
         skipped=[*skipped, *unlisted, *table.skipped],
         name=name_of(path.resolve()),
     )

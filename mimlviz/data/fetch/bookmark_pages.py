@@ -14,6 +14,7 @@ from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import report
 from mimlviz.core.records import Corpus, Page
 from mimlviz.data.fetch.web import Answer, Client, Unreachable
+from mimlviz.data.files.reading import decoded
 from mimlviz.data.pages.html_text import main_text
 from mimlviz.storage.folders import cache_folder
 from mimlviz.storage.writing import replacing
@@ -26,8 +27,8 @@ _parsing = threading.Lock()  # the parser keeps state of its own, and would gain
 def fetch_pages(corpus: Corpus, *, allow_private: bool = False) -> Corpus:
     """The same pages, each with the main text found at its `url` after its own title and note.
 
-    A dead link keeps its page as it was, and is listed in `skipped` under its address. Progress and
-    cancelling go through `work.report`. What has arrived is cached, so a second call asks only for the rest.
+    A dead link keeps its page as it was, and is listed in `skipped` under its address. What has arrived
+    is cached, so a second call asks only for the rest.
     """
     urls = _addresses(corpus)
     if not urls:
@@ -89,10 +90,7 @@ def _fetch(client: Client, url: str, allow_private: bool) -> Page | str:
 
 def _page_of(answer: Answer) -> Page:
     if answer.plain:
-        try:
-            return Page(answer.content.decode(answer.charset or "utf-8-sig", "replace"))
-        except (LookupError, ValueError):
-            return Page(answer.content.decode(errors="replace"))
+        return Page(decoded(answer.content, declared=answer.charset)[0])
     with _parsing:
         title, text, starts = main_text(answer.content, answer.charset)
     return Page(text, title=title, section_starts=starts)

@@ -1,6 +1,6 @@
 """Downloading a public set. A file reaches the set's folder only when it is whole and checked."""
 
-import tempfile
+import hashlib
 import zipfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,14 +8,13 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import pooch
 import requests
 
 from mimlviz.bags.sbn import open_picture
 from mimlviz.core.errors import InputError
 from mimlviz.core.progress import report, tracked
 from mimlviz.data.fetch.git import fetch_site
-from mimlviz.data.files.archives import MAX_FILE_BYTES, Album
+from mimlviz.data.files.archives import MAX_FILE_BYTES, Archive
 from mimlviz.data.sets.catalogue import PictureSource, SiteSource, Source, folder, public_set
 from mimlviz.storage.writing import replacing
 
@@ -31,7 +30,6 @@ class _Unavailable(Exception):
 def fetch(name: str) -> Path:
     """Get whatever a public set lacks, and return its folder. The caller shows the terms first."""
     place = folder(name)
-    pooch.get_logger().setLevel("WARNING")  # it would print two lines for each picture
     try:
         place.mkdir(parents=True, exist_ok=True)
         report(f"Checking the files of {name}")
@@ -58,9 +56,9 @@ def _is_sound(source: Source | PictureSource | SiteSource, place: Path) -> bool:
     return (place / source.file).is_file() and source.matches(place / source.file)
 
 
-def _loose(source: PictureSource, place: Path) -> Album:
+def _loose(source: PictureSource, place: Path) -> Archive:
     """Where the pictures wait until all are there, so that an interrupted fetch goes on from them."""
-    return Album(place / Path(source.file).stem)
+    return Archive(place / Path(source.file).stem)
 
 
 def _by_hand(name: str, sources: Sequence[Source | PictureSource | SiteSource]) -> str:
@@ -82,7 +80,9 @@ def _by_hand(name: str, sources: Sequence[Source | PictureSource | SiteSource]) 
 def _fetch_file(session: requests.Session, source: Source, place: Path) -> None:
     progress = partial(report, f"Downloading {source.file}")
     progress(0)
-    content = _download(session, source.url, source.sha256, progress)
+    content = _download(session, source.url, progress)
+    if hashlib.sha256(content).hexdigest() != source.sha256:
+        raise _Unavailable(f"What the server sent for {source.file} does not match its checksum")
     with replacing(place / source.file) as draft:
         draft.write_bytes(content)
 
@@ -95,7 +95,7 @@ def _fetch_pictures(session: requests.Session, source: PictureSource, place: Pat
         with suppress(InputError):
             open_picture(loose.read(name))
             return
-        content = _download(session, source.base + name, None, lambda done: None)
+        content = _download(session, source.base + name, lambda done: None)
         try:
             open_picture(content)
         except InputError as error:
@@ -124,28 +124,18 @@ def _fetch_pictures(session: requests.Session, source: PictureSource, place: Pat
         loose.path.rmdir()
 
 
-def _download(
-    session: requests.Session, url: str, sha256: str | None, progress: Callable[[float], None]
-) -> bytes:
-    """Pooch works in a scratch folder, so that even a killed process leaves no half file among the set's."""
-    name = url.rpartition("/")[2]
-
-    # Pooch's own downloader connects anew for each file, which 2,000 pictures would feel.
-    def stream(url: str, draft: str, _: object) -> None:
-        with session.get(url, stream=True, timeout=TIMEOUT) as response, Path(draft).open("wb") as file:
+def _download(session: requests.Session, url: str, progress: Callable[[float], None]) -> bytes:
+    name, content = url.rpartition("/")[2], bytearray()
+    try:
+        with session.get(url, stream=True, timeout=TIMEOUT) as response:
             if not response.ok:
                 raise _Unavailable(f"Cannot download {name}: the server answered {response.status_code}")
             total = int(response.headers.get("Content-Length", 0))
             for chunk in response.iter_content(_CHUNK):
-                file.write(chunk)
-                if file.tell() > MAX_FILE_BYTES:
+                content += chunk
+                if len(content) > MAX_FILE_BYTES:
                     raise _Unavailable(f"What the server sent for {name} is far too large")
-                progress(min(1, file.tell() / total) if total else 0)
-
-    try:
-        with tempfile.TemporaryDirectory(prefix="mimlviz-") as scratch:
-            return Path(pooch.retrieve(url, sha256, name, scratch, downloader=stream)).read_bytes()
+                progress(min(1, len(content) / total) if total else 0)
     except requests.RequestException as error:
         raise _Unavailable(f"Cannot download {name}: the connection failed, so you may be offline") from error
-    except ValueError as error:
-        raise _Unavailable(f"What the server sent for {name} does not match its checksum") from error
+    return bytes(content)

@@ -11,22 +11,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, overload
+from typing import Any
 
-from PIL.Image import Image
-
-from mimlviz.bags.sbn import open_picture
 from mimlviz.core.errors import InputError
 
 MAX_FILES = 100_000
 MAX_FILE_BYTES = 64 * 2**20
 _TAIL = 2**17
+# HEIC and AVIF cannot be decoded. They are listed so that they are reported, not passed over.
+_PICTURES = (".jpg", ".jpeg", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".avif")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, NotImplementedError)
 _zip_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Album:
+class Archive:
     """A folder or a zip file. Its files are named by their paths inside it, with forward slashes."""
 
     path: Path
@@ -86,30 +85,17 @@ class Album:
         return data
 
 
-@dataclass(frozen=True)
-class Pictures(Sequence[Image]):
-    """Some of an album's pictures, each read when it is asked for."""
+def is_zip(path: Path) -> bool:
+    """A pipe can be read only once, so it is left alone; and `read_contents` explains any failure."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+    return False
 
-    album: Album
-    names: tuple[str, ...]
 
-    def __len__(self) -> int:
-        return len(self.names)
-
-    @overload
-    def __getitem__(self, at: int) -> Image: ...
-    @overload
-    def __getitem__(self, at: slice) -> "Pictures": ...
-    def __getitem__(self, at: int | slice) -> "Image | Pictures":
-        if isinstance(at, slice):
-            return Pictures(self.album, self.names[at])
-        try:
-            return open_picture(self.album.read(self.names[at]))
-        except InputError as error:
-            raise InputError(f"Cannot show {self.names[at]} of {self.album.path}: {error}") from error
-
-    def __repr__(self) -> str:
-        return f"<{len(self):,} pictures in {self.album.path}>"
+def is_picture_name(name: str) -> bool:
+    return name.lower().endswith(_PICTURES)
 
 
 def _is_hidden(part: str) -> bool:

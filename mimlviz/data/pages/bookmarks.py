@@ -2,34 +2,25 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from mimlviz.core.errors import Skipped
 from mimlviz.core.records import Corpus
-from mimlviz.data.files.charsets import decode_html
-from mimlviz.data.files.reading import Contents
-from mimlviz.data.pages.fields import SUMMARY_NAMES, USUAL_NAMES, Record, corpus_of, limited, plain
+from mimlviz.data.files.reading import Contents, decoded
+from mimlviz.data.pages.fields import SUMMARY_NAMES, USUAL_NAMES, Named, Record, corpus_of, limited, plain
 
 _NOTE_NAMES = ("note", "notes", "extended", "comment", "excerpt")
-_SIGNS = re.compile(
-    rb"<!doctype\s+netscape-bookmark|<a\s[^<>]{0,4000}\b(add_date|time_added)=", re.IGNORECASE
-)
 # Exports close hardly any element, so an HTML parser would nest them as deep as they are long.
 _ELEMENT = re.compile(r"""<(/?[A-Za-z]\w{0,9}+)((?:"[^"]*+"|[^<>"]++){0,100}+)>""")
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S++))""")
 _WITHIN_TEXT = {"br", "b", "/b", "i", "/i", "em", "/em", "strong", "/strong"}
 
 
-def is_bookmark_html(contents: Contents) -> bool:
-    return contents.start().startswith(b"<") and bool(_SIGNS.search(contents.start()))
-
-
-def read_bookmark_html(path: Path, contents: Contents, named: Mapping[str, Any]) -> Corpus:
+def read_bookmark_html(path: Path, contents: Contents, named: Named) -> Corpus:
     """Netscape's format, as browsers, del.icio.us and Shaarli write it, and Pocket's list of links."""
-    records = limited(_links(decode_html(contents.data)), path)
+    records = limited(_links(decoded(contents.data, markup=True)[0]), path)
     # Browsers allow a space in a tag. Services that mark links as private once put spaces between tags.
     spaced = all("private" in r.fields and "," not in str(r.fields["tags"]) for r in records)
     return _corpus(records, named, path, "title", "note", r"\s" if spaced else ",")
@@ -60,9 +51,7 @@ def _links(page: str) -> Iterator[Record]:
         fields[part] += html.unescape(page[at:])
 
 
-def pages_or_bookmarks(
-    entries: Sequence[Record | Skipped], named: Mapping[str, Any], path: Path, format: str
-) -> Corpus:
+def pages_or_bookmarks(entries: Sequence[Record | Skipped], named: Named, path: Path, format: str) -> Corpus:
     """Records with an address and no text are bookmarks, as Pinboard's and Pocket's are."""
     spelt = dict.fromkeys(name for entry in entries if isinstance(entry, Record) for name in entry.fields)
     names = set(map(plain, spelt))
@@ -78,7 +67,7 @@ def pages_or_bookmarks(
 
 def _corpus(
     entries: Iterable[Record | Skipped],
-    named: Mapping[str, Any],
+    named: Named,
     path: Path,
     title: str,
     note: str,

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import Corpus, Page, encodable
-from mimlviz.data.files.reading import Contents
-from mimlviz.data.pages.fields import Record, assembled, check_length, plain, string, unclear
-from mimlviz.data.pages.front_matter import TAG_KEYS, find_front_matter, tags_under
+from mimlviz.data.files.reading import Contents, naming
+from mimlviz.data.pages.fields import Named, Record, assembled, check_length, plain, string, unclear
+from mimlviz.data.pages.front_matter import TAG_KEYS, find_front_matter, has_front_matter, tags_under
 from mimlviz.data.pages.html_text import CONTROL, joined, main_text
 from mimlviz.data.pages.markdown import markdown_blocks
 from mimlviz.data.tables.tag_tables import file_fingerprint
@@ -21,7 +20,7 @@ MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
 HTML = (".html", ".htm", ".xhtml")
 TEXT = (".txt", ".text")
 MAX_SOURCE = 16 * 2**20  # bytes; Markdown may have pictures embedded
-_WHOLE_PAGE = re.compile(rb"<(!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_WHOLE_PAGE = re.compile(r"<(!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _MARKED_UP = re.compile(r"^#{1,6} \S|^```|\]\([^\s()]+\)", re.MULTILINE)
 
 
@@ -35,23 +34,24 @@ class Document:
     fault: str = ""
 
 
-def is_html(name: str, contents: Contents) -> bool:
+def read_lone_document(path: Path, contents: Contents, named: Named) -> Corpus:
+    with naming(path):
+        document = read_document(contents)
+    return corpus_of_documents([document], named, path)
+
+
+def _is_html(contents: Contents) -> bool:
     start = contents.start()
-    if not start.startswith(b"<"):
-        return name.lower().endswith(HTML) and not has_front_matter(contents)
-    is_fragment = re.match(rb"<(!--|[a-zA-Z][a-zA-Z0-9]*[\s>])", start) and not name.lower().endswith(
-        MARKDOWN
-    )
+    if not start.startswith("<"):
+        return contents.is_called(*HTML) and not has_front_matter(contents)
+    is_fragment = re.match(r"<(!--|[a-zA-Z][a-zA-Z0-9]*[\s>])", start) and not contents.is_called(*MARKDOWN)
     return bool(is_fragment or _WHOLE_PAGE.search(start[:2000]))
 
 
-def has_front_matter(contents: Contents) -> bool:
-    return find_front_matter(contents.start().decode("latin-1")) is not None
-
-
-def read_document(name: str, contents: Contents) -> Document:
-    """`name` becomes the page's id. An InputError gives the reason alone."""
-    if is_html(name, contents):
+def read_document(contents: Contents) -> Document:
+    """The file's name becomes the page's id. An InputError gives the reason alone."""
+    name = contents.name
+    if _is_html(contents):
         title, text, starts = main_text(contents.data)
         return Document("html", Page(text, id=name, title=title or _stem(name), section_starts=starts))
     if len(contents.data) > MAX_SOURCE:
@@ -61,7 +61,7 @@ def read_document(name: str, contents: Contents) -> Document:
         raise InputError("it is binary data, not text")
     text = text.replace("\0", "")
     front = find_front_matter(text)
-    if not (front or name.lower().endswith(MARKDOWN) or _MARKED_UP.search(text)):
+    if not (front or contents.is_called(*MARKDOWN) or _MARKED_UP.search(text)):
         return Document("text", Page(text.strip(), id=name, title=_stem(name)))
     matter: dict[str, object] = {}
     fault = ""
@@ -89,9 +89,7 @@ def _stem(name: str) -> str:
     return stem
 
 
-def corpus_of_documents(
-    entries: Sequence[Document | Skipped], named: Mapping[str, Any], path: Path
-) -> Corpus:
+def corpus_of_documents(entries: Sequence[Document | Skipped], named: Named, path: Path) -> Corpus:
     documents = [entry for entry in entries if isinstance(entry, Document)]
     keys = _choose_keys([document.matter for document in documents], named, path)
     read = (item for e in entries for item in (_read(e, keys) if isinstance(e, Document) else [e]))
@@ -106,9 +104,7 @@ def corpus_of_documents(
     return assembled(read, path, kind, usual | {part: ", ".join(names) for part, names in keys.items()})
 
 
-def _choose_keys(
-    matters: Sequence[Mapping[str, object]], named: Mapping[str, Any], path: Path
-) -> dict[str, list[str]]:
+def _choose_keys(matters: Sequence[Mapping[str, object]], named: Named, path: Path) -> dict[str, list[str]]:
     """The keys for all files alike: an untagged post's `categories` must not pass for its tags."""
     shapes = {frozenset(map(plain, matter)) for matter in matters}
     present = frozenset().union(*shapes)

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import Corpus, Page, encodable
 from mimlviz.data.files.reading import name_of
 
 T = TypeVar("T")
+Named: TypeAlias = Mapping[str, Any]  # the user's choices of text, title and tags
 
 MAX_PAGES = 200_000
 MAX_CHARACTERS = 1_000_000  # of one page
@@ -64,10 +65,8 @@ def check_length(text: str) -> str:
     return too_long if len(text) > MAX_CHARACTERS else ""
 
 
-def corpus_of(
-    entries: Sequence[Record | Skipped], named: Mapping[str, str | None], path: Path, format: str
-) -> Corpus:
-    """Make a page of each record that has text. `named` holds the user's choices of field."""
+def corpus_of(entries: Sequence[Record | Skipped], named: Named, path: Path, format: str) -> Corpus:
+    """Make a page of each record that has text."""
     layouts = list(dict.fromkeys(tuple(entry.fields) for entry in entries if isinstance(entry, Record)))
     names = _choose_fields(layouts, named, path) if layouts else {}
     read = (item for e in entries for item in (_read(e, names) if isinstance(e, Record) else [e]))
@@ -88,9 +87,13 @@ def assembled(read: Iterable[Page | Skipped], path: Path, format: str, fields: M
     return Corpus(pages, skipped=skipped, name=name_of(path), format=format, fields=fields)
 
 
-def is_text_name(name: str, named: Mapping[str, object]) -> bool:
+def is_text_name(name: str, named: Named) -> bool:
     chosen = named.get("text")
     return plain(name) == plain(chosen) if isinstance(chosen, str) else plain(name) in _TEXT_NAMES
+
+
+def is_bag_name(name: str) -> bool:
+    return bool(re.fullmatch("bags?(id|name|no|nr|number|index)?", plain(name)))
 
 
 class UnclearFields(InputError):
@@ -117,9 +120,7 @@ def plain(name: str) -> str:
 _TEXT_NAMES = {plain(name) for name in (*USUAL_NAMES["text"], *SUMMARY_NAMES)}
 
 
-def _choose_fields(
-    layouts: Sequence[Sequence[str]], named: Mapping[str, str | None], path: Path
-) -> dict[str, list[str]]:
+def _choose_fields(layouts: Sequence[Sequence[str]], named: Named, path: Path) -> dict[str, list[str]]:
     spelt = list(dict.fromkeys(name for layout in layouts for name in layout))
     shapes = [{plain(name) for name in layout} for layout in layouts]
 
@@ -194,7 +195,7 @@ def _offsets(value: object) -> list[int | None]:
     """Tables print a list, and turn 753 into 753.0. Page checks the rest."""
     if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
         value = value[1:-1].replace(",", " ").replace("'", "").split()
-    if not isinstance(value, list):
+    if not isinstance(value, list | tuple):
         raise InputError("not a list of offsets into the text")
     return [
         int(whole[1]) if (whole := re.fullmatch(r"(\d{1,12})(\.0+)?", string(at))) else None for at in value

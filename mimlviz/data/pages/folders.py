@@ -1,17 +1,20 @@
 """A folder or zip file of Markdown, text or HTML files: which of its files are pages."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING
 
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import tracked
 from mimlviz.core.records import Corpus, encodable
-from mimlviz.data.bagsets.label_table import is_picture_name
-from mimlviz.data.files.archives import Album
+from mimlviz.data.files.archives import Archive, is_picture_name
 from mimlviz.data.files.reading import Contents, check_size
 from mimlviz.data.pages.documents import HTML, MARKDOWN, TEXT, Document, corpus_of_documents, read_document
+from mimlviz.data.pages.fields import Named
+
+if TYPE_CHECKING:
+    from mimlviz.core.bagset import BagSet
 
 _SITE_SETTINGS = re.compile(r"(_config|config|hugo)\.(ya?ml|toml|json)|eleventy\.config\.[cm]?js")
 _SITE_FOLDERS = {
@@ -54,16 +57,28 @@ def _is_machinery(folder: PurePosixPath, sites: set[PurePosixPath]) -> bool:
     )
 
 
-def read_folder(
-    path: Path, album: Album, names: Sequence[str], left_out: Sequence[Skipped], named: Mapping[str, Any]
-) -> Corpus:
-    check_size(path, album.size(names))
-    return corpus_of_documents([*_documents(album, names), *left_out], named, path)
+def read_folder(path: Path, contents: Contents, named: Named) -> "Corpus | BagSet":
+    archive, names = Archive(path.absolute()), contents.members or ()
+    pages, left_out = choose_files(names)
+    pictures = [name for name in names if is_picture_name(name)]
+    # A site has pictures too, and a set of pictures may have notes. Only a site has much Markdown.
+    if pictures and sum(name.lower().endswith(MARKDOWN) for name in pages) < max(len(pictures), 3):
+        from mimlviz.data.bagsets.picture_folders import are_labelled, read_pictures  # bags need SciPy
+
+        if not pages or are_labelled(archive, names, named.get("tags")):
+            return read_pictures(path, names, named.get("tags"))
+    if not pages:
+        raise InputError(
+            f"{path} is a {'folder' if path.is_dir() else 'zip file'} with no pictures and no Markdown, text "
+            "or HTML files. For other data, give the path of one file."
+        )
+    check_size(path, archive.size(pages))
+    return corpus_of_documents([*_documents(archive, pages), *left_out], named, path)
 
 
-def _documents(album: Album, names: Sequence[str]) -> Iterator[Document | Skipped]:
+def _documents(archive: Archive, names: Sequence[str]) -> Iterator[Document | Skipped]:
     for name in tracked("Reading pages", names):
         try:
-            yield read_document(name, Contents(album.read(name)))
+            yield read_document(Contents(archive.read(name), name))
         except InputError as error:
             yield Skipped(encodable(name), str(error))

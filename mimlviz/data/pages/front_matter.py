@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from mimlviz.core.errors import InputError
 from mimlviz.core.records import Page
+from mimlviz.data.files.reading import Contents
 from mimlviz.data.pages.fields import split_tags
 
 TAG_KEYS = ("tags", "topics", "categories", "keywords", "tag", "category")
@@ -76,6 +77,10 @@ def find_front_matter(text: str) -> FrontMatter | None:
         return None  # prose between two rules
     style: Literal["yaml", "toml"] = "yaml" if opening[1] == "---" else "toml"
     return FrontMatter(style, source, opening.end(), closing.start(), closing.end())
+
+
+def has_front_matter(contents: Contents, _: object = None) -> bool:
+    return find_front_matter(contents.start()) is not None
 
 
 def tags_key(fields: Mapping[str, object]) -> str | None:

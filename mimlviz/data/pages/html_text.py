@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mimlviz.core.errors import InputError
-from mimlviz.data.files.charsets import decode_html
+from mimlviz.data.files.reading import decoded
 
 MAX_HTML_BYTES = 16 * 2**20
 MAX_ELEMENTS = 200_000
@@ -43,7 +43,7 @@ def main_text(raw: bytes, charset: str | None = None) -> tuple[str, str, tuple[i
 
     if len(raw) > MAX_HTML_BYTES:
         raise InputError(f"it holds more than {MAX_HTML_BYTES // 2**20} MiB, the limit for a web page")
-    tree = _parsed(decode_html(raw, charset))
+    tree = _parsed(decoded(raw, markup=True, declared=charset)[0])
     title = " ".join((tree.findtext(".//title") or "").split())
     has_links = tree.find(".//a") is not None
     etree.strip_elements(tree, "head", *_HIDDEN, with_tail=False)

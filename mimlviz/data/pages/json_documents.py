@@ -9,28 +9,30 @@ from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import Corpus
 from mimlviz.data.files.reading import Contents, naming
 from mimlviz.data.pages.bookmarks import pages_or_bookmarks
-from mimlviz.data.pages.fields import Record, is_text_name, limited
+from mimlviz.data.pages.fields import Named, Record, is_text_name, limited
 from mimlviz.data.pages.jsonl import PADDING, json_lines, json_value
 
 MAX_VALUES = 10_000_000
-_SPREAD = re.compile(rb'\[\s*(\{|\]\s*$|$)|\{[ \t]*\n|\{\s*"[^\n]*[,\[{][ \t]*\n\s*["\[]|\{[^\n]*\[[ \t]*\n')
+_SPREAD = re.compile(r'\[\s*(\{|\]\s*$|$)|\{[ \t]*\n|\{\s*"[^\n]*[,\[{][ \t]*\n\s*["\[]|\{[^\n]*\[[ \t]*\n')
 _NOTES = r"(?:(?://|```)[^\n]*+\s*+)*+"  # comments, and the fence of a code block
 _WRAPPERS = ("posts", "pages", "items", "data", "articles", "entries", "records", "documents", "results")
 
 
-def is_json(contents: Contents) -> bool:
+def is_json(contents: Contents, _: object = None) -> bool:
     """A first line may be spoilt, so a good share of lines that open an object will do."""
     start = _start(contents)
-    lines = [line for line in start.splitlines()[:100] if line.strip()]
-    n_objects = sum(bool(re.match(rb'\s*\{\s*"', line)) for line in lines)
-    return bool(re.match(rb"""\{\s*(["'}]|$)|\[\s*([{"]|\]\s*$|$)""", start)) or 3 * n_objects >= len(lines)
+    if contents.members is not None or start.startswith("<"):
+        return False
+    lines = [line for line in start.split("\n", 100)[:100] if line.strip()]
+    n_objects = sum(bool(re.match(r'\s*\{\s*"', line)) for line in lines)
+    return bool(re.match(r"""\{\s*(["'}]|$)|\[\s*([{"]|\]\s*$|$)""", start)) or 3 * n_objects >= len(lines)
 
 
-def _start(contents: Contents) -> bytes:
-    return re.sub(_NOTES.encode(), b"", contents.start(), count=1)
+def _start(contents: Contents) -> str:
+    return re.sub(_NOTES, "", contents.start(), count=1)
 
 
-def read_json(path: Path, contents: Contents, named: Mapping[str, Any]) -> Corpus:
+def read_json(path: Path, contents: Contents, named: Named) -> Corpus:
     if sum(map(contents.data.count, (b",", b"[", b"{"))) > MAX_VALUES:
         raise InputError(f"{path} holds more than {MAX_VALUES:,} values, the limit for JSON.")
     format = "json" if _SPREAD.match(_start(contents)) else "jsonl"
@@ -70,7 +72,7 @@ def _entry(where: str, value: object) -> Record | Skipped:
     return Record(where, value) if isinstance(value, dict) else Skipped(where, "not a JSON object")
 
 
-def _inside(whole: Mapping[str, Any], named: Mapping[str, Any]) -> Sequence[object]:
+def _inside(whole: Mapping[str, Any], named: Named) -> Sequence[object]:
     """The pages in a lone object: as a list under a key, by id, or by column or row as pandas writes them."""
     texts = [value for name, value in whole.items() if is_text_name(name, named)]
     values = list(whole.values())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from mimlviz.core.errors import InputError, Skipped
-from mimlviz.data.files.reading import Contents, decode
+from mimlviz.data.files.reading import Contents
 from mimlviz.data.pages.fields import Record
 
 # Decimal keeps the tag 3.10 apart from 3.1. Python writes a missing value as NaN. People type tabs.
@@ -18,17 +18,17 @@ _PATIENCE = 100
 
 def json_lines(contents: Contents) -> Iterator[Record | Skipped]:
     """Read every line that can be read, and report the others."""
-    n_objects, number, line = 0, 0, b"\n"
+    n_objects, number, line = 0, 0, "\n"
     n_bad = 0
     for number, line in enumerate(contents.lines(), 1):
         where = f"line {number}"
         try:
-            for fields in _objects(decode(line)):
+            for fields in _objects(line):
                 n_objects += 1
                 yield Record(where, fields)
         except InputError as error:
             n_bad += 1
-            if contents.cut_off and not line.endswith(b"\n"):
+            if contents.cut_off and not line.endswith("\n"):
                 break
             yield Skipped(where, str(error))
         if not n_objects and n_bad == _PATIENCE:

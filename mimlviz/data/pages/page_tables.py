@@ -1,20 +1,28 @@
 """A table of pages, from delimited text, a workbook or a DataFrame: its header, its text and its tags."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import Corpus, Page
-from mimlviz.data.bagsets.instance_table import TOTAL, is_bag_name
 from mimlviz.data.files.reading import naming
 from mimlviz.data.pages.bookmarks import pages_or_bookmarks
-from mimlviz.data.pages.fields import USUAL_NAMES, Record, is_text_name, limited, plain, split_tags, unclear
+from mimlviz.data.pages.fields import (
+    USUAL_NAMES,
+    Named,
+    Record,
+    is_bag_name,
+    is_text_name,
+    limited,
+    plain,
+    split_tags,
+    unclear,
+)
 from mimlviz.data.tables import labels
-from mimlviz.data.tables.delimited import Column, Row, columns_of, header_at, is_repeat
+from mimlviz.data.tables.delimited import TOTAL, Column, Row, columns_of, header_at, is_repeat
 from mimlviz.data.tables.numbers import is_number
 
 HEAD = 200  # rows, among which the header is looked for
@@ -24,29 +32,21 @@ _NOT_A_TAG = re.compile(r"(is)?(draft|published|public|private|featured|sticky|c
 _ONE_TAG = ("tag", "label", "category", "topic", "keyword")
 
 
-def named_header(rows: Sequence[Row], named: Mapping[str, Any]) -> int | None:
-    """The row that names a text or an address. Of several, as under a title, the one that names the most."""
-    scores = {
-        at: sum(plain(cell) in _KNOWN for cell in row.cells) + (row.n_filled > 1)
-        for at, row in enumerate(rows[: header_at(rows) + 20])
-        if any(is_text_name(cell, named) or plain(cell) in USUAL_NAMES["url"] for cell in row.cells)
-        if row.n_filled > 1 or all(len(other.cells) == 1 for other in rows[: at + 1])
-    }
-    return max(scores, key=scores.__getitem__, default=None)
+def key_names(named: Named) -> Callable[[str], bool]:
+    """The test for a column that shows a header: a text, an address or a bag's id."""
+    return lambda name: is_text_name(name, named) or plain(name) in USUAL_NAMES["url"] or is_bag_name(name)
 
 
-def holds_pages(rows: Sequence[Row], named: Mapping[str, Any]) -> bool:
+def holds_pages(rows: Sequence[Row], named: Named) -> bool:
     """Whether a table that starts with these rows is of texts, and not of instances."""
-    at = named_header(rows, named)
-    start = header_at(rows) if at is None else at
     if named.get("text") is not None or not rows:
         return True
-    if any(is_bag_name(cell) for row in rows[: start + 1] for cell in row.cells):
+    header, *body = rows[header_at(rows, key_names(named)) :]
+    if any(map(is_bag_name, header.cells)):
         return False
-    columns = columns_of(rows[start].cells, rows[start + 1 :])
-    if at is None:
+    columns = columns_of(header.cells, body)
+    if not (texts := [column for column in columns if key_names(named)(column.name)]):
         return any(map(_is_prose, columns))
-    texts = [c for c in columns if is_text_name(c.name, named) or plain(c.name) in USUAL_NAMES["url"]]
     return any(not any(c.cells) or any(re.search(r"[^\W\deE]", cell) for cell in c.cells) for c in texts)
 
 
@@ -56,13 +56,12 @@ def _is_prose(column: Column) -> bool:
     return 2 * sum(c.count(" ", 0, 500) > 4 or (len(c) > 15 and c[0] > "\u2e80") for c in cells) > len(cells)
 
 
-def read_table(path: Path, rows: Iterable[Row], named: Mapping[str, Any], format: str) -> Corpus:
+def read_table(path: Path, rows: Iterable[Row], named: Named, format: str) -> Corpus:
     with naming(path):
         rows = limited(rows, "It")
         if not rows:
             raise InputError("It holds no pages.")
-        at = named_header(rows[:HEAD], named)
-        header, *rest = rows[header_at(rows) if at is None else at :]
+        header, *rest = rows[header_at(rows, key_names(named)) :]
         body, skipped = _body(header, rest, "row" if format == "xlsx" else "line")
         columns = columns_of(header.cells, list(body.values()))
     return corpus_of_columns(path, columns, list(body), named, format, skipped)
@@ -89,7 +88,7 @@ def corpus_of_columns(
     path: Path,
     columns: Sequence[Column],
     places: Sequence[str],
-    named: Mapping[str, Any],
+    named: Named,
     format: str,
     skipped: Sequence[Skipped] = (),
 ) -> Corpus:
@@ -103,9 +102,9 @@ def corpus_of_columns(
     cells: dict[str, Sequence[object]] = {}
     for column in columns:
         if column not in tag_columns:
-            if is_text_name(column.name, named) and cells.get(column.name, column.cells) != column.cells:
+            if is_text_name(column.name, named) and cells.get(column.name, column.values) != column.values:
                 raise InputError(f"{path} has two columns called {column.name!r}. Rename one.")
-            cells.setdefault(column.name, column.cells)
+            cells.setdefault(column.name, column.values)
     if tag_columns:
         named["tags"] = ", ".join(column.name for column in tag_columns)
         cells[named["tags"]] = [list(chain(*tags)) for tags in zip(*found, strict=True)]
@@ -113,7 +112,7 @@ def corpus_of_columns(
     return pages_or_bookmarks([*_one_per_page(records, named), *skipped], named, path, format)
 
 
-def _unnamed_text(path: Path, columns: Sequence[Column], named: Mapping[str, Any]) -> str | None:
+def _unnamed_text(path: Path, columns: Sequence[Column], named: Named) -> str | None:
     """Where no name tells, the only column of prose."""
     if any(is_text_name(column.name, named) for column in columns):
         return None
@@ -133,7 +132,7 @@ def _unnamed_text(path: Path, columns: Sequence[Column], named: Mapping[str, Any
     return prose[0].name if prose else None
 
 
-def _tag_columns(columns: Sequence[Column], named: Mapping[str, Any]) -> Sequence[Column]:
+def _tag_columns(columns: Sequence[Column], named: Named) -> Sequence[Column]:
     """The columns to gather, if the tags are spread: as tag1 and tag2, or as 0 and 1 under each tag."""
     if (tags := named.get("tags")) is not None:
         if isinstance(tags, str) and "," not in tags and all(plain(c.name) != plain(tags) for c in columns):
@@ -159,7 +158,7 @@ def _tag_columns(columns: Sequence[Column], named: Mapping[str, Any]) -> Sequenc
 
 def _tags_in(column: Column, places: Sequence[str]) -> list[Sequence[str]]:
     if plain(column.name) in USUAL_NAMES["tags"] or not labels.holds_flags(column):
-        return [_listed(cell) for cell in column.cells]
+        return [_listed(value) for value in column.values]
     if stray := next((cell for cell in column.cells if cell and labels.flag(cell) is None), None):
         where = places[column.cells.index(stray)]
         raise InputError(f"At {where}, the column {column.name!r} holds {stray[:40]!r}, not 0, 1 or nothing.")
@@ -173,7 +172,7 @@ def _listed(tags: object) -> Sequence[str]:
         return Page("", tags=str(tags)).tags
 
 
-def _one_per_page(records: Sequence[Record], named: Mapping[str, Any]) -> Iterator[Record]:
+def _one_per_page(records: Sequence[Record], named: Named) -> Iterator[Record]:
     """Join the rows of a table that has a row for each tag. Without ids, the column must be a singular."""
     names = records[0].fields
     tag_names = [named["tags"]] if named.get("tags") else USUAL_NAMES["tags"]
@@ -187,8 +186,8 @@ def _one_per_page(records: Sequence[Record], named: Mapping[str, Any]) -> Iterat
     pages: list[Record] = []
     first: dict[tuple[object, ...], int] = {}
     for record in records:
-        own = tuple(record.fields[name] for name in id_ or title)
-        words = tuple(record.fields[name] for name in text)
+        own = tuple(str(record.fields[name]) for name in id_ or title)
+        words = tuple(str(record.fields[name]) for name in text)
         at = first.setdefault((own, words), len(pages))
         if at < len(pages):
             tags = [*_listed(pages[at].fields[key]), *_listed(record.fields[key])]

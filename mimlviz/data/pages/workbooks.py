@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -11,24 +11,24 @@ from typing import Any
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import report
 from mimlviz.core.records import Corpus
-from mimlviz.data.files.archives import Album
-from mimlviz.data.files.reading import MAX_BYTES, check_size, naming, read_contents
-from mimlviz.data.pages.fields import MAX_PAGES
-from mimlviz.data.pages.page_tables import HEAD, holds_pages, named_header, read_table
-from mimlviz.data.tables.delimited import MAX_CELLS, Row, row_of, typed
+from mimlviz.data.files.archives import Archive
+from mimlviz.data.files.reading import MAX_BYTES, Contents, check_size, naming, read_contents
+from mimlviz.data.pages.fields import MAX_PAGES, Named
+from mimlviz.data.pages.page_tables import HEAD, holds_pages, key_names, read_table
+from mimlviz.data.tables.delimited import MAX_CELLS, Row, header_at, row_of, typed
 
-WORKBOOK = "xl/workbook.xml"
 MAX_ROWS = 2**20  # as in Excel
 
 
-def read_workbook(path: Path, album: Album, named: Mapping[str, Any]) -> Corpus:
+def read_workbook(path: Path, contents: Contents, named: Named) -> Corpus:
     """The first sheet with a header that names a text, or else the first with prose. Others are reported."""
     import openpyxl
 
-    check_size(path, album.size(album.names()))
-    for name in album.names():
+    archive = Archive(path.absolute())
+    check_size(path, archive.size(contents.members or ()))
+    for name in contents.members or ():
         if name.endswith(".xml"):
-            _check_part(path, album, name)
+            _check_part(path, archive, name)
     data = io.BytesIO(read_contents(path).data)
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
@@ -41,7 +41,7 @@ def read_workbook(path: Path, album: Album, named: Mapping[str, Any]) -> Corpus:
                     f"{path} is a workbook that holds no pages. Name the column of text with --text NAME; "
                     "or, for bags, save its table as CSV."
                 )
-            chosen = min(fitting, key=lambda sheet: named_header(heads[sheet], named) is None)
+            chosen = max(fitting, key=lambda sheet: _is_named(heads[sheet], named))
             corpus = read_table(path, _rows(chosen), named, "xlsx")
     except (InputError, MemoryError):
         raise
@@ -52,10 +52,14 @@ def read_workbook(path: Path, album: Album, named: Mapping[str, Any]) -> Corpus:
     return replace(corpus, skipped=[*corpus.skipped, *others])
 
 
-def _check_part(path: Path, album: Album, name: str) -> None:
+def _is_named(rows: list[Row], named: Named) -> bool:
+    return any(map(key_names(named), rows[header_at(rows, key_names(named))].cells))
+
+
+def _check_part(path: Path, archive: Archive, name: str) -> None:
     """Counted in the part's bytes, far sooner than it could be parsed."""
     with naming(f"{path}, {name}"):
-        part = album.read(name, MAX_BYTES)
+        part = archive.read(name, MAX_BYTES)
     if part.count(b"</row>") > MAX_PAGES:
         raise InputError(f"{path} has a sheet of more than {MAX_PAGES:,} rows, the limit. Use a part of it.")
     if part.count(b"<") - part.count(b"</") > MAX_CELLS:

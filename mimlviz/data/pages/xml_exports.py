@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -16,10 +15,9 @@ from defusedxml.ElementTree import iterparse
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import report
 from mimlviz.core.records import Corpus
-from mimlviz.data.files.charsets import decode_html
-from mimlviz.data.files.reading import Contents
+from mimlviz.data.files.reading import Contents, decoded
 from mimlviz.data.pages.bookmarks import pages_or_bookmarks
-from mimlviz.data.pages.fields import Record, corpus_of, limited
+from mimlviz.data.pages.fields import Named, Record, corpus_of, limited
 from mimlviz.data.pages.html_text import CONTROL, fragment_blocks, joined
 from mimlviz.data.pages.markdown import without_addresses
 
@@ -33,16 +31,10 @@ _SHORTCODE = re.compile(
 )
 
 
-def is_xml(contents: Contents) -> bool:
-    start = contents.start()
-    is_xhtml = re.search(rb"<(!doctype\s+)?html[\s>]", start[:1000], re.IGNORECASE)
-    return bool(re.match(rb"<(\?xml|rss\b|posts\b|!DOCTYPE\s+(rss|posts))", start)) and not is_xhtml
-
-
-def read_xml(path: Path, contents: Contents, named: Mapping[str, Any]) -> Corpus:
-    if b"wordpress.org/export/" in contents.start():
+def read_xml(path: Path, contents: Contents, named: Named) -> Corpus:
+    if "wordpress.org/export/" in contents.start():
         return _read_wordpress(path, contents, named)
-    if not re.search(rb"<posts[\s>]", contents.start()):
+    if not re.search(r"<posts[\s>]", contents.start()):
         raise InputError(f"{path} is XML, but neither a WordPress export nor a list of bookmarks.")
     entries = (
         Record(f"bookmark {at}", {"extended": "", **item.attrib}) if isinstance(item, Element) else item
@@ -57,7 +49,7 @@ def _elements(path: Path, contents: Contents, name: str) -> Iterator[Element | S
         raise InputError(f"{path} holds more than {MAX_ELEMENTS:,} elements, the limit for XML.")
     limited(re.finditer(rb"<%b[\s>]" % name.encode(), contents.data), path)  # long before parsing would tell
     # Plugins leave blank lines before the declaration, and control characters in posts.
-    source, depth = io.StringIO(CONTROL.sub(" ", decode_html(contents.data)).strip()), 0
+    source, depth = io.StringIO(CONTROL.sub(" ", decoded(contents.data, markup=True)[0]).strip()), 0
     try:
         for event, element in iterparse(source, ("start", "end")):
             depth += 1 if event == "start" else -1
@@ -74,7 +66,7 @@ def _elements(path: Path, contents: Contents, name: str) -> Iterator[Element | S
         )
 
 
-def _read_wordpress(path: Path, contents: Contents, named: Mapping[str, Any]) -> Corpus:
+def _read_wordpress(path: Path, contents: Contents, named: Named) -> Corpus:
     others: Counter[str] = Counter()
 
     def posts() -> Iterator[Record | Skipped]:

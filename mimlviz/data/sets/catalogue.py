@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mimlviz.core.errors import InputError, one_of
-from mimlviz.data.files.archives import Album
+from mimlviz.data.files.archives import Archive
 from mimlviz.data.files.reading import read_contents
-from mimlviz.data.sets.scene import BAGS_FILE, FOLDS_FILE, PICTURES_FILE
 from mimlviz.storage.folders import data_home
+
+BAGS_FILE, FOLDS_FILE, PICTURES_FILE = "miml-image-data.mat", "10CV.mat", "images.zip"  # of the scenes
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,10 @@ class PictureSource:
         return [f"{number}.jpg" for number in range(1, self.count + 1)]
 
     def matches(self, path: Path) -> bool:
-        album, digest = Album(path), hashlib.sha256()
+        archive, digest = Archive(path), hashlib.sha256()
         try:
             for name in self.names:
-                digest.update(album.read(name))
+                digest.update(archive.read(name))
         except InputError:
             return False
         return digest.hexdigest() == self.sha256
@@ -81,16 +82,14 @@ class SiteSource:
 
 @dataclass(frozen=True)
 class PublicSet:
-    """The first of the `sources` holds the bags or the pages."""
+    """The first of the `sources` holds the bags or the pages, unless it takes the `whole_folder`."""
 
     name: str
     summary: str
     terms: str
     sources: Sequence[Source | PictureSource | SiteSource]
-
-    @property
-    def text(self) -> bool:
-        return isinstance(self.sources[0], SiteSource)
+    text: bool = False
+    whole_folder: bool = False
 
 
 _GITHUB = "https://raw.githubusercontent.com/"
@@ -114,6 +113,7 @@ _SCENE = PublicSet(
             _PICTURES, PICTURES_FILE, "9b3cd49f1b4ffa18325c6eafc66670e315ce4c3ceb0b964caa03a47db7ea49b7", 2000
         ),
     ),
+    whole_folder=True,
 )
 _BIRDS = PublicSet(
     "birds",
@@ -150,12 +150,14 @@ _BLOG18F = PublicSet(
     "A work of the US government, in the public domain and under CC0 1.0. "
     "See https://github.com/18F/18f.gsa.gov",
     (SiteSource(_GIT, "18F/18f.gsa.gov", "0a55c75e6d9bc71c80136a3867dac52356177443", "content/posts"),),
+    text=True,
 )
 _DIGITALGOV = PublicSet(
     "digitalgov",
     "Over 2,000 pages of digital.gov, with topics given by its editors (13 MB; needs git)",
     "In the public domain, and under CC0 1.0. See https://github.com/GSA/digitalgov.gov",
     (SiteSource(_GIT, "GSA/digitalgov.gov", "4979583206d90ff1707b097454a9b169ca9e95e4", "content"),),
+    text=True,
 )
 PUBLIC_SETS = {entry.name: entry for entry in (_BLOG18F, _DIGITALGOV, _SCENE, _BIRDS, _REUTERS)}
 

@@ -9,10 +9,13 @@ from mimlviz.core.arrays import Ints
 from mimlviz.core.bagset import BagSet
 from mimlviz.core.errors import InputError
 from mimlviz.data.bagsets.matlab import read_matlab, variables
-from mimlviz.data.files.archives import Album, Pictures
-from mimlviz.data.files.reading import read_contents
+from mimlviz.data.bagsets.picture_folders import Pictures
+from mimlviz.data.files.archives import Archive
+from mimlviz.data.files.reading import Contents, read_contents
+from mimlviz.data.sets.catalogue import BAGS_FILE as BAGS_FILE
+from mimlviz.data.sets.catalogue import FOLDS_FILE as FOLDS_FILE
+from mimlviz.data.sets.catalogue import PICTURES_FILE
 
-BAGS_FILE, FOLDS_FILE, PICTURES_FILE = "miml-image-data.mat", "10CV.mat", "images.zip"
 N_FOLDS = 10
 _BLOCK = 400  # pictures of each main class
 
@@ -34,12 +37,12 @@ def read_scene(folder: Path, *, corrected: bool = False) -> BagSet:
     published = read_matlab(folder / BAGS_FILE, _read(folder / BAGS_FILE))
     numbers = picture_numbers(len(published))
     files = tuple(f"{number}.jpg" for number in numbers)
-    album = Album((folder / PICTURES_FILE).absolute())
+    archive = Archive((folder / PICTURES_FILE).absolute())
     return replace(
         published,
         labels=published.labels[numbers - 1] if corrected else published.labels,
         ids=files,
-        pictures=Pictures(album, files) if album.path.is_file() else None,
+        pictures=Pictures(archive, files) if archive.path.is_file() else None,
         name="scene",
         note=f"Zhou and Zhang's, academic use only; labels as {'corrected' if corrected else 'published'}",
     )
@@ -48,14 +51,14 @@ def read_scene(folder: Path, *, corrected: bool = False) -> BagSet:
 def scene_folds(folder: Path) -> list[Ints]:
     """The paper's ten folds: for each, the positions of its test bags, from 0."""
     path = folder / FOLDS_FILE
-    order = np.ravel(variables(path, _read(path)).get("indexes", []))
+    order = np.ravel(variables(path, _read(path).data).get("indexes", []))
     is_numbers = order.dtype.kind in "iuf" and len(order) >= N_FOLDS
     if not is_numbers or not np.array_equal(np.sort(order), np.arange(len(order)) + 1):
         raise InputError(f"{path} must hold Indexes, a shuffle of the bags' numbers from 1.")
     return np.array_split(order.astype(int) - 1, N_FOLDS)
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path) -> Contents:
     if not path.is_file():
         raise InputError(f"There is no {path.name} in {path.parent}. Get it with: mimlviz fetch scene")
-    return read_contents(path).data
+    return read_contents(path)

@@ -2,21 +2,24 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
-from statistics import median_low
 
 from mimlviz.core.errors import InputError
 from mimlviz.core.progress import report
 from mimlviz.data.files.reading import Contents
-from mimlviz.data.pages.fields import MAX_CHARACTERS, plain
+from mimlviz.data.pages.fields import MAX_CHARACTERS, USUAL_NAMES, is_bag_name, plain
 
 MAX_CELLS = 10_000_000
 # The comma comes last and so loses ties: it also occurs inside numbers.
 DELIMITERS = "\t;|,"
 _SAMPLE = 200  # lines
 _OPENING = 400_000  # characters
+_QUOTED = re.compile(rf'(?<![^\n{DELIMITERS}]) *+"((?:[^"]++|"")*+)(?:" *+(?![^\n{DELIMITERS}])|\Z)')
+_BLANKED = str.maketrans(dict.fromkeys(f'\n"{DELIMITERS}', " "))
+_USUAL = {plain(name) for names in USUAL_NAMES.values() for name in names}
+TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _FORMULA = re.compile(r'="(.*)"')  # how exports keep a spreadsheet from dropping leading zeros
 
 
@@ -35,37 +38,56 @@ class Row:
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A DataFrame's cell may be a list: `lists` has those by their row, and `cells` their items in a row."""
+
     name: str
     cells: Sequence[str]
+    lists: Mapping[int, Sequence[object]] = field(default_factory=dict)
+
+    @property
+    def values(self) -> list[object]:
+        return [self.lists.get(at, cell) for at, cell in enumerate(self.cells)]
 
 
-def delimiter_of(contents: Contents) -> str | None:
-    """The delimiter that splits the most rows, from the header on, or None if this is no table."""
-    lines = list(islice(_opening(contents), _SAMPLE))
-    if lines and (declared := re.fullmatch(r'"?sep=([^"\s]|\t)"?\s*', lines[0])):
+def delimiter_of(contents: Contents, is_key: Callable[[str], bool] = is_bag_name) -> str:
+    """The one that gives a header, and the most rows that fit it. What is inside quoted cells has no say."""
+    opening = _QUOTED.sub(lambda cell: cell[1].translate(_BLANKED), contents.text[:_OPENING])
+    lines = opening.replace('"', "").split("\n", _SAMPLE)[:_SAMPLE]
+    if declared := re.match(r'"?sep=([^"\s]|\t)"? *\n', contents.text):
         return declared[1]
 
-    def n_split(delimiter: str) -> int:
+    def fit(delimiter: str) -> tuple[int, int]:
         rows = list(_rows(lines, delimiter, strict=False))
-        table = rows[header_at(rows) :]
-        is_prose = len(table) == 1 and any(cell.count(" ") > 5 for cell in table[0].cells)
-        return 0 if is_prose else sum(len(row.cells) > 1 for row in table)
+        table = rows[header_at(rows, is_key) :]
+        if not table or table[0].n_filled < 2:
+            return 0, delimiter == ","
+        n_fitting = sum((row.width > 1) + (row.width == table[0].width) for row in table)
+        return 1 + any(map(is_key, table[0].cells)), n_fitting
 
-    best = max(DELIMITERS, key=n_split)
-    return best if n_split(best) else None
+    return max(DELIMITERS, key=fit)
 
 
-def _opening(contents: Contents) -> Iterator[str]:
-    """The first lines, however long they are."""
-    left = _OPENING
-    for line in contents.text_lines():
-        yield line[: min(left, _OPENING // 4)]
-        if (left := left - len(line)) <= 0:
-            return
+def header_at(rows: Sequence[Row], is_key: Callable[[str], bool] = is_bag_name) -> int:
+    """The row that names a column which the table must have, as `is_key` tells, and most usual ones.
+
+    Failing that, titles and notes above a table are narrower than it, so it is the first row that is not.
+    """
+    widths = [len(row.cells) for row in rows[:_SAMPLE] if row.n_filled > 1] or [0]
+    later = sorted(widths[len(widths) // 2 :])
+    typical = later[(len(later) - 1) // 2]
+    first = next((at for at, row in enumerate(rows) if row.n_filled > 1 and len(row.cells) >= typical), 0)
+    scores = {
+        at: sum(is_key(cell) or plain(cell) in _USUAL for cell in row.cells) + (row.n_filled > 1)
+        for at, row in enumerate(rows[: first + 20])
+        if any(map(is_key, row.cells)) and (at <= first or all(len(cell) < 60 for cell in row.cells))
+        if row.n_filled > 1 or all(len(other.cells) == 1 for other in rows[: at + 1])
+    }
+    return max(scores, key=scores.__getitem__, default=first)
 
 
 def first_rows(contents: Contents, delimiter: str) -> list[Row]:
-    return list(islice(_rows(_opening(contents), delimiter, strict=False), _SAMPLE))
+    lines = contents.text[:_OPENING].split("\n")
+    return list(islice(_rows((line + "\n" for line in lines), delimiter, strict=False), _SAMPLE))
 
 
 def read_rows(contents: Contents, delimiter: str) -> list[Row]:
@@ -88,7 +110,7 @@ def text_rows(contents: Contents, delimiter: str) -> Iterator[Row]:
             yield line
 
     # Many programs write tab-separated text with no quoting at all.
-    n_tabs = {line.count(b"\t") for line in contents.lines() if line.strip()} if delimiter == "\t" else set()
+    n_tabs = {line.count("\t") for line in contents.lines() if line.strip()} if delimiter == "\t" else set()
     if len(n_tabs) == 1 and n_tabs != {0} and not all(map(sound.fullmatch, contents.text_lines())):
         yield from filter(
             None, (row_of(at, line.split("\t")) for at, line in enumerate(contents.text_lines(), 1))
@@ -107,7 +129,7 @@ def text_rows(contents: Contents, delimiter: str) -> Iterator[Row]:
 
 
 def _check_cells(contents: Contents, delimiter: str) -> None:
-    if contents.data.count(delimiter.encode()) + contents.data.count(b"\n") > MAX_CELLS:
+    if contents.text.count(delimiter) + contents.text.count("\n") > MAX_CELLS:
         raise InputError(f"It holds more than {MAX_CELLS:,} cells, the limit for a table.")
 
 
@@ -149,13 +171,6 @@ def _cell(text: str) -> str:
     if text.startswith("=") and (formula := _FORMULA.fullmatch(text)):
         return formula[1]
     return text.strip().strip("\0\x1a\ufeff\u200b")
-
-
-def header_at(rows: Sequence[Row]) -> int:
-    """Titles and notes above a table are narrower than it, so the header is the first row that is not."""
-    widths = [len(row.cells) for row in rows[:_SAMPLE] if row.n_filled > 1] or [0]
-    typical = median_low(widths[len(widths) // 2 :])
-    return next((at for at, row in enumerate(rows) if row.n_filled > 1 and len(row.cells) >= typical), 0)
 
 
 def columns_of(header: Sequence[str], rows: Sequence[Row]) -> list[Column]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mimlviz.core.arrays import Ints
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import Corpus, Page, tag_matrix, tags_of
 from mimlviz.data.pages.fields import USUAL_NAMES, plain, split_tags
@@ -25,7 +25,7 @@ _USUAL = re.compile(rf"({'|'.join(USUAL_NAMES['tags'])}|class|classes|classname|
 @dataclass(frozen=True)
 class Labels:
     names: Sequence[str]
-    matrix: Ints
+    matrix: NDArray[np.int64]
 
 
 def flag(cell: str) -> bool | None:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mimlviz.core.arrays import Floats
 from mimlviz.core.errors import InputError
 
 _NUMBER = {
@@ -45,7 +45,7 @@ def decimal_mark(cells: Iterable[str], delimiter: str) -> str:
     return "," if doubtful else "."
 
 
-def numbers(cells: Sequence[str], mark: str) -> Floats:
+def numbers(cells: Sequence[str], mark: str) -> NDArray[np.float64]:
     """The cells' values, with NaN for any that is not a number."""
     with suppress(ValueError):  # most columns are plain, and quick to read
         if mark == ".":

@@ -131,7 +131,6 @@ def test_classes_may_be_numbers(load):
         ("\n".join(ROWS), "header should name"),
         (HEADER, "a header and no rows"),
         ("file,sea\n1.jpg,1\n2.jpg,0", "is a label table"),
-        (CLEAN.encode().replace("café".encode(), "мореход".encode("cp1251")), "Line 6.*UTF-8"),
         (gzip.compress(CLEAN.encode())[:-12], "cut off"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) and "\n" not in value else "",

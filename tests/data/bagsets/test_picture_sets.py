@@ -12,7 +12,7 @@ from PIL import Image
 
 import mimlviz
 from mimlviz import InputError
-from mimlviz.data.files import archives as albums
+from mimlviz.data.files import archives
 
 FLAGS = "file,sea,sky\n1.png,1,0\nla forêt.png,0,1\n3.png,1,1\n"
 
@@ -115,7 +115,7 @@ def test_a_picture_is_never_taken_from_another_folder(pack):
     ("files", "message"),
     [
         ({"a.pdf": "x", "b.pdf": "x"}, "with no pictures"),
-        ({"[Content_Types].xml": "x"}, "Save its table as CSV"),
+        ({"[Content_Types].xml": "x", "word/document.xml": "x"}, "Save its table as CSV"),
         (PICTURES | {"a.csv": FLAGS, "b.csv": FLAGS}, "Both a.csv and b.csv"),
         (PICTURES | {"a.csv": FLAGS + "3.png,0,1"}, "Bag '3.png' has rows that disagree about 'sea'"),
         (PICTURES | {"a.csv": FLAGS.replace("3.png,1", "3.png,?")}, r"Bag '3.png' has '\?'"),
@@ -140,11 +140,11 @@ def test_a_cut_off_zip_file_and_a_lone_picture(tmp_path):
 
 def test_limits(pack, monkeypatch):
     path = pack(PICTURES | {"big.png": png(0) + bytes(2**20), "labels.csv": FLAGS + "big.png,1,1"})
-    monkeypatch.setattr(albums, "MAX_FILE_BYTES", 2**20)
+    monkeypatch.setattr(archives, "MAX_FILE_BYTES", 2**20)
     assert [(entry.where, "1 MiB" in entry.reason) for entry in mimlviz.load(path).skipped] == [
         ("big.png", True)
     ]
-    monkeypatch.setattr(albums, "MAX_FILES", 4)
+    monkeypatch.setattr(archives, "MAX_FILES", 4)
     with pytest.raises(InputError, match="more than 4 files"):
         mimlviz.load(path)
 

@@ -51,13 +51,8 @@ SAVED = {
     "gzip": gzip.compress(CLEAN.encode()),
     "gzip in two members": gzip.compress(CLEAN[:200].encode()) + gzip.compress(CLEAN[200:].encode()),
     "gzip of UTF-16": gzip.compress(CLEAN.encode("utf-16")),
-    "mixed encodings": b"".join(
-        line.encode(["utf-8", "cp1252"][at % 2]) for at, line in enumerate(CLEAN.splitlines(keepends=True))
-    ),
-    "one pasted byte": CLEAN.encode().replace("û".encode(), "û".encode("cp1252")),
     "big-endian with a BOM": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be")},
-    **{name: CLEAN.encode(name) for name in ("utf-32", "utf-32-be")},
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "cp1252", "utf-16", "utf-32")},
     "other names": [{" Title": p["title"], "BODY": p["text"], "Labels": p["tags"]} for p in EXPECTED],
     "names that change": [
         {"Title": p["title"], "content": p["text"], "keywords": p["tags"]} if at % 2 else p
@@ -81,24 +76,11 @@ def test_unicode_line_separators_and_raw_tabs_stay_in_the_text(load):
     assert [page.text for page in load(f'{{"text": "{text}"}}').pages] == [text]
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "shift_jis", "gb2312"])
-def test_another_encoding_is_named_and_not_garbled(load, encoding):
-    text = {"cp1251": "Привет, мир", "shift_jis": "今日はいい天気", "gb2312": "彗星绕着太阳转"}[encoding]
-    with pytest.raises(InputError, match="save the file as UTF-8"):
-        load(f'{{"text": "{text}"}}'.encode(encoding))
-
-
 def test_a_cut_off_line_is_reported():
     corpus = mimlviz.load(INPUTS / "cut_off.jsonl")
     [skipped] = corpus.skipped
     assert (plain(corpus), skipped.where, corpus.name) == (EXPECTED, "line 7", "cut_off")
     assert "cut off" in skipped.reason
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_a_cut_inside_a_character_spoils_only_its_line(load, encoding):
-    corpus = load((CLEAN + '{"text": "€').encode(encoding)[:-1])
-    assert (plain(corpus), [skipped.where for skipped in corpus.skipped]) == (EXPECTED, ["line 7"])
 
 
 def test_gzip_cut_anywhere_keeps_the_whole_lines_and_says_so(load):

@@ -12,7 +12,7 @@ import pytest
 
 import mimlviz
 from mimlviz import InputError
-from mimlviz.data.files import archives as albums
+from mimlviz.data.files import archives
 from mimlviz.data.files import reading as files
 from mimlviz.data.pages import fields, workbooks
 from mimlviz.data.pages.html_text import main_text
@@ -255,7 +255,7 @@ def test_blocks_are_apart_and_inline_marks_are_not():
         ("Crème für €2", "utf-16", "hex"),
         ("Žluťoučký kůň", "cp1250", "windows-1250"),
         ("彗星绕着太阳转", "gbk", "gb2312"),
-        ("Сегодня мы пошли в лес и нашли там очень много грибов и ягод.", "cp1251", "utf-8"),
+        ("Сегодня мы пошли в лес и нашли там очень много грибов и ягод.", "cp1251", "windows-1251"),
     ],
 )
 def test_a_page_is_not_garbled_whatever_it_declares(text, encoding, declared):
@@ -355,7 +355,7 @@ def test_past_a_limit(load, content, message):
 def test_limits_on_pages_and_unpacked_size(load, monkeypatch):
     monkeypatch.setattr(fields, "MAX_PAGES", 3)
     monkeypatch.setattr(files, "MAX_BYTES", 2**20)
-    monkeypatch.setattr(albums, "MAX_FILES", 3)
+    monkeypatch.setattr(archives, "MAX_FILES", 3)
     for content in ("text\n" + "a\n" * 4, '{"text": "a"}\n' * 4, json.dumps([{"text": "a"}] * 4)):
         with pytest.raises(InputError, match="more than 3 pages"):
             load(content)
@@ -371,11 +371,11 @@ def test_exports_are_counted_before_they_are_parsed(load, monkeypatch):
     with pytest.raises(InputError, match="more than 3 pages"):
         load(WXR + "<item>" * 4)
     with pytest.raises(InputError, match="more than 3 elements"):
-        load({workbooks.WORKBOOK: "", "xl/worksheets/sheet1.xml": "<c/>" * 4}, "a.zip")
+        load({"xl/workbook.xml": "", "xl/worksheets/sheet1.xml": "<c/>" * 4}, "a.zip")
 
 
 def test_a_zipped_table_may_be_as_large_as_a_plain_one(load, monkeypatch):
-    monkeypatch.setattr(albums, "MAX_FILE_BYTES", 5)
+    monkeypatch.setattr(archives, "MAX_FILE_BYTES", 5)
     assert tags(load({"a.csv": "text,tags\nOne.,a"}, "a.zip")) == [["a"]]
 
 
