@@ -23,7 +23,7 @@ from mimlviz.data.tables.delimited import (
     header_at,
     is_repeat,
     listed,
-    read_rows,
+    text_rows,
 )
 from mimlviz.data.tables.numbers import decimal_mark, is_number, numbers
 
@@ -39,10 +39,10 @@ _SAMPLE = 200  # cells of a column
 def read_instances(path: Path, contents: Contents, delimiter: str, tags: labels.Tags) -> BagSet:
     """A bag's rows need not be neighbours. Bags and instances keep the order of the file."""
     with naming(path):
-        header, rows, skipped = _body(read_rows(contents, delimiter))
+        header, rows, skipped = _body(list(text_rows(contents, delimiter)))
         columns = columns_of(header.cells, rows)
         key = _bag_column(columns, header)
-        _check_rows(rows, header, key, delimiter)
+        _check_rows(rows, header, key)
         others = [column for column in columns if column is not key]
         usable = [column for column in others if not _NOT_A_FEATURE.fullmatch(plain(column.name))]
         chosen = _label_columns(usable, key.cells) if tags is None else labels.named_columns(others, tags)
@@ -105,13 +105,11 @@ def _is_numeric(column: Column) -> bool:
     return 5 * sum(is_number(cell) or cell.casefold() in _NOT_FINITE for cell in sample) > len(sample)
 
 
-def _check_rows(rows: Sequence[Row], header: Row, key: Column, delimiter: str) -> None:
+def _check_rows(rows: Sequence[Row], header: Row, key: Column) -> None:
     for row, bag in zip(rows, key.cells, strict=True):
         if not bag:
             raise InputError(f"Line {row.line} has no bag id under {key.name!r}.")
         is_short = row.width < len(header.cells)
-        if "\n" in bag or delimiter in row.cells[-1].partition("\n")[2]:
-            raise InputError(f"Line {row.line} has a quote that is not closed on that line.")
         # Filling a short row with blanks would let a label slide into the place of a lost feature.
         if is_short or len(row.cells) > len(header.cells):
             raise InputError(

@@ -12,7 +12,15 @@ from mimlviz.core.records import encodable
 from mimlviz.data.files.archives import Archive, is_picture_name
 from mimlviz.data.files.reading import Contents, naming
 from mimlviz.data.tables import labels
-from mimlviz.data.tables.delimited import Column, Row, columns_of, delimiter_of, is_repeat, read_rows
+from mimlviz.data.tables.delimited import (
+    Column,
+    Row,
+    columns_of,
+    delimiter_of,
+    first_rows,
+    is_repeat,
+    text_rows,
+)
 
 MAX_TABLES = 50
 _TABLES = (".csv", ".tsv", ".txt")
@@ -111,11 +119,12 @@ def _only_table(
 
 def _parsed(name: str, contents: Contents, index: PictureIndex, tags: labels.Tags) -> LabelTable | None:
     """The file as a label table, or None if it names none of the pictures."""
-    rows = read_rows(contents, delimiter := delimiter_of(contents))
+    delimiter = delimiter_of(contents)
+    rows = first_rows(contents, delimiter, 5000)
     if all(row.n_filled < 2 for row in rows) or not (first := _first_file(rows, name, index)):
         return None
     first_row, key = first
-    header, body = _header_and_body(rows, first_row, key)
+    header, body = _header_and_body(list(text_rows(contents, delimiter)), first_row, key)
     files = tuple(row.cells[key] if key < len(row.cells) else "" for row in body)
     for row, file in zip(body, files, strict=True):
         if header and len(row.cells) > len(header):
@@ -123,9 +132,6 @@ def _parsed(name: str, contents: Contents, index: PictureIndex, tags: labels.Tag
                 f"The row of {file!r} on line {row.line} has more cells than the header. "
                 "Part several labels in one cell with |."
             )
-        swallowed = (line for cell in row.cells for line in cell.split("\n")[1:])
-        if any(is_picture_name(part) for line in swallowed for part in line.split(delimiter)):
-            raise InputError(f"Line {row.line} has a quote that is not closed on that line.")
     others = [column for column in columns_of(header, body) if column.cells != files]
     chosen = _label_columns(others, bool(header)) if tags is None else labels.named_columns(others, tags)
     return LabelTable(name, body, files, chosen, labels.unused(others, chosen) if header else ())
@@ -135,7 +141,7 @@ def _first_file(rows: Sequence[Row], name: str, index: PictureIndex) -> tuple[in
     """The row and the column where the pictures' names begin."""
     hits = [
         (at, key, cell)
-        for at, row in enumerate(rows[:5000])
+        for at, row in enumerate(rows)
         for key, cell in enumerate(row.cells[:100])
         if index.find(cell, name)
     ]

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from mimlviz.core.errors import InputError
@@ -73,16 +74,14 @@ def _run(command: Sequence[str], folder: Path, step: str) -> str | None:
         ) as run,
     ):
         try:
-            while True:
+            while run.poll() is None:
                 report(step)
-                try:
-                    if run.wait(0.2) == 0:
-                        return None
-                    break
-                except subprocess.TimeoutExpired:
-                    continue
+                with suppress(subprocess.TimeoutExpired):
+                    run.wait(0.2)
         finally:
             run.terminate()
+        if run.returncode == 0:
+            return None
         log.seek(0)
         lines = log.read().decode(errors="replace").splitlines() or ["nothing"]
     return next((line for line in lines if line.startswith(("fatal", "error"))), lines[-1]).rstrip(". ")

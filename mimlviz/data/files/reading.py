@@ -128,7 +128,3 @@ def check_size(path: Path, size: int) -> None:
             f"{path} holds more than {MAX_BYTES // 2**20} MiB, the limit, packed or unpacked. "
             "Use a part of it."
         )
-
-
-def decode(raw: bytes) -> str:
-    return decoded(raw)[0]

@@ -112,7 +112,7 @@ def _yaml(source: str) -> dict[str, object]:
     """Built from the parser's events, so that no type is guessed, no code is run and no alias is copied."""
     import yaml
 
-    events: Iterator[Any] = yaml.parse(source, yaml.BaseLoader)
+    events: Iterator[Any] = yaml.parse(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     anchors: dict[str | None, object] = {}
 
     def value_of(event: Any, depth: int) -> object:

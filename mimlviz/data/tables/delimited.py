@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -57,7 +57,7 @@ def delimiter_of(contents: Contents, is_key: Callable[[str], bool] = is_bag_name
         return declared[1]
 
     def fit(delimiter: str) -> tuple[int, int]:
-        rows = list(_rows(lines, delimiter, strict=False))
+        rows = list(_rows(lines, delimiter))
         table = rows[header_at(rows, is_key) :]
         if not table or table[0].n_filled < 2:
             return 0, delimiter == ","
@@ -85,55 +85,30 @@ def header_at(rows: Sequence[Row], is_key: Callable[[str], bool] = is_bag_name) 
     return max(scores, key=scores.__getitem__, default=first)
 
 
-def first_rows(contents: Contents, delimiter: str) -> list[Row]:
-    lines = contents.text[:_OPENING].split("\n")
-    return list(islice(_rows((line + "\n" for line in lines), delimiter, strict=False), _SAMPLE))
-
-
-def read_rows(contents: Contents, delimiter: str) -> list[Row]:
-    """The rows that hold anything."""
-    _check_cells(contents, delimiter)
-    return list(_rows(contents.text_lines(), delimiter, strict=True))
+def first_rows(contents: Contents, delimiter: str, most: int = _SAMPLE) -> list[Row]:
+    return list(islice(_rows(re.findall(r".*\n|.+", contents.text[:_OPENING]), delimiter), most))
 
 
 def text_rows(contents: Contents, delimiter: str) -> Iterator[Row]:
-    """The rows of a table of prose, in which a stray quote must not swallow the rows that follow it."""
-    _check_cells(contents, delimiter)
+    """The rows that hold anything. A stray quote must not swallow the rows that follow it."""
+    _check_cells(contents.text.count(delimiter) + contents.text.count("\n"))
     quoted, gap = r'"(?:[^"]++|"")*+" *+', re.escape(delimiter)
     cell = rf' *+(?:{quoted}|(?:[^"{gap}\n][^{gap}\n]*+)?)'
     sound = re.compile(rf"{cell}(?:{gap}{cell})*+[\s\0\x1a]*")
-    taken: list[str] = []
-
-    def lines() -> Iterator[str]:
-        for line in contents.text_lines():
-            taken.append(line)
-            yield line
-
+    lines = list(contents.text_lines())
     # Many programs write tab-separated text with no quoting at all.
-    n_tabs = {line.count("\t") for line in contents.lines() if line.strip()} if delimiter == "\t" else set()
-    if len(n_tabs) == 1 and n_tabs != {0} and not all(map(sound.fullmatch, contents.text_lines())):
-        yield from filter(
-            None, (row_of(at, line.split("\t")) for at, line in enumerate(contents.text_lines(), 1))
-        )
-        return
-    n_before = 0
-    for row in _rows(lines(), delimiter, strict=True):
-        if not sound.fullmatch("".join(taken[row.line - 1 - n_before :])):
-            raise InputError(
-                f"Line {row.line} has a quote that is never closed, or one inside a quoted cell. "
-                'There, a quote is written twice, as "".'
-            )
-        n_before += len(taken)
-        taken.clear()
-        yield row
+    n_tabs = {line.count("\t") for line in lines if line.strip()} if delimiter == "\t" else set()
+    if len(n_tabs) == 1 and n_tabs != {0} and not all(map(sound.fullmatch, lines)):
+        return filter(None, (row_of(at, line.split("\t")) for at, line in enumerate(lines, 1)))
+    return _rows(lines, delimiter, sound)
 
 
-def _check_cells(contents: Contents, delimiter: str) -> None:
-    if contents.text.count(delimiter) + contents.text.count("\n") > MAX_CELLS:
+def _check_cells(n_cells: int) -> None:
+    if n_cells > MAX_CELLS:
         raise InputError(f"It holds more than {MAX_CELLS:,} cells, the limit for a table.")
 
 
-def _rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[Row]:
+def _rows(lines: Sequence[str], delimiter: str, sound: re.Pattern[str] | None = None) -> Iterator[Row]:
     # The limit is the whole process's, so it is only ever raised. A page that is too long is skipped later.
     csv.field_size_limit(max(csv.field_size_limit(), 16 * MAX_CHARACTERS))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -142,15 +117,19 @@ def _rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[Row
         for count, given in enumerate(reader):
             if not count % 10_000:
                 report("Reading the table")
+            if sound and not sound.fullmatch("".join(lines[line - 1 : reader.line_num])):
+                raise InputError(
+                    f"Line {line} has a quote that is never closed, or one inside a quoted cell. "
+                    'There, a quote is written twice, as "".'
+                )
             if row := row_of(line, given):
                 yield row
             line = reader.line_num + 1
     except csv.Error as error:
-        if strict:
-            raise InputError(
-                f"Line {line} has a quote that is never closed, or a very long cell. "
-                f"The limit for a page is {MAX_CHARACTERS:,} characters."
-            ) from error
+        raise InputError(
+            f"Line {line} has a quote that is never closed, or a very long cell. "
+            f"The limit for a page is {MAX_CHARACTERS:,} characters."
+        ) from error
 
 
 def row_of(line: int, given: Sequence[str]) -> Row | None:
@@ -176,8 +155,7 @@ def _cell(text: str) -> str:
 def columns_of(header: Sequence[str], rows: Sequence[Row]) -> list[Column]:
     """The columns that have a name or a value. Short rows are filled with blanks."""
     width = max([len(header), *(len(row.cells) for row in rows)])
-    if width * len(rows) > 2 * MAX_CELLS:
-        raise InputError(f"It holds more than {MAX_CELLS:,} cells, the limit for a table.")
+    _check_cells(width * len(rows) // 2)
     padded = ([*cells, *[""] * (width - len(cells))] for cells in (header, *(row.cells for row in rows)))
     return [
         Column(" ".join(cells[0].split()), cells[1:]) for cells in zip(*padded, strict=True) if any(cells)
