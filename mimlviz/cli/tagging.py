@@ -1,33 +1,23 @@
 """The commands that lead from pages to tags in their files."""
 
-from __future__ import annotations
-
 import json
-import shutil
-from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from mimlviz.cli import common
 from mimlviz.cli.common import AllowPrivate, Data, Fetch, Field, SettingsFile, printable, progress, read, say
 from mimlviz.core.errors import InputError, Skipped
-from mimlviz.core.progress import part_of, tracked
-from mimlviz.core.records import Page, pages_only
-from mimlviz.core.settings import RECIPES, Settings
-from mimlviz.storage.writing import replacing
-from mimlviz.ui.html import clip, count
-
-if TYPE_CHECKING:
-    from mimlviz.tagger import Suggestion, Tagger
+from mimlviz.core.kinds import count
+from mimlviz.core.registry import DEFAULT_METHOD, TEXT_METHODS
 
 
 def train(
     data: Data,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Where to save it.")],
-    method: Annotated[str | None, typer.Option(help=f"One of {', '.join(RECIPES)}.")] = None,
+    method: Annotated[str | None, typer.Option(help=f"One of {', '.join(TEXT_METHODS)}.")] = None,
     settings: SettingsFile = None,
     text: Field = None,
     title: Field = None,
@@ -36,7 +26,10 @@ def train(
     allow_private: AllowPrivate = False,
 ) -> None:
     """Fit a tagger to the pages that have tags, and save it."""
-    from mimlviz.tagger import DEFAULT_METHOD, Tagger
+    from mimlviz.core.records import pages_only
+    from mimlviz.core.settings import Settings
+    from mimlviz.storage.writing import replacing
+    from mimlviz.tagger import Tagger
 
     given = common.settings_in(settings)
     given["method"] = method or given.get("method", DEFAULT_METHOD)
@@ -71,7 +64,10 @@ def suggest(
     allow_private: AllowPrivate = False,
 ) -> None:
     """Rank tags for each page, with the passage behind each."""
-    from mimlviz.data.tables.tag_tables import WRITERS, TagRow, key_of
+    from mimlviz.cli.suggestions import lines, ranked, table_row
+    from mimlviz.core.records import pages_only
+    from mimlviz.data.tables.tag_tables import WRITERS, key_of
+    from mimlviz.storage.writing import replacing
     from mimlviz.tagger import Tagger
 
     if output and as_json:
@@ -86,70 +82,20 @@ def suggest(
     if output:
         common.spare(output, data, model)
         with replacing(output) as draft:
-            key, ranked_pages = key_of(corpus), _ranked(tagger, pages, top)
-            rows = [
-                TagRow.of(p, [s.tag for s in _to_add(p, r)], key=key, **_notes(p, r)) for p, r in ranked_pages
-            ]
+            rows = [table_row(*one, key_of(corpus)) for one in ranked(tagger, pages, top)]
             draft.write_bytes(WRITERS[output.suffix.lower()](rows))
         say("Edit its tags column as you see fit. For Markdown, `mimlviz apply` then writes those tags.")
         print(output)
     elif as_json:
         records = [
-            {"id": page.id, "title": page.title, "tags": page.tags, "suggestions": list(map(asdict, ranked))}
-            for page, ranked in _ranked(tagger, pages, top)
+            {"id": page.id, "title": page.title, "tags": page.tags, "suggestions": list(map(asdict, best))}
+            for page, best in ranked(tagger, pages, top)
         ]
         print(json.dumps(records, indent=2))
     else:
         say("+ marks a tag to add, and = one that the page has.")
-        for page, ranked in _ranked(tagger, pages, top):
-            print(*map(printable, _lines(page, ranked)), "", sep="\n")
-
-
-def _ranked(tagger: Tagger, pages: Sequence[Page], top: int) -> list[tuple[Page, list[Suggestion]]]:
-    found = []
-    with progress():
-        for at, page in enumerate(pages):
-            with part_of(f"Tagging {count(len(pages), 'page')}", at, len(pages)):
-                found.append((page, tagger.suggest(page, top=top)))
-    return found
-
-
-def _has(page: Page, suggestion: Suggestion) -> bool:
-    return suggestion.tag.casefold() in map(str.casefold, page.tags)
-
-
-def _to_add(page: Page, ranked: Sequence[Suggestion]) -> list[Suggestion]:
-    """Only an untagged page is given its best tag however weak that is."""
-    return [s for s in ranked if s.chosen and not _has(page, s) and (s.score >= 0 or not page.tags)]
-
-
-def _strength(suggestion: Suggestion) -> str:
-    return f"{suggestion.score:+.2f}" if suggestion.probability is None else f"{suggestion.probability:.0%}"
-
-
-def _passage(suggestion: Suggestion, most: int) -> str:
-    """A passage says more than the tag's own name does, so the name comes last."""
-    raising = [piece for piece in suggestion.evidence if piece.share > 0]
-    return clip(min(raising, key=lambda piece: piece.kind == "name").text, most) if raising else ""
-
-
-def _notes(page: Page, ranked: Sequence[Suggestion]) -> dict[str, str]:
-    added = _to_add(page, ranked)
-    return {
-        "added": ", ".join(s.tag for s in added),
-        "suggestions": "; ".join(f"{s.tag} {_strength(s)}" for s in ranked),
-        "evidence": _passage((added or ranked)[0], 300),
-    }
-
-
-def _lines(page: Page, ranked: Sequence[Suggestion]) -> Iterator[str]:
-    columns, added = shutil.get_terminal_size((110, 24)).columns, _to_add(page, ranked)
-    width = max(len(s.tag) for s in ranked)
-    yield f"{page.id}  {clip(page.title, 100)}".rstrip()
-    for s in ranked:
-        mark = "+" if s in added else "=" if _has(page, s) else " "
-        passage = _passage(s, max(columns - width - 15, 20))
-        yield f"  {mark} {s.tag:<{width}} {_strength(s):>7}  {passage}".rstrip()
+        for page, best in ranked(tagger, pages, top):
+            print(*map(printable, lines(page, best)), "", sep="\n")
 
 
 def apply(
@@ -159,6 +105,7 @@ def apply(
     tags: Annotated[str | None, typer.Option(metavar="KEY", help="The key to put the tags under.")] = None,
 ) -> None:
     """Show how a table's tags would go into Markdown front matter, and with --write put them there."""
+    from mimlviz.core.progress import tracked
     from mimlviz.data.tables.tag_tables import read_tag_table
     from mimlviz.review.applying import plan
 

@@ -9,12 +9,13 @@ from scipy.special import expit
 from mimlviz.core.arrays import Bools, Floats, Ints
 from mimlviz.core.progress import part_of
 from mimlviz.core.records import Corpus, Page, originals, tag_matrix, tags_of
+from mimlviz.core.registry import DEFAULT_METHOD
 from mimlviz.core.settings import Settings
 from mimlviz.evaluation.protocol import N_FOLDS, folds, tagged_rows
 from mimlviz.methods.base import Evidence
 from mimlviz.pipeline import Model, Pipeline
 from mimlviz.study.study import Study
-from mimlviz.tagger import DEFAULT_METHOD, Suggestion, explain
+from mimlviz.tagger import Suggestion, explain
 
 _LEAD = 60  # characters quoted before the tag's name
 _WHOLE_NAME = 0.7  # of a tag's length; one word of a longer name explains little

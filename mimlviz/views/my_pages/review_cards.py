@@ -6,10 +6,10 @@ from markupsafe import Markup
 
 from mimlviz.core.classroom import without_paths
 from mimlviz.core.records import Page
+from mimlviz.core.registry import DEFAULT_METHOD
 from mimlviz.review.cursor import INCOMPLETE, UNTAGGED, Cursor, Line
 from mimlviz.review.decisions import ACCEPTED, REJECTED, Review
 from mimlviz.review.predictions import Passage
-from mimlviz.tagger import DEFAULT_METHOD
 from mimlviz.ui.html import button, clip, count, el, flag, join, title_of
 from mimlviz.views.panel import heading
 
