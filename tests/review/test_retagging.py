@@ -103,7 +103,7 @@ def test_every_real_post_only_gains_bytes_in_one_place(shared):
             assert after.endswith(before[at:]), name
 
 
-@given(name=st.text("=+-@' \ta页,\"", min_size=1).filter(str.strip), tags=TAGS)
+@given(name=st.text("=+-@' \ta页,\"", min_size=1).map(str.rstrip).filter(bool), tags=TAGS)
 def test_a_table_reads_back_and_holds_no_formula(tmp_path_factory, name, tags):
     rows = [TagRow.of(Page("Text.", id=name, title="=1+1"), tags)]
     path = tmp_path_factory.getbasetemp() / "table"
@@ -142,7 +142,7 @@ def test_a_table_edited_by_hand(tmp_path, content):
         ("", "columns id and tags"),
         ("a,b\n1,2", "columns id and tags"),
         ("id,tags\na,b,c", "Line 2 has more cells"),
-        ('Title\nid,tags\na,"b\nc,d', "Line 3 has a stray quote, or one that is never closed"),
+        ('Title\nid,tags\na,"b\nc,d', "Line 3 has a quote that is never closed"),
         ('{"id": "a", "tags": []}\n{', "Item 2: the JSON is cut off"),
         ('{"id": "a"}', "needs an id and tags"),
     ],

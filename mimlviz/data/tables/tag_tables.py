@@ -13,14 +13,14 @@ from typing import Any
 
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import Corpus, Page
-from mimlviz.data.files.reading import naming, read_contents
+from mimlviz.data.files.reading import Contents, naming, read_contents
 from mimlviz.data.pages.fields import Record, plain, split_tags
 from mimlviz.data.pages.json_documents import is_json, json_items
-from mimlviz.data.tables.delimited import DELIMITERS
+from mimlviz.data.tables.delimited import Row, delimiter_of, header_at, is_repeat, text_rows
 
 _COLUMNS = ("id", "title", "url", "tags")
-# What a spreadsheet would run. A cell that only looks guarded is guarded too, so that reading undoes it.
-_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
+# What a spreadsheet would run or trim. A cell that only looks guarded is guarded too, for reading to undo.
+_FORMULA = re.compile(r"'*[\s=+\-@＝＋－＠]")
 
 
 @dataclass(frozen=True)
@@ -97,37 +97,26 @@ def read_tag_table(path: Path) -> list[TagRow]:
     """Read either form, also as a spreadsheet saves it again. Only `id` and `tags` are required."""
     contents = read_contents(path)
     with naming(path):
-        lines = list(contents.text_lines())
         is_csv = not contents.start() or not is_json(contents)
-        return [_row(entry) for entry in (_csv_records(lines) if is_csv else json_items("".join(lines)))]
+        records = _csv_records(contents) if is_csv else json_items("".join(contents.text_lines()))
+        return [_row(entry) for entry in records]
 
 
-def _csv_records(lines: Sequence[str]) -> Iterator[Record]:
-    at, delimiter = _header(lines)
-    spaced = delimiter + " " in lines[at]
-    # Were it not strict, a quote left open would turn the rows after it into one tag.
-    reader = csv.reader(lines[at:], delimiter=delimiter, skipinitialspace=spaced, strict=True)
-    names: list[str] = []
-    where = f"line {at + 1}"
-    try:
-        for row in reader:
-            names = names or list(map(plain, row))
-            if "".join(row[len(names) :]).strip():
-                raise InputError(f"{where.capitalize()} has more cells than the header. Quote its tags.")
-            if "".join(row).strip() not in ("", "```") and list(map(plain, row)) != names:
-                yield Record(where, {"tags": ""} | dict(zip(names, map(_unguarded, row), strict=False)))
-            where = f"line {at + reader.line_num + 1}"
-    except csv.Error as error:
-        raise InputError(f"{where.capitalize()} has a stray quote, or one that is never closed.") from error
+def _csv_records(contents: Contents) -> Iterator[Record]:
+    rows = list(text_rows(contents, delimiter_of(contents, _is_required)))
+    header, *body = rows[header_at(rows, _is_required) :] or [Row(1, (), 0)]
+    if not {"id", "tags"} <= set(names := list(map(plain, header.cells))):
+        raise InputError("It needs the columns id and tags, as `mimlviz suggest -o` writes them.")
+    for row in body:
+        if len(row.cells) > header.width:
+            raise InputError(f"Line {row.line} has more cells than the header. Quote its tags.")
+        if row.cells != ["```"] and not is_repeat(row, header.cells):
+            cells = dict(zip(names, map(_unguarded, row.cells), strict=False))
+            yield Record(f"line {row.line}", {"tags": ""} | cells)
 
 
-def _header(lines: Sequence[str]) -> tuple[int, str]:
-    """The line that names the columns, below any title, and its delimiter."""
-    for at, line in enumerate(lines[:200]):
-        for delimiter in DELIMITERS:
-            if {"id", "tags"} <= {plain(name.replace('"', "")) for name in line.split(delimiter)}:
-                return at, delimiter
-    raise InputError("It needs the columns id and tags, as `mimlviz suggest -o` writes them.")
+def _is_required(name: str) -> bool:
+    return plain(name) in ("id", "tags")
 
 
 def _row(entry: Record | Skipped) -> TagRow:
