@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
+from mimlviz.core.kinds import count
 from mimlviz.study.inspection import Inspection
-from mimlviz.ui.html import button, count, el, flag, join
+from mimlviz.ui.html import button, el, flag, join
 from mimlviz.views.my_pages.review_cards import gauge
 
 LISTS = ("Tags", "Preview", "Skipped", "Duplicates")

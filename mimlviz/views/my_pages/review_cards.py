@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from mimlviz.core.classroom import without_paths
+from mimlviz.core.kinds import count
 from mimlviz.core.records import Page
 from mimlviz.core.registry import DEFAULT_METHOD
 from mimlviz.review.cursor import INCOMPLETE, UNTAGGED, Cursor, Line
 from mimlviz.review.decisions import ACCEPTED, REJECTED, Review
 from mimlviz.review.predictions import Passage
-from mimlviz.ui.html import button, clip, count, el, flag, join, title_of
+from mimlviz.ui.html import button, clip, el, flag, join, title_of
 from mimlviz.views.panel import heading
 
 _QUEUES = {UNTAGGED: "Untagged", INCOMPLETE: "May miss a tag"}

@@ -6,10 +6,11 @@ from typing import Any
 import ipywidgets as w
 from traitlets import List, Unicode
 
+from mimlviz.core.kinds import count
 from mimlviz.review.cursor import Cursor
 from mimlviz.review.exports import Export, export, formats
 from mimlviz.ui.assets import asset
-from mimlviz.ui.html import clip, count, el
+from mimlviz.ui.html import clip, el
 from mimlviz.ui.transfer import Download
 from mimlviz.ui.widgets import Card, Part, box, set_class
 from mimlviz.ui.worker import Publish

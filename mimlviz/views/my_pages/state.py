@@ -19,7 +19,7 @@ from mimlviz.study.inspection import Inspection, inspect
 from mimlviz.study.study import Study
 from mimlviz.ui.store import Status, Store, describe
 from mimlviz.ui.worker import Publish
-from mimlviz.views.datasets import Shelf
+from mimlviz.views.datasets import Datasets
 from mimlviz.views.session import Session
 
 TAB = "My pages"
@@ -54,9 +54,9 @@ class MyPagesState(Status):
 class MyPages(Store[MyPagesState]):
     """It follows the session's data, and gives the session whatever is uploaded, fetched or retrained on."""
 
-    def __init__(self, session: Session, shelf: Shelf) -> None:
+    def __init__(self, session: Session, datasets: Datasets) -> None:
         super().__init__(MyPagesState())
-        self.session, self._shelf, self.lock = session, shelf, session.lock
+        self.session, self._datasets, self.lock = session, datasets, session.lock
         self._loaded: dict[str, Loaded] = {}  # by the data's name
         self._reader = session.worker(READING)
         self._fetcher = session.worker(FETCHING)
@@ -141,14 +141,14 @@ class MyPages(Store[MyPagesState]):
         """Learn from the decisions so far, here and in the other views."""
         if (loaded := self.state.loaded) and loaded.review:
             loaded.review.catch_up()
-            self._shelf.put(Study(loaded.review.for_learning()))
+            self._datasets.put(Study(loaded.review.for_learning()))
             self._train(loaded)
 
     def _adopt(self, loaded: Loaded, study: Study) -> None:
         if loaded.review and (loaded.review.decided or loaded.review.merges):
             study = Study(loaded.review.for_learning())
         self._loaded[study.corpus.name] = loaded
-        self._shelf.put(study)
+        self._datasets.put(study)
 
     def _train(self, loaded: Loaded) -> None:
         loaded.language = language = self.session.state.settings.language
