@@ -1,8 +1,13 @@
 """Working a view with no browser."""
 
 import json
+import re
+from html import unescape
 from html.parser import HTMLParser
 
+import mimlviz
+from mimlviz.evaluation.protocol import Split
+from mimlviz.study import links
 from mimlviz.ui.widgets import Card, descendants
 
 
@@ -45,6 +50,33 @@ def click(root, action, nth=0):
 
 def trace(plot, name):
     return next(one for one in [*plot.spec["data"], *plot.overlay] if one["name"] == name)
+
+
+def problem(view, kind="error"):
+    """What the banner says: the "error" or the "notice", or None."""
+    found = re.search(f'class="mv-{kind}"[^>]*><span>(.*?)</span>', find(view, "mv-banner").html, re.DOTALL)
+    return found and unescape(found[1])
+
+
+def linked(view):
+    """The state that the view's link holds: view, data, page, tag, settings and so on."""
+    return links.decode(find(view, "mv-toolbar").link)
+
+
+def follow(view, link):
+    """Open a link, and return the notice, if there is one."""
+    find(view, "mv-toolbar").act("restore", link)
+    assert problem(view) is None
+    return problem(view, "notice")
+
+
+def measured(corpus, part="validation", **settings):
+    """The average precision that a view of the corpus should show, worked out with a Tagger."""
+    split = Split.of(corpus.pages)
+    training, held = ([corpus.pages[row] for row in rows] for rows in (split.training, getattr(split, part)))
+    tagger = mimlviz.Tagger(**{"method": "mimlsvm"} | settings).fit(training)
+    truth = [[tag in page.tags for tag in tagger.classes_] for page in held]
+    return mimlviz.score(truth, tagger.decision_function(held))["average_precision"]
 
 
 def go_to(view, tab):

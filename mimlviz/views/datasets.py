@@ -4,23 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from mimlviz.core.bagset import BagSet
 from mimlviz.core.classroom import in_class
-from mimlviz.core.records import Corpus
 from mimlviz.core.settings import Settings
-from mimlviz.data import load
-from mimlviz.data.sets.catalogue import PUBLIC_SETS, checked_folder, is_fetched, public_set
-from mimlviz.data.sets.digits import read_digits
-from mimlviz.data.sets.sample import read_sample
-from mimlviz.data.sets.scene import read_scene
+from mimlviz.data import SETS, holds_text, is_at_hand, load_set
 from mimlviz.study.study import Study
 from mimlviz.views.session import HOMES, Session
-
-_EMBEDDED: dict[str, Callable[[], Corpus | BagSet]] = {"sample": read_sample, "digits": read_digits}
-
-
-def _is_text(name: str) -> bool:
-    return name == "sample" if name in _EMBEDDED else public_set(name).text
 
 
 class Datasets(Mapping[str, Callable[[], Study]]):
@@ -33,13 +21,13 @@ class Datasets(Mapping[str, Callable[[], Study]]):
         # A served set takes the place of its namesake, but bags cannot stand in for text, nor text for bags.
         self._names = {
             name: f"{name} (built in)"
-            if name == served and self._served.kind.text != _is_text(name)
+            if name == served and self._served.kind.text != holds_text(name)
             else name
-            for name in (*_EMBEDDED, *PUBLIC_SETS)
+            for name in SETS
         }
 
     def __iter__(self) -> Iterator[str]:
-        here = [shown for name, shown in self._names.items() if name in _EMBEDDED or is_fetched(name)]
+        here = [shown for name, shown in self._names.items() if is_at_hand(name)]
         return iter(dict.fromkeys([*self._studies, *here]))
 
     def __len__(self) -> int:
@@ -109,15 +97,5 @@ class Datasets(Mapping[str, Callable[[], Study]]):
     def _study(self, shown: str) -> Study:
         if shown not in self._studies:
             name = self.public_name(shown)
-            if name in _EMBEDDED:
-                data = _EMBEDDED[name]()
-            else:  # by its path, as a file of that name in the working folder would beat the name
-                place = checked_folder(name)
-                data = (
-                    read_scene(place) if name == "scene" else load(place / public_set(name).sources[0].file)
-                )
-            self._studies[shown] = Study(replace(data, name=shown), name)
+            self._studies[shown] = Study(replace(load_set(name), name=shown), name)
         return self._studies[shown]
-
-
-Shelf = Datasets

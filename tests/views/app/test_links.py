@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from driving import click, find, go_to
+from driving import click, find, follow, go_to, linked
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,12 +22,6 @@ def own(sample):
     return mimlviz.Corpus(sample.pages[:50], name="mine")
 
 
-def follow(view, link):
-    find(view, "mv-toolbar").act("restore", link)
-    assert view._session.state.error is None
-    return view._session.state.notice
-
-
 @given(st.dictionaries(st.text(min_size=1).filter(lambda name: name != "v"), VALUES))
 def test_any_state_comes_back(state):
     assert links.decode(links.encode(state)) == state
@@ -38,14 +32,14 @@ def test_a_link_restores_the_view_data_page_and_settings(own):
     find(view, "mv-data").value = "sample"
     view.settings = {"window": 6, "n_medoids": 1.0, "n_terms": "all", "cutoff": 0.3}
     view.page = 120
-    view._session.explain("pets")
+    find(view.scores, "mv-search").act("pick", "pets")
     click(view, "match", 2)
     go_to(view, "Tune")
     other = mimlviz.explore(own, gamma=4)
     assert follow(other, find(view, "mv-toolbar").link) is None
-    state = other._session.state
+    state = linked(other)
     assert (other.page, other.settings) == (view.page, view.settings)
-    assert (state.tab, state.tag, state.neighbour, find(other, "mv-data").value) == (
+    assert (state["view"], state["tag"], state["neighbour"], find(other, "mv-data").value) == (
         "Tune",
         "pets",
         2,
@@ -79,7 +73,7 @@ def test_a_damaged_link_falls_back_with_a_notice(own, link, words, window):
     view = mimlviz.explore(own)
     assert words in follow(view, link)
     assert view.settings["window"] == window
-    assert view._session.state.fresh
+    assert "mv-stale" not in view.scores._dom_classes
 
 
 def test_a_link_cannot_name_a_file(own, tmp_path):
@@ -87,7 +81,7 @@ def test_a_link_cannot_name_a_file(own, tmp_path):
     path.write_text('{"text": "Not offered."}', encoding="utf-8")
     view = mimlviz.explore(own)
     assert "does not offer the data" in follow(view, links.encode({"data": str(path)}))
-    assert view._session.study.corpus is own
+    assert linked(view)["data"] == "mine"
 
 
 def test_every_stop_of_the_lecture_opens_whole():
@@ -98,6 +92,4 @@ def test_every_stop_of_the_lecture_opens_whole():
     assert {stop["notebook"] for stop in stops} == set(makers)
     widgets = {notebook: make() for notebook, make in makers.items()}
     for stop in stops:
-        toolbar = find(widgets[stop["notebook"]], "mv-toolbar")
-        toolbar.act("restore", stop["link"])
-        assert (toolbar._store.state.notice, toolbar._store.state.error) == (None, None), stop["name"]
+        assert follow(widgets[stop["notebook"]], stop["link"]) is None, stop["name"]

@@ -1,16 +1,17 @@
-"""The Tune and Compare views, with no browser."""
+"""The Tune view, with no browser."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
 import plotly.graph_objects as go
 import pytest
-from driving import click, find, go_to, text_of, trace
+from driving import click, find, go_to, linked, measured, problem, text_of, trace
 from sklearn.base import BaseEstimator
 
 import mimlviz
-from mimlviz.core.registry import TEXT_METHODS
+from mimlviz.evaluation.protocol import Split
 from mimlviz.ui.widgets import Plot, descendants
 
 
@@ -19,35 +20,23 @@ def view(sample):
     view = mimlviz.explore("sample")
     go_to(view, "Tune")
     yield view
-    assert view._session.state.error is None
+    assert problem(view) is None
     for plot in (widget for widget in descendants(view) if isinstance(widget, Plot)):
         go.Figure(plot.spec)
-
-
-def measured(view, part="validation", **settings):
-    """By the public interface alone."""
-    study = view._session.study
-    training, held = (
-        [study.pages[row] for row in rows] for rows in (study.split.training, getattr(study.split, part))
-    )
-    tagger = mimlviz.Tagger(**{"method": "mimlsvm"} | settings).fit(training)
-    truth = [[tag in page.tags for tag in tagger.classes_] for page in held]
-    return mimlviz.score(truth, tagger.decision_function(held))["average_precision"]
 
 
 def open_tool(view, at):
     find(view, "mv-subtabs").act("tool", at)
 
 
-def test_a_move_is_compared_with_the_pin_and_leads_to_the_pages_it_hurt(view):
+def test_a_move_is_compared_with_the_pin_and_leads_to_the_pages_it_hurt(view, sample):
     assert "Nothing has changed" in text_of(view)
     view.settings = {"n_terms": 30}
     shown = text_of(find(view, "mv-comparison"))
-    assert f"{measured(view):.3f}{measured(view, n_terms=30):.3f}" in shown
+    assert f"{measured(sample):.3f}{measured(sample, n_terms=30):.3f}" in shown
     assert "Worse." in shown
     row, tag = click(find(view, "mv-verdicts"), "visit", -1)
-    state = view._session.state
-    assert (state.tab, state.row, state.tag) == ("Explore", row, tag)
+    assert (linked(view)["view"], view.page, linked(view)["tag"]) == ("Explore", sample.pages[row], tag)
     assert tag in view.page.tags
     go_to(view, "Tune")
     click(view, "pin")
@@ -70,11 +59,11 @@ def test_the_history_lists_each_setting_once_and_goes_back(view):
     assert view.settings["gamma"] == 2
 
 
-def test_a_sweep_draws_a_curve_and_a_click_adopts_a_value(view):
+def test_a_sweep_draws_a_curve_and_a_click_adopts_a_value(view, sample):
     find(view, "mv-sweep-x").value = "n_terms"
     click(view, "start")
     plot = find(find(view, "mv-sweep"), "mv-plot")
-    assert trace(plot, "sweep")["y"][1] == pytest.approx(measured(view, n_terms=100))
+    assert trace(plot, "sweep")["y"][1] == pytest.approx(measured(sample, n_terms=100))
     plot.act("click", [1])
     assert view.settings["n_terms"] == 100
     assert trace(plot, "now")["x"] == [1]
@@ -83,17 +72,17 @@ def test_a_sweep_draws_a_curve_and_a_click_adopts_a_value(view):
     assert "mv-stale" in find(view, "mv-sweep")._dom_classes
 
 
-def test_a_sweep_of_two_settings_draws_a_heat_map(view):
+def test_a_sweep_of_two_settings_draws_a_heat_map(view, sample):
     find(view, "mv-sweep-x").value, find(view, "mv-sweep-y").value = "distance", "depth"
     click(view, "start")
     plot = find(find(view, "mv-sweep"), "mv-plot")
-    assert trace(plot, "sweep")["z"][1][2] == pytest.approx(measured(view, distance="min", depth="peaks"))
+    assert trace(plot, "sweep")["z"][1][2] == pytest.approx(measured(sample, distance="min", depth="peaks"))
     plot.act("click", [2, 1])
     assert (view.settings["distance"], view.settings["depth"]) == ("min", "peaks")
 
 
 def test_the_test_pages_play_no_part_until_asked_for(view, sample):
-    test = set(view._session.study.split.test)
+    test = set(Split.of(sample.pages).test)
     pages = [
         replace(p, text=f"Nothing much on page {at}.", tags=["pets"], section_starts=None)
         if at in test
@@ -108,7 +97,7 @@ def test_the_test_pages_play_no_part_until_asked_for(view, sample):
     assert text_of(find(view, "mv-tune")) == text_of(find(other, "mv-tune"))
     assert np.array_equal(view.tagger.decision_function(sample), other.tagger.decision_function(sample))
     click(view, "final")
-    assert f"{measured(view, 'test', C=0.1):.3f}" in text_of(find(view, "mv-final"))
+    assert f"{measured(sample, 'test', C=0.1):.3f}" in text_of(find(view, "mv-final"))
     view.settings = {"C": 1}
     assert "seen them under 1 other setting" in text_of(find(view, "mv-final"))
 
@@ -121,39 +110,23 @@ def test_the_exports_reproduce_the_view(view, settings, capsys):
     view.settings = settings
     open_tool(view, 2)
     assert mimlviz.Tagger(**json.loads(find(view, "mv-json").text)).get_params() == view.settings
-    names = {}
-    exec(find(view, "mv-python").text, names)
-    outcome = view._session.state.fit.outcome
-    assert names["result"]["average_precision"] == pytest.approx(outcome.mean("average_precision"))
-    assert f"{outcome.mean('precision_at_1'):.3f}" in capsys.readouterr().out
+    exec(find(view, "mv-python").text, {})
+    printed = re.findall(r"\d\.\d{3}", capsys.readouterr().out)
+    assert len(printed) == 2
+    assert all(figure in text_of(find(view, "mv-comparison")) for figure in printed)
 
 
-def test_the_segmenters_are_drawn_and_measured_side_by_side(view):
+def test_the_segmenters_are_drawn_and_measured_side_by_side(view, sample):
     open_tool(view, 1)
     cuts, quality = find(view, "mv-cuts"), find(view, "mv-trials")
     names = cuts.spec["layout"]["yaxis"]["ticktext"]
     assert names == ["whole", "texttiling", "headings", "blocks", "optimal"]
     assert trace(cuts, "sections")["y"].count(2) == len(view.page.tags)
-    gain = measured(view, segmenter="headings") - measured(view, segmenter="whole")
+    gain = measured(sample, segmenter="headings") - measured(sample, segmenter="whole")
     assert trace(quality, "gains")["x"][2] == pytest.approx(gain)
     assert trace(quality, "Pk")["x"][2] == trace(quality, "WindowDiff")["x"][2] == 0
     quality.act("click", 4)
     assert view.settings["segmenter"] == "optimal"
-
-
-def test_compare_ranks_every_method_and_leads_to_a_mistake(view):
-    view.settings = {"n_terms": 30}
-    compare = go_to(view, "Compare")
-    board = text_of(find(compare, "mv-ranking"))
-    assert all(name in board for name in TEXT_METHODS)
-    assert f"mimlsvm as tuned{measured(view, n_terms=30):.3f}" in board
-    assert f"ml-knn baseline{measured(view, method='ml-knn'):.3f}" in board
-    find(compare, "mv-standings").act("method", "mimlsvm-paper")
-    tag = click(find(compare, "mv-per-tag"), "tag")
-    click(compare, "visit")
-    assert (view._session.state.tab, view.settings["method"]) == ("Explore", "mimlsvm-paper")
-    chosen = {s.tag for s in view.tagger.suggest(view.page, top=10) if s.chosen}
-    assert (tag in chosen) != (tag in view.page.tags)
 
 
 def halves(sentences):
@@ -176,10 +149,10 @@ class Centroids(BaseEstimator):
 @pytest.mark.parametrize(
     ("name", "part"), [("segmenter", halves), ("distance", between_means), ("method", Centroids())]
 )
-def test_an_own_part_works_in_every_view(view, name, part):
+def test_an_own_part_works_in_every_view(view, sample, name, part):
     view.settings = {name: part}
     click(view, "match")
-    quality = f"{measured(view, **{name: part}):.3f}"
+    quality = f"{measured(sample, **{name: part}):.3f}"
     assert quality in text_of(find(view, "mv-comparison"))
     open_tool(view, 1)
     open_tool(view, 2)
@@ -199,7 +172,8 @@ def test_a_redefined_part_is_used_afresh(view):
 
         view.settings = {"segmenter": fixed}
         assert find(view, "mv-text").marks["boundaries"] == [at]
-        assert view._session.state.reading.sections.boundaries == [[at]]
+        evidence = view.tagger.suggest(view.page)[0].evidence
+        assert " ".join(find(view, "mv-text").sentences[:at]).split() in [e.text.split() for e in evidence]
     assert find(view, "mv-segmenter").options.count("fixed") == 1
 
 
