@@ -76,14 +76,13 @@ def _file(root: Path, name: str) -> Path:
     """A table may come from anyone, so an id never leads out of the folder, even by a link."""
     try:
         path = (root / name).resolve()
-        if not path.is_relative_to(root):
-            raise InputError("it is outside the folder")
-        if not path.is_file():
-            raise InputError("there is no such file")
-    except InputError:
-        raise
+        is_file = path.is_file()
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError("it is not a path that can be read") from error
+    if not path.is_relative_to(root):
+        raise InputError("it is outside the folder")
+    if not is_file:
+        raise InputError("there is no such file")
     if path.suffix.lower() not in MARKDOWN:
         raise InputError("it is not a Markdown file")
     return path

@@ -8,12 +8,11 @@ from copy import copy
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from shutil import copyfileobj
 
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import tracked
 from mimlviz.core.records import Corpus
-from mimlviz.data.files.reading import check_size
+from mimlviz.data.files.reading import check_size, name_of
 from mimlviz.data.pages.documents import MARKDOWN
 from mimlviz.data.tables.tag_tables import TagRow, as_csv, as_jsonl, key_of
 from mimlviz.review.retagging import with_tags
@@ -51,7 +50,7 @@ def export(source: Source, added: Sequence[Sequence[str]], ending: str) -> Expor
     corpus = source.data
     if not isinstance(corpus, Corpus) or ending not in formats(source):
         raise InputError(f"These pages cannot be exported as {ending}.")
-    name = f"{source.stem}-tagged.{ending}"
+    name = f"{name_of(Path(source.name))}-tagged.{ending}"
     if ending == "zip":
         gains = {page.id: tags for page, tags in zip(corpus.pages, added, strict=True) if tags}
         return Export(name, *_retagged_zip(source, gains, key_of(corpus)))
@@ -103,20 +102,15 @@ def _retagged_zip(
             check_size(Path(source.name), sum(member.file_size for member in old.infolist()))
             new.comment = old.comment
             for member in tracked("Writing the zip", old.infolist()):
-                if (tags := waiting.pop(member.filename, None)) is None:
-                    with old.open(member) as reading, new.open(_twin(member), "w") as writing:
-                        copyfileobj(reading, writing)
-                    continue
                 raw = old.read(member)
                 try:
-                    if not member.filename.lower().endswith(MARKDOWN):
-                        raise InputError("it is not a Markdown file")
-                    raw = with_tags(raw, tags, key=key)
+                    if tags := waiting.pop(member.filename, None):
+                        if not member.filename.lower().endswith(MARKDOWN):
+                            raise InputError("it is not a Markdown file")
+                        raw = with_tags(raw, tags, key=key)
                 except InputError as error:
                     left.append(Skipped(member.filename, str(error)))
                 new.writestr(_twin(member), raw)
     except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(
-            f"Cannot copy {source.name}: {error}. Export as CSV, and use mimlviz apply."
-        ) from error
+        raise InputError(f"Cannot copy {source.name}: {error}. Export as CSV for mimlviz apply.") from error
     return out.getvalue(), left + [Skipped(name, "it is not in the zip") for name in waiting]

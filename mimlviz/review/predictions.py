@@ -58,14 +58,6 @@ class Expectation:
     n_offered: int
     n_right: int
 
-    @property
-    def precision(self) -> float | None:
-        return self.n_right / self.n_offered if self.n_offered else None
-
-    @property
-    def recall(self) -> float:
-        return self.n_right / self.n_true
-
 
 @dataclass(frozen=True, eq=False)
 class Predictions:

@@ -16,7 +16,6 @@ from mimlviz.core.errors import InputError
 from mimlviz.core.progress import report
 from mimlviz.core.records import Corpus
 from mimlviz.data import load
-from mimlviz.data.files.reading import name_of
 from mimlviz.data.pages.fields import UnclearFields
 
 
@@ -29,10 +28,6 @@ class Source:
     named: Mapping[str, str] = field(default_factory=dict)
     data: Corpus | BagSet | None = None  # None until it has been read
     unclear: Sequence[str] = ()  # its fields, if it could not be read for want of a choice among them
-
-    @property
-    def stem(self) -> str:
-        return name_of(Path(self.name))
 
     def open(self) -> BinaryIO:
         return self.file.open("rb") if isinstance(self.file, Path) else io.BytesIO(self.file or b"")

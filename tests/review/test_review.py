@@ -167,8 +167,10 @@ def test_probabilities_are_those_of_taggers_that_never_saw_the_page(scored):
 def test_the_precision_and_recall_to_expect_are_scikit_learns(scored, threshold):
     truth = [[tag in page.tags for tag in scored.tags] for page in BLOG.pages[::2]]
     offered, expected = scored.probabilities[::2] >= threshold, scored.expect(threshold)
-    assert expected.precision == pytest.approx(precision_score(truth, offered, average="micro"))
-    assert expected.recall == pytest.approx(recall_score(truth, offered, average="micro"))
+    assert expected.n_right / expected.n_offered == pytest.approx(
+        precision_score(truth, offered, average="micro")
+    )
+    assert expected.n_right / expected.n_true == pytest.approx(recall_score(truth, offered, average="micro"))
 
 
 def test_the_queues_hold_the_untagged_pages_and_the_one_that_misses_a_tag(scored):

@@ -32,7 +32,7 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
         language.input.add_class("mv-inline")
         self._fetching = Card(store, "mv-fetching").on(
             fetch=lambda _: store.fetch(allow_private=self._private),
-            stop=lambda _: store.stop_fetching(),
+            stop=lambda _: store.fetcher.cancel(),
             private=self._allow_private,
         )
         self._lists = Card(store, "mv-list mv-read-lists").on(list=self._show_list, merge=self._merge)

@@ -153,14 +153,15 @@ def expectation_card(cursor: Cursor | None) -> Markup:
         return el("p.mv-hint", "Precision and recall show once there is a model.")
     n_confident = len(cursor.confident(cursor.queue(UNTAGGED)))
 
-    def measure(name: str, share: float | None, whole: str) -> Markup:
-        figure = el("b.mv-number", "–" if share is None else f"{share:.0%}")
-        meaning = el("small", f"{expected.n_right:,} of {whole}")
-        return el("div.mv-expect", el("span", name), gauge(share or 0), figure, meaning)
+    def measure(name: str, n: int, noun: str, were: str) -> Markup:
+        share = expected.n_right / max(n, 1)
+        figure = el("b.mv-number", f"{share:.0%}" if n else "–")
+        meaning = el("small", f"{expected.n_right:,} of {count(n, noun)} were {were}")
+        return el("div.mv-expect", el("span", name), gauge(share), figure, meaning)
 
     return join(
-        measure("precision", expected.precision, f"{count(expected.n_offered, 'suggestion')} were right"),
-        measure("recall", expected.recall, f"{count(expected.n_true, 'true tag')} were found"),
+        measure("precision", expected.n_offered, "suggestion", "right"),
+        measure("recall", expected.n_true, "true tag", "found"),
         el("p.mv-hint", f"{DEFAULT_METHOD} on {count(expected.n_pages, 'tagged page')}, held out in turn"),
         n_confident > 0
         and button("mv-button", "accept_all", None, f"Accept all {n_confident:,} on untagged pages"),

@@ -59,8 +59,8 @@ class MyPages(Store[MyPagesState]):
         self.session, self._datasets, self.lock = session, datasets, session.lock
         self._loaded: dict[str, Loaded] = {}  # by the data's name
         self._reader = session.worker(READING)
-        self._fetcher = session.worker(FETCHING)
-        self._trainer = session.worker("review", self._training_failed)
+        self.fetcher = session.worker(FETCHING)
+        self._trainer = session.worker("review", lambda e: self.update(training=False, problem=describe(e)))
 
     @property
     def cursor(self) -> Cursor | None:
@@ -87,7 +87,7 @@ class MyPages(Store[MyPagesState]):
             if self.state.loaded and self.state.training:
                 self.state.loaded.language = None  # so that it is trained on coming back
             self._trainer.cancel()
-            self._fetcher.cancel()
+            self.fetcher.cancel()
             self.update(loaded=loaded, refused=None, training=False, problem=None)
         if loaded.language != state.settings.language:
             self._train(loaded)
@@ -126,10 +126,7 @@ class MyPages(Store[MyPagesState]):
             fetched = Loaded.of(loaded.source, study)
             publish(lambda: self._adopt(fetched, study))
 
-        self._fetcher.submit(job, "Fetching bookmarks")
-
-    def stop_fetching(self) -> None:
-        self._fetcher.cancel()
+        self.fetcher.submit(job, "Fetching bookmarks")
 
     def set_threshold(self, threshold: float) -> None:
         for loaded in self._loaded.values():
@@ -168,6 +165,3 @@ class MyPages(Store[MyPagesState]):
 
         self.update(training=True, problem=None)
         self._trainer.submit(job, "Preparing the review")
-
-    def _training_failed(self, error: Exception) -> None:
-        self.update(training=False, problem=describe(error))
