@@ -1,6 +1,6 @@
 """Where trials run: in this process, on joblib's workers, or on a Dask cluster."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, Protocol, TypeVar
@@ -27,13 +27,10 @@ class InTurn:
     """One trial after another in this thread, so that they share the stage cache and the listener."""
 
     def run(self, trials: Trials[S, R]) -> Generator[tuple[int, R], None, None]:
-        def tried(at: int, call: Callable[[S], R]) -> tuple[int, R]:
+        for at, call in enumerate(trials.calls):
             with part_of(trials.labels[at], at, len(trials.calls)):
-                return at, call(trials.shared)
-
-        yield from Parallel(backend="sequential", return_as="generator")(
-            delayed(tried)(at, call) for at, call in enumerate(trials.calls)
-        )
+                result = call(trials.shared)
+            yield at, result
 
 
 @dataclass(frozen=True)

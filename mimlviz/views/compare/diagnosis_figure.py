@@ -20,7 +20,7 @@ def by_size(records: Sequence[TagRecord]) -> list[TagRecord]:
     return sorted(records, key=lambda record: -record.n_pages)
 
 
-def tag_table(records: Sequence[TagRecord], selected: str, kind: Kind = TEXT) -> Markup:
+def tags_card(method: str, records: Sequence[TagRecord], selected: str, kind: Kind) -> Markup:
     """The browser sorts it by a column's `data-key`."""
 
     def share(value: float | None) -> Markup:
@@ -52,7 +52,8 @@ def tag_table(records: Sequence[TagRecord], selected: str, kind: Kind = TEXT) ->
         )
         for record in by_size(records)
     ]
-    return el("table.mv-table.mv-tags", el("thead", el("tr", head)), el("tbody", rows))
+    table = el("table.mv-table.mv-tags", el("thead", el("tr", head)), el("tbody", rows))
+    return join(el("h2", method + kind.say(", {tag} by {tag}")), el("div.mv-scroll", table))
 
 
 def mistakes_card(
@@ -63,18 +64,9 @@ def mistakes_card(
         for row, score in listed[:_N_MISTAKES]:
             title = title_of(pages[row])
             cells = [el("span.mv-clip.mv-link", title), el("span.mv-number", signed(score))]
-            rows.append(
-                button(
-                    "mv-row",
-                    "visit",
-                    row,
-                    thumb(pages[row], kind),
-                    cells,
-                    title=f"{title}: open in {kind.view}",
-                )
-                if linked
-                else el("div.mv-row", cells, title=title)
-            )
+            about = f"{title}: open in {kind.view}"
+            link = button("mv-row", "visit", row, linked and thumb(pages[row], kind), cells, title=about)
+            rows.append(link if linked else el("div.mv-row", cells, title=title))
         return el(
             "div.mv-list",
             el("h3", f"{what} {count(len(listed), kind.page)}", bool(rows) and el("small", "score")),

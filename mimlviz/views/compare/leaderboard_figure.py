@@ -8,23 +8,14 @@ from markupsafe import Markup
 from mimlviz.evaluation.comparison import difference
 from mimlviz.evaluation.outcome import MEASURES
 from mimlviz.study.leaderboard import Entry, Leaderboard
+from mimlviz.study.study import Study
 from mimlviz.ui.html import button, count, el, flag, join
 from mimlviz.ui.setting_text import describe_settings
 from mimlviz.ui.theme import INK, SOFT, Figure, axis, colour, figure, plain, scatter
 from mimlviz.views.tune.cards import EXPLANATIONS, in_words, interval_bar
 
-_SYMBOLS = {
-    "circle": "●",
-    "square": "■",
-    "diamond": "◆",
-    "triangle-up": "▲",
-    "triangle-down": "▼",
-    "cross": "✚",
-    "x": "✖",
-    "circle-open": "○",
-    "square-open": "□",
-    "star": "★",
-}
+_SYMBOLS = "circle square diamond triangle-up triangle-down cross x circle-open square-open star"
+_GLYPHS = dict(zip(_SYMBOLS.split(), "●■◆▲▼✚✖○□★", strict=True))
 
 
 @dataclass(frozen=True)
@@ -53,14 +44,11 @@ PAPER_FIGURES = (
 
 def _look(entry: Entry) -> tuple[str, str]:
     """A method keeps its colour and symbol wherever it ranks."""
-    at = (
-        list(entry.outcome.settings.kind.methods).index(entry.name)
-        if isinstance(entry.outcome.settings.method, str)
-        else len(_SYMBOLS) - 1
-    )
-    return colour(at) if at < 8 else INK if at == len(_SYMBOLS) - 1 else SOFT, list(_SYMBOLS)[
-        at % len(_SYMBOLS)
-    ]
+    names = list(entry.outcome.settings.kind.methods)
+    if not isinstance(entry.outcome.settings.method, str):
+        return INK, "star"
+    at = names.index(entry.name)
+    return colour(at) if at < 8 else SOFT, list(_GLYPHS)[at % len(_GLYPHS)]
 
 
 def leaderboard_card(board: Leaderboard, selected: Entry) -> Markup:
@@ -71,7 +59,7 @@ def leaderboard_card(board: Leaderboard, selected: Entry) -> Markup:
         shade, symbol = _look(entry)
         settings = entry.outcome.settings
         name = [
-            el("span.mv-glyph", _SYMBOLS[symbol], style=f"color:{shade}"),
+            el("span.mv-glyph", _GLYPHS[symbol], style=f"color:{shade}"),
             entry.name,
             entry.baseline and el("small", " baseline"),
             entry is board.entry(None) and el("small", " as tuned"),
@@ -85,25 +73,10 @@ def leaderboard_card(board: Leaderboard, selected: Entry) -> Markup:
             )
             for value in entry.estimates.values()
         ]
-        rows.append(
-            el(
-                "tr",
-                el(
-                    "th",
-                    button(
-                        "mv-clip",
-                        "method",
-                        entry.name,
-                        name,
-                        title=f"{settings.recipe.summary}\n{describe_settings(settings)}",
-                    ),
-                ),
-                el("td", interval_bar(span, low, high)),
-                cells,
-                el("td", f"{entry.seconds:.2f} s"),
-                aria_selected=flag(entry is selected),
-            )
-        )
+        about = f"{settings.recipe.summary}\n{describe_settings(settings)}"
+        pick = el("th", button("mv-clip", "method", entry.name, name, title=about))
+        bar, seconds = el("td", interval_bar(span, low, high)), el("td", f"{entry.seconds:.2f} s")
+        rows.append(el("tr", pick, bar, cells, seconds, aria_selected=flag(entry is selected)))
     average, top = (
         el("th", MEASURES[m], title=say(EXPLANATIONS[m]), colspan=n)
         for m, n in zip(MEASURES, (2, 1), strict=True)
@@ -150,10 +123,16 @@ def _listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def protocol_note(entry: Entry, n_tags: int, least: int) -> str:
-    """`n_tags` counts all of the corpus's tags."""
-    outcome = entry.outcome
-    dropped = n_tags - len(outcome.tags)
+def standings_card(study: Study, board: Leaderboard, selected: Entry) -> Markup:
+    note = el("p.mv-hint", _protocol_note(study, board))
+    return join(
+        el("h2", "Which method is best?"), note, leaderboard_card(board, selected), verdict_card(board)
+    )
+
+
+def _protocol_note(study: Study, board: Leaderboard) -> str:
+    outcome, least = board.entry(None).outcome, study.scored_tags(board.settings)[1]
+    dropped = len(study.tags) - len(outcome.tags)
     kind = outcome.settings.kind
     scored = f"{count(len(outcome.rows), 'validation ' + kind.page)}, {count(len(outcome.tags), kind.tag)}"
     rare = f" ({dropped:,} on fewer than {count(least, kind.page)} dropped)" if least > 1 else ""

@@ -9,20 +9,12 @@ from mimlviz.study.leaderboard import Leaderboard, rank_methods
 from mimlviz.ui.html import button, el, join
 from mimlviz.ui.widgets import Card, Plot, box, set_class
 from mimlviz.ui.worker import Publish
-from mimlviz.views.compare.diagnosis_figure import (
-    RELIABILITY,
-    by_size,
-    mistakes_card,
-    reliability_figure,
-    tag_table,
-)
+from mimlviz.views.compare import diagnosis_figure as diagnosis
 from mimlviz.views.compare.leaderboard_figure import (
     PAPER_FIGURES,
     figure_heading,
-    leaderboard_card,
     paper_figure,
-    protocol_note,
-    verdict_card,
+    standings_card,
 )
 from mimlviz.views.datasets import Datasets
 from mimlviz.views.panel import heading
@@ -79,12 +71,8 @@ class CompareView(w.Box):  # type: ignore[misc]
             self._worker.cancel()
             self._ranked = self._board = self._method = None
             set_class(self, "mv-empty", True)
-            self._table.show(
-                join(
-                    heading("Which method is best?"),
-                    el("p.mv-nothing", state.problem or "Fitting every method…"),
-                )
-            )
+            waiting = el("p.mv-nothing", state.problem or "Fitting every method…")
+            self._table.show(join(heading("Which method is best?"), waiting))
             # The fit times would suffer from sharing the machine with the map.
             if (
                 fit is not None
@@ -111,11 +99,8 @@ class CompareView(w.Box):  # type: ignore[misc]
     def _pick_tag(self, tag: str) -> None:
         if self._board:
             self._tag, study = tag, self._session.study
-            self._mistakes.show(
-                mistakes_card(
-                    mistakes(self._board.entry(self._method).outcome, tag), study.pages, kind=study.kind
-                )
-            )
+            found = mistakes(self._board.entry(self._method).outcome, tag)
+            self._mistakes.show(diagnosis.mistakes_card(found, study.pages, kind=study.kind))
 
     def _visit(self, row: int) -> None:
         """Show the mistake under the method that made it."""
@@ -125,31 +110,24 @@ class CompareView(w.Box):  # type: ignore[misc]
             self._session.change(settings)
 
     def _draw_board(self, board: Leaderboard) -> None:
-        study, entry = self._session.study, board.entry(self._method)
-        note = protocol_note(entry, len(study.tags), study.scored_tags(board.settings)[1])
-        self._table.show(
-            join(
-                heading("Which method is best?"),
-                el("p.mv-hint", note),
-                leaderboard_card(board, entry),
-                verdict_card(board),
-            )
-        )
+        entry = board.entry(self._method)
+        self._table.show(standings_card(self._session.study, board, entry))
         for which, plot in zip(PAPER_FIGURES, self._plots, strict=True):
             plot.spec = paper_figure(board, which, entry)
 
     def _draw_method(self, board: Leaderboard) -> None:
         entry = board.entry(self._method)
         outcome, records, kind = entry.outcome, tag_records(entry.outcome), board.settings.kind
-        tag = self._tag if self._tag is not None and self._tag in outcome.tags else by_size(records)[0].tag
-        self._tags.show(
-            join(
-                heading(entry.name + kind.say(", {tag} by {tag}")),
-                el("div.mv-scroll", tag_table(records, tag, kind)),
-            )
+        tag = (
+            self._tag
+            if self._tag is not None and self._tag in outcome.tags
+            else diagnosis.by_size(records)[0].tag
         )
+        self._tags.show(diagnosis.tags_card(entry.name, records, tag, kind))
         self._pick_tag(tag)
-        self._reliability.spec = reliability_figure(reliability(outcome)) if outcome.probabilistic else {}
+        self._reliability.spec = (
+            diagnosis.reliability_figure(reliability(outcome)) if outcome.probabilistic else {}
+        )
         probabilistic = "section-svm" if kind.text else "ml-knn"
         other = button("mv-link", "method", probabilistic, probabilistic)
         absent = el(
@@ -158,4 +136,4 @@ class CompareView(w.Box):  # type: ignore[misc]
             other,
             ".",
         )
-        self._trust.show(join(figure_heading(*RELIABILITY), not outcome.probabilistic and absent))
+        self._trust.show(join(figure_heading(*diagnosis.RELIABILITY), not outcome.probabilistic and absent))

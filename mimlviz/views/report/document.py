@@ -16,20 +16,12 @@ from mimlviz.ui.assets import asset, plotly_js, stylesheet
 from mimlviz.ui.html import badge, count, el, join, title_of
 from mimlviz.ui.setting_text import describe_settings
 from mimlviz.ui.theme import Figure
-from mimlviz.views.compare.diagnosis_figure import (
-    RELIABILITY,
-    by_size,
-    mistakes_card,
-    reliability_figure,
-    tag_table,
-)
+from mimlviz.views.compare import diagnosis_figure as diagnosis
 from mimlviz.views.compare.leaderboard_figure import (
     PAPER_FIGURES,
     figure_heading,
-    leaderboard_card,
     paper_figure,
-    protocol_note,
-    verdict_card,
+    standings_card,
 )
 from mimlviz.views.explore.scores_figure import bars_figure, bars_key, shown_tags, why_card
 from mimlviz.views.explore.valleys_figure import curve_figure, curve_key, gap_card
@@ -104,11 +96,10 @@ def _when(switch: str, value: object, shown: bool, *children: object, classes: s
 
 def _comparison(study: Study, board: Leaderboard) -> Markup:
     tuned = board.entry(None)
-    note = protocol_note(tuned, len(study.tags), study.scored_tags(board.settings)[1])
 
     def grid(entry: Entry) -> Markup:
         records = tag_records(entry.outcome)
-        first = by_size(records)[0].tag
+        first = diagnosis.by_size(records)[0].tag
         figures = [
             el(
                 "div.mv-figure",
@@ -122,32 +113,24 @@ def _comparison(study: Study, board: Leaderboard) -> Markup:
                 "tag",
                 r.tag,
                 r.tag == first,
-                mistakes_card(mistakes(entry.outcome, r.tag), study.pages, linked=False, kind=study.kind),
+                diagnosis.mistakes_card(
+                    mistakes(entry.outcome, r.tag), study.pages, linked=False, kind=study.kind
+                ),
                 classes="mv-mistakes",
             )
             for r in records
         ]
         trust = (
-            _plot("", reliability_figure(reliability(entry.outcome)), "Reliability")
+            _plot("", diagnosis.reliability_figure(reliability(entry.outcome)), "Reliability")
             if entry.outcome.probabilistic
             else el("p.mv-nothing", f"{entry.name} gives no probabilities.")
         )
         return join(
-            el(
-                "div.mv.mv-panel.mv-ranking",
-                el("div.mv-head", el("h2", "Which method is best?")),
-                el("p.mv-hint", note),
-                leaderboard_card(board, entry),
-                verdict_card(board),
-            ),
+            el("div.mv.mv-panel.mv-ranking", standings_card(study, board, entry)),
             el("div.mv.mv-panel.mv-figures", figures),
-            el(
-                "div.mv.mv-panel.mv-per-tag",
-                el("h2", entry.name + study.kind.say(", {tag} by {tag}")),
-                el("div.mv-scroll", tag_table(records, first, study.kind)),
-            ),
+            el("div.mv.mv-panel.mv-per-tag", diagnosis.tags_card(entry.name, records, first, study.kind)),
             el("div.mv.mv-panel.mv-errors", details),
-            el("div.mv.mv-panel.mv-trust", figure_heading(*RELIABILITY), trust),
+            el("div.mv.mv-panel.mv-trust", figure_heading(*diagnosis.RELIABILITY), trust),
         )
 
     return el(
