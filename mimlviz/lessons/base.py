@@ -65,8 +65,8 @@ class Lesson(w.Box, Generic[Scene]):  # type: ignore[misc]
         if (scene := replace(self._scene, **changes)) != self._scene:
             self._store.update(scene=scene, error=None)
 
-    def _present(self, lede: Sequence[object], stage: w.Widget, draw: Callable[[Scene], None]) -> None:
-        """`lede` is a few short paragraphs that say what the picture shows. `draw` follows every change."""
+    def _present(self, lede: str, stage: w.Widget, draw: Callable[[Scene], None]) -> None:
+        """`lede` is a few paragraphs of HTML that say what the picture shows. `draw` follows every change."""
         store, frame = self._store, Frame(self._store)
         toolbar = Toolbar(store, self._topic.notebook, self._restore)
         guide = Card(store, "mv-guide").on(
@@ -129,7 +129,7 @@ class Lesson(w.Box, Generic[Scene]):  # type: ignore[misc]
         )
         return join(home, el("nav", steps, aria_label="Lessons"), el("h1", topic.title))
 
-    def _guide(self, lede: Sequence[object]) -> Markup:
+    def _guide(self, lede: str) -> Markup:
         state = self._store.state
         cases = [
             button(
@@ -159,7 +159,7 @@ class Lesson(w.Box, Generic[Scene]):  # type: ignore[misc]
             else button("mv-button.mv-primary", "reveal", state.prompt, "Reveal")
         )
         return join(
-            el("div.mv-lede", el("h2", self._topic.question), [el("p", paragraph) for paragraph in lede]),
+            el("div.mv-lede", el("h2", self._topic.question), Markup(lede)),
             el(
                 "div.mv-cases",
                 el("h3", "Telling cases"),

@@ -52,11 +52,11 @@ def run(learner: str) -> Run:
     training, held_out = pictures()
     model = MIMLBoost(n_rounds=N_ROUNDS, instance_learner=DecisionTreeClassifier(max_depth=DEPTHS[learner]))
     model.fit(training.bags, training.labels)
-    votes = np.cumsum(list(model._votes(held_out.bags.instances)), axis=0)
+    votes = np.cumsum(list(model.votes(held_out.bags.instances)), axis=0)
     scores = np.array([bag_scores(so_far, held_out.bags.offsets) for so_far in votes])
     own_label = np.eye(10, dtype=bool)[held_out.digits]
     return Run(
-        model._rounds,
+        model.rounds_,
         votes,
         scores,
         [score(held_out.labels, so_far)["average_precision"] for so_far in scores],

@@ -55,14 +55,7 @@ def weights_figure(step: BoostRound) -> Figure:
         ),
         yaxis=axis("share of the weight", tickformat=".0%", showgrid=True),
         showlegend=True,
-        legend={
-            "orientation": "h",
-            "x": 1,
-            "xanchor": "right",
-            "y": 1,
-            "itemclick": False,
-            "font": {"size": 12},
-        },
+        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "itemclick": False},
     )
 
 
@@ -151,15 +144,7 @@ def progress_figure(values: Sequence[float], at: int, title: str, measure: str, 
     line = scatter(rounds, list(values[: at + 1]), "lines+markers", name="so far", line={"color": GOOD})
     notes = [_callout(min(max(at + 1, 1.8), N_ROUNDS - 0.8), values[at], format(values[at], form))]
     if at + 1 == len(values) < N_ROUNDS:
-        notes.append(
-            {
-                "x": at + 2,
-                "y": values[at],
-                "text": "boosting stopped here",
-                "showarrow": False,
-                "xanchor": "left",
-            }
-        )
+        notes.append(_callout(at + 4, values[at], "boosting stopped here", xanchor="left"))
     return figure(
         [line],
         _MARGIN,

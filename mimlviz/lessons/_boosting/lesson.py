@@ -9,7 +9,7 @@ from mimlviz.lessons.base import Case, Lesson, Prompt
 from mimlviz.lessons.controls import choice, slider
 from mimlviz.lessons.drawing import Drawing
 from mimlviz.lessons.part_switching import Awaited, show_in_parts
-from mimlviz.ui.html import button, el, join
+from mimlviz.ui.html import button, join
 from mimlviz.ui.widgets import Card, Plot, box
 
 PARTS = {"round": "1 One round", "vote": "2 The vote", "earned": "3 Who earned it?"}
@@ -32,18 +32,12 @@ class Scene:
         whole_number("picture", self.picture, 1, N_HELD_OUT)
 
 
-LEDE = (
-    [
-        "A picture and a question, such as “has it a 0?”, make a bag of digits. Each round trains a weak ",
-        el("b", "voter"),
-        ", which answers for every digit from one pixel. Bags it gets mostly wrong gain ",
-        el("b", "weight"),
-        ", so the next voter tries harder on them. That is ",
-        el("b", "boosting"),
-        ".",
-    ],
-    "Step through the rounds, then let all the voters vote.",
-)
+LEDE = """
+<p>A picture and a question, such as “has it a 0?”, make a bag of digits. Each round trains a weak
+<b>voter</b>, which answers for every digit from one pixel. Bags it gets mostly wrong gain <b>weight</b>,
+so the next voter tries harder on them. That is <b>boosting</b>.</p>
+<p>Step through the rounds, then let all the voters vote.</p>
+"""
 CASES = (
     Case("A late round", {"round": N_ROUNDS}),
     Case("Outvoted", {"part": "vote", "round": N_ROUNDS, "picture": 11, "label": 3}),

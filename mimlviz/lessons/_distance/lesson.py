@@ -13,7 +13,6 @@ from mimlviz.lessons._distance.figures import arrows_between, distances_card, le
 from mimlviz.lessons.base import Case, Lesson, Prompt
 from mimlviz.lessons.drawing import SVG_SCRIPTS, Drawing, Plane, Point
 from mimlviz.ui.assets import asset
-from mimlviz.ui.html import el
 from mimlviz.ui.widgets import Card, Part, box
 
 MOST_POINTS = 10
@@ -50,20 +49,12 @@ def _checked(name: str, bag: object) -> tuple[Point, ...]:
     return points
 
 
-LEDE = (
-    "Here are two bags, A ● and B ■. From each point, an arrow leads to the other bag's nearest point.",
-    [
-        "A ",
-        el("b", "Hausdorff distance"),
-        " sums up those arrows in one number: the longest (",
-        el("b", "max"),
-        ", as in both papers), their ",
-        el("b", "average"),
-        ", or the shortest (",
-        el("b", "min"),
-        "). Drag a point, and see which of the three respond.",
-    ],
-)
+LEDE = """
+<p>Here are two bags, A ● and B ■. From each point, an arrow leads to the other bag's nearest point.</p>
+<p>A <b>Hausdorff distance</b> sums up those arrows in one number: the longest (<b>max</b>, as in both
+papers), their <b>average</b>, or the shortest (<b>min</b>). Drag a point, and see which of the three
+respond.</p>
+"""
 CASES = (
     Case("One outlier", _OUTLIER),
     Case("Far apart", {"b": _FAR}),

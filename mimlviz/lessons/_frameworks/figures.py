@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from mimlviz.lessons._frameworks.data import EXAMPLES, FEATURES, TAGS, Section, embedding, feature_of
-from mimlviz.lessons.drawing import Plane, Point, arrow, clickable, polygon, segment, shape, svg, text
+from mimlviz.lessons.drawing import Plane, Point, polygon, segment, shape, text
 from mimlviz.ui.html import button, count, el, flag, join
 
 # By whether a page may have many instances, and whether it may have many labels.
@@ -119,36 +119,18 @@ def loss_card(instances: bool, labels: bool) -> Markup:
     return join(el("b", "Thrown away: "), " ".join(losses) or "nothing. Every section and every tag is kept.")
 
 
-def routes_figure(bridge: str) -> Markup:
+def routes_card(bridge: str) -> Markup:
     """The two ways down from MIML to ordinary learning (Zhou and Zhang, section 2)."""
-
-    def node(at: Point, title: str, detail: str, lit: bool, **more: str) -> Markup:
-        x, y = at
-        return el(
-            f"g.mv-node.{'mv-lit' if lit else ''}",
-            shape("rect", x=x - 105, y=y - 25, width=210, height=50, rx=8),
-            text("mv-middle.mv-strong", (x, y - 9), title),
-            text("mv-middle.mv-quiet", (x, y + 11), detail),
-            **more,
-        )
-
-    middles = {
-        "multi-instance": (27, "Multi-instance", "bridge 1: MIMLBoost"),
-        "multi-label": (89, "Multi-label", "bridge 2: MIMLSVM"),
-    }
+    learners = {"multi-instance": "bridge 1: MIMLBoost", "multi-label": "bridge 2: MIMLSVM"}
     routes = [
-        [
-            arrow(f"mv-route.{'mv-lit' if name == bridge else ''}", start, end, 6)
-            for start, end in (((240, (58 + y) / 2), (330, y)), ((540, y), (630, (58 + y) / 2)))
-        ]
-        + [node((435, y), title, detail, name == bridge, **clickable("pick", name))]
-        for name, (y, title, detail) in middles.items()
+        button("mv-node", "pick", name, el("b", name.capitalize()), about, aria_pressed=flag(name == bridge))
+        for name, about in learners.items()
     ]
-    ends = (
-        node((135, 58), "MIML", "a bag, many labels", True),
-        node((735, 58), "Ordinary", "one instance, one label", True),
+    return join(
+        el("p.mv-node", el("b", "MIML"), "a bag, many labels"),
+        el("div", routes),
+        el("p.mv-node", el("b", "Ordinary"), "one instance, one label"),
     )
-    return svg(870, 116, routes, ends)
 
 
 def _question(given: object, tag: str, yes: bool, unearned: bool = False) -> Markup:

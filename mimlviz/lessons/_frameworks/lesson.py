@@ -8,7 +8,6 @@ from mimlviz.lessons._frameworks.data import EXAMPLES
 from mimlviz.lessons.base import Case, Lesson, Prompt
 from mimlviz.lessons.controls import choice
 from mimlviz.lessons.drawing import Drawing
-from mimlviz.ui.html import el
 from mimlviz.ui.widgets import Card, box, set_class
 
 PARTS = {"views": "1 Four views", "bridges": "2 Two bridges"}
@@ -31,24 +30,12 @@ class Scene:
             raise InputError("many_instances and many_labels must be true or false.")
 
 
-LEDE = (
-    [
-        "A learner sees only numbers. Here each section of a page is two word counts: one point, or ",
-        el("b", "instance"),
-        ". A page's instances form a ",
-        el("b", "bag"),
-        ", and its tags are ",
-        el("b", "labels"),
-        ".",
-    ],
-    [
-        el("b", "MIML"),
-        ", multi-instance multi-label learning, keeps them all. Switch views to see what the others lose. "
-        "Two ",
-        el("b", "bridges"),
-        " turn MIML into ordinary learning.",
-    ],
-)
+LEDE = """
+<p>A learner sees only numbers. Here each section of a page is two word counts: one point, or
+<b>instance</b>. A page's instances form a <b>bag</b>, and its tags are <b>labels</b>.</p>
+<p><b>MIML</b>, multi-instance multi-label learning, keeps them all. Switch views to see what the others
+lose. Two <b>bridges</b> turn MIML into ordinary learning.</p>
+"""
 CASES = (
     Case("Two pages collide", {"many_instances": False}),
     Case("Lost tags", {"many_labels": False}),
@@ -91,9 +78,7 @@ class FrameworksLesson(Lesson[Scene]):
             pick=lambda many: self._change(many_instances=many[0], many_labels=many[1])
         )
         self._plane = Drawing(store, "mv-given", "What the learner is given")
-        self._routes = Drawing(store, "mv-routes", "The two bridges").on(
-            pick=lambda bridge: self._change(bridge=bridge)
-        )
+        self._routes = Card(store, "mv-routes").on(pick=lambda bridge: self._change(bridge=bridge))
         self._crossing = Card(store, "mv-crossing")
         self._loss = Card(store, "mv-says")
         picks = box(
@@ -115,7 +100,7 @@ class FrameworksLesson(Lesson[Scene]):
             self._plane.show(figures.plane_figure(*framework))
             self._loss.show(figures.loss_card(*framework))
         else:
-            self._routes.show(figures.routes_figure(scene.bridge))
+            self._routes.show(figures.routes_card(scene.bridge))
             self._crossing.show(figures.crossing_card(scene.page, scene.bridge))
             self._loss.show(figures.toll_card(scene.page, scene.bridge))
 

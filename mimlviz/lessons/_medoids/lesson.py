@@ -38,18 +38,12 @@ class Scene:
         whole_number("measured", self.measured, 0, END)
 
 
-LEDE = (
-    [
-        "Each blob is a bag, and its dots are instances. ",
-        el("b", "k‑medoids"),
-        " sorts the bags into k clusters, each led by one bag, its ",
-        el("b", "medoid"),
-        " (solid disc). The ",
-        el("b", "cost"),
-        " adds up every bag's max Hausdorff distance to its medoid.",
-    ],
-    "Press Play. The medoids then serve as landmarks to measure any bag from.",
-)
+LEDE = """
+<p>Each blob is a bag, and its dots are instances. <b>k‑medoids</b> sorts the bags into k clusters, each
+led by one bag, its <b>medoid</b> (solid disc). The <b>cost</b> adds up every bag's max Hausdorff distance
+to its medoid.</p>
+<p>Press Play. The medoids then serve as landmarks to measure any bag from.</p>
+"""
 _VECTOR = {"part": "vectors", "measured": END}
 CASES = (
     Case("Settled", {"step": END}),

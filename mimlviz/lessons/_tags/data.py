@@ -11,7 +11,7 @@ from mimlviz.core.arrays import Bools, Floats, Ints
 from mimlviz.core.bagset import BagSet
 from mimlviz.core.metrics import score, t_criterion
 from mimlviz.learn.hausdorff import hausdorff_distances
-from mimlviz.learn.mimlsvm import MIMLSVM, scores_from
+from mimlviz.learn.mimlsvm import MIMLSVM
 
 TAGS = ("sea", "beach", "town", "fields", "forest", "peaks")
 # Where the patches of each kind of scenery lie. Neighbours on the way inland look most alike.
@@ -55,13 +55,11 @@ def plane(gamma: float, C: float) -> Plane:
     model = MIMLSVM(n_medoids=2, gamma=gamma, C=C).fit(data.bags[:N_TRAINING], data.labels[:N_TRAINING])
     grid = np.stack(np.meshgrid(AXIS, AXIS), axis=-1)
     return Plane(
-        model._embedding.medoids,
-        hausdorff_distances(data.bags, model._embedding.medoid_bags),
+        model.embedding_.medoids,
+        hausdorff_distances(data.bags, model.embedding_.medoid_bags),
         model.decision_function(data.bags),
-        model._svms.weights != 0,
-        scores_from(grid.reshape(-1, 2), model._embedding, model._svms, model._gamma).reshape(
-            *grid.shape[:2], len(TAGS)
-        ),
+        model.svms_.weights != 0,
+        model.decision_from_distances(grid.reshape(-1, 2)).reshape(*grid.shape[:2], len(TAGS)),
     )
 
 

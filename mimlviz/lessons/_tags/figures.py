@@ -231,66 +231,27 @@ def criterion_card(ranked: Ranking) -> Markup:
     )
 
 
-def contest_figure(results: Mapping[str, Sequence[Result]]) -> Figure:
-    traces, axes, notes = [], {}, []
-    for at, (kind, found) in enumerate(results.items()):
-        number = str(at + 1 if at else "")
-        domain = [at * 0.52, at * 0.52 + 0.48]
-        axes[f"xaxis{number}"] = axis(
-            "average precision on new bags",
-            range=[0, 1.16],
-            tickvals=[0, 0.5, 1],
-            domain=domain,
-        )
-        for sees, name in (
-            (True, "sees every instance"),
-            (False, "baseline: sees at most the bag's average"),
-        ):
-            group = [result for result in found if result.entrant.sees_instances == sees]
-            traces.append(
-                {
-                    "type": "bar",
-                    "name": name,
-                    "orientation": "h",
-                    "xaxis": f"x{number}",
-                    "x": [result.average_precision for result in group],
-                    "y": [result.entrant.name for result in group],
-                    "error_x": {"array": [result.margin for result in group], "color": INK, "thickness": 1.5},
-                    "marker": {
-                        "color": GOOD if sees else FAINT,
-                        "pattern": {
-                            "shape": "" if sees else "/",
-                            "fillmode": "overlay",
-                            "solidity": 0.12,
-                            "fgcolor": PAPER,
-                        },
-                    },
-                    "showlegend": at == 0,
-                    "hoverinfo": "skip",
-                }
-            )
-        notes += [
-            _note(
-                r.average_precision + r.margin,
-                y,
-                f"{r.average_precision:.2f}",
-                xref=f"x{number}",
-                xanchor="left",
-                xshift=4,
-            )
-            for y, r in enumerate(found)
-        ]
-        title = f"<b>{_KINDS[kind]}</b>"
-        notes.append(_note(domain[0], 1, title, xref="paper", yref="paper", xanchor="left", yanchor="bottom"))
+def contest_figure(kind: str, results: Sequence[Result]) -> Figure:
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [result.average_precision for result in results],
+        "error_x": {"array": [result.margin for result in results], "color": INK, "thickness": 1.5},
+        "marker": {"color": [GOOD if result.entrant.sees_instances else FAINT for result in results]},
+        "hoverinfo": "skip",
+    }
+    notes = [
+        _note(0, at - 0.42, f"<b>{one.average_precision:.2f}</b>  {one.entrant.name}", xanchor="left")
+        for at, one in enumerate(results)
+    ]
+    notes.append(_note(0, -1.05, f"<b>{_KINDS[kind]}</b>", xanchor="left"))
     return figure(
-        traces,
-        (56, 0, 40, 196),
-        yaxis=axis(autorange="reversed", ticksuffix=" ", tickfont={"size": 13, "color": INK}),
+        [bars],
+        (4, 10, 40, 10),
+        xaxis=axis("average precision on new bags", range=[0, 1.03], tickvals=[0, 0.5, 1]),
+        yaxis=axis(range=[len(results) - 0.6, -1.3], visible=False),
         annotations=notes,
-        barmode="overlay",
-        bargap=0.35,
-        **axes,
-        **_legend(y=1.08),
+        bargap=0.6,
     )
 
 
@@ -301,6 +262,7 @@ def contest_card(results: Mapping[str, Sequence[Result]]) -> Markup:
             "p",
             el(
                 "small",
+                "Grey bars are baselines, which see at most a bag's average. "
                 "Whiskers show the play of chance (two standard errors). For real sites, "
                 "which these small sets say nothing about, use the dashboard's Compare view.",
             ),

@@ -5,13 +5,12 @@ from typing import Any
 
 from mimlviz.core.errors import InputError, finite_number, one_of, whole_number
 from mimlviz.lessons._tags import figures
-from mimlviz.lessons._tags.contest import SIZES, contest
+from mimlviz.lessons._tags.contest import DATA, SIZES, contest
 from mimlviz.lessons._tags.data import N_HELD_OUT, N_TRAINING, TAGS, Ranking, plane, ranking
 from mimlviz.lessons._tags.ranking import Sortable, measures_table, ranking_list
 from mimlviz.lessons.base import Case, Lesson, Prompt
 from mimlviz.lessons.controls import choice, slider
 from mimlviz.lessons.part_switching import Awaited, show_in_parts
-from mimlviz.ui.html import el
 from mimlviz.ui.widgets import Card, Plot, box
 
 PARTS = {
@@ -55,17 +54,12 @@ class Scene:
         return N_TRAINING + self.photo - 1
 
 
-LEDE = (
-    [
-        "Each made-up photograph is a bag of patches. Its distances to two medoids make it one point. "
-        "For each tag, a ",
-        el("b", "support vector machine"),
-        " (SVM) scores every point: above 0 means yes. Only the ringed points, the ",
-        el("b", "support vectors"),
-        ", shape the score.",
-    ],
-    "Move γ and C, then follow the ★ photograph to its tags.",
-)
+LEDE = """
+<p>Each made-up photograph is a bag of patches. Its distances to two medoids make it one point. For each
+tag, a <b>support vector machine</b> (SVM) scores every point: above 0 means yes. Only the ringed points,
+the <b>support vectors</b>, shape the score.</p>
+<p>Move γ and C, then follow the ★ photograph to its tags.</p>
+"""
 CASES = (
     Case("Tiny γ", {"gamma": 0.02}),
     Case("Tiny C", {"C": 0.03}),
@@ -114,9 +108,12 @@ class TagsLesson(Lesson[Scene]):
             nudge=lambda move: self._place(move[0], self._ranking().tags.index(move[0]) + move[1]),
         )
         self._measures = Card(store, "mv-measures")
-        self._contest = Plot(store, "mv-contest", "Learners on bags against baselines")
+        self._contests = {
+            kind: Plot(store, "mv-contest", f"Bags against baselines, on {kind}") for kind in DATA
+        }
+        plots = box("mv-across", *self._contests.values())
         self._verdict = Card(store, "mv-says mv-verdict")
-        self._results = Awaited(self, "Training every learner…", contest, self._contest, self._verdict)
+        self._results = Awaited(self, "Training every learner…", contest, plots, self._verdict)
 
         tag = choice(self, "tag", "tag", dict(enumerate(TAGS)))
         gamma = slider(self, "gamma", "γ", "Higher shortens each point's reach", GAMMAS)
@@ -179,7 +176,8 @@ class TagsLesson(Lesson[Scene]):
             self._list.show(ranking_list(ranked, scene.k))
             self._measures.show(measures_table(ranked, own, scene.k))
         elif results := self._results.get(scene.size, lambda: self._draw(self._scene)):
-            self._contest.spec = figures.contest_figure(results)
+            for kind, plot in self._contests.items():
+                plot.spec = figures.contest_figure(kind, results[kind])
             self._verdict.show(figures.contest_card(results))
 
 

@@ -58,25 +58,13 @@ class Scene:
         object.__setattr__(self, "cuts", tuple(sorted(cuts)))
 
 
-LEDE = (
-    [
-        el("b", "TextTiling"),
-        " visits each gap between sentences and compares two ",
-        el("b", "windows"),
-        ": the sentences ",
-        el("span.mv-before", "before"),
-        " and those ",
-        el("span.mv-after", "after"),
-        ". The fewer words they share, the lower their similarity.",
-    ],
-    [
-        "A dip in that curve is a ",
-        el("b", "valley"),
-        ", and the page is cut wherever a valley's ",
-        el("b", "depth"),
-        " reaches a threshold: the mean depth, less the depths' spread σ.",
-    ],
-)
+LEDE = """
+<p><b>TextTiling</b> visits each gap between sentences and compares two <b>windows</b>: the sentences
+<span class="mv-before">before</span> and those <span class="mv-after">after</span>. The fewer words they
+share, the lower their similarity.</p>
+<p>A dip in that curve is a <b>valley</b>, and the page is cut wherever a valley's <b>depth</b> reaches a
+threshold: the mean depth, less the depths' spread σ.</p>
+"""
 _BRIDGED = TEXT.replace("A comet may cross the night sky.", "A comet glows like honey above the bees' hive.")
 CASES = (
     Case("Inside a topic", {"gap": 8}),
