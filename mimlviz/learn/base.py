@@ -6,13 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.utils import ClassifierTags
+from sklearn.utils import ClassifierTags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from mimlviz.core import metrics
 from mimlviz.core.arrays import Bools, Floats, Ints
-from mimlviz.core.errors import InputError
+from mimlviz.core.errors import InputError, whole_number
 from mimlviz.core.stack import Stack, stacked
+
+
+def random_from(seed: Any) -> Any:
+    given = isinstance(seed, np.random.RandomState | None)
+    return check_random_state(seed if given else whole_number("random_state", seed, 0))
 
 
 def rank_constant_tags(scores: Floats, *, never: Bools, always: Bools) -> Floats:

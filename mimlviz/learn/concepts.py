@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.utils import check_random_state
 
 from mimlviz.core.arrays import Bools, Floats, Ints, dense
 from mimlviz.core.errors import whole_number
 from mimlviz.core.progress import single_blas_thread, tracked
 from mimlviz.core.stack import Stack
-from mimlviz.learn.base import BagLearner
+from mimlviz.learn.base import BagLearner, random_from
 
 N_CANDIDATES = 200
 MAX_STEPS = 100
@@ -110,9 +109,7 @@ class ConceptLearner(BagLearner):
 
     def _fit(self, bags: Stack, labels: Bools) -> None:
         n_starts = whole_number("n_starts", self.n_starts, 1)
-        if not isinstance(self.random_state, np.random.RandomState | None):
-            whole_number("random_state", self.random_state, 0)
-        random = check_random_state(self.random_state)
+        random = random_from(self.random_state)
         # The model has a scale per feature, so units change only where the optimiser starts and how it steps.
         values = dense(bags.instances)
         units = np.where((spans := np.ptp(values, axis=0)) > 0, spans, 1)

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import brentq
-from sklearn.utils import check_random_state
 
 from mimlviz.core.arrays import Bag, Bools, Floats, Ints
 from mimlviz.core.errors import whole_number
 from mimlviz.core.progress import part_of, tracked
 from mimlviz.core.stack import Stack
-from mimlviz.learn.base import Booster
+from mimlviz.learn.base import Booster, random_from
 from mimlviz.learn.instance_learners import ClassifierPerLabel, InstanceLearner, NystromLeastSquares, Voter
 
 # When no error is above a half but some equal it, step 3c does not fire and the loss falls for ever.
@@ -104,9 +103,7 @@ class MIMLBoost(Booster):
 
     def _fit(self, bags: Stack, labels: Bools) -> None:
         n_rounds = whole_number("n_rounds", self.n_rounds, 1)
-        if not isinstance(self.random_state, np.random.RandomState | None):
-            whole_number("random_state", self.random_state, 0)
-        random = check_random_state(self.random_state)
+        random = random_from(self.random_state)
         self._learner: InstanceLearner = (
             NystromLeastSquares(bags.instances, random)
             if self.instance_learner is None

@@ -13,7 +13,7 @@ from mimlviz.core.plugins import part_key
 from mimlviz.core.progress import tracked
 from mimlviz.core.settings import DISTANCES
 from mimlviz.core.stack import Stack
-from mimlviz.learn.base import BagLearner
+from mimlviz.learn.base import BagLearner, random_from
 from mimlviz.learn.distances import Distance, bag_distances
 from mimlviz.learn.embedding import Embedding, embed
 from mimlviz.learn.least_squares import fit_on_centres
@@ -82,8 +82,7 @@ class MIMLSVM(BagLearner):
         self._distance = (
             self.distance if callable(self.distance) else one_of("distance", self.distance, DISTANCES)
         )
-        if not isinstance(self.random_state, np.random.RandomState | None):
-            whole_number("random_state", self.random_state, 0)
+        random_from(self.random_state)
         k, size = self._count_medoids(bags)
         pool = self.pool_ = _favouring_rare_tags(labels, size)
         centres = _favouring_rare_tags(labels, len(bags) if len(bags) <= MAX_EXACT else N_CENTRES)
@@ -102,7 +101,6 @@ class MIMLSVM(BagLearner):
 
     _embedding = property(lambda self: self.embedding_)
     _svms = property(lambda self: self.svms_)
-    _pool = property(lambda self: self.pool_)
 
     def _count_medoids(self, bags: Stack) -> tuple[int, int]:
         """How many medoids to choose, and from how many bags."""

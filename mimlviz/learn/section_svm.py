@@ -1,14 +1,14 @@
 """An SVM on whole bags, whose score is a sum over a bag's instances."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
-from mimlviz.core.arrays import Bools, Floats, dense, squared_lengths, unit_rows
+from mimlviz.core.arrays import Bag, Bools, Floats, Ints, dense, squared_lengths, unit_rows
 from mimlviz.core.errors import one_of, positive_number
 from mimlviz.core.progress import in_threads
 from mimlviz.core.stack import Stack
@@ -40,24 +40,18 @@ class SectionSVM(BagLearner):
         stack = self._checked(bags)
         return self._kernel(stack)
 
-    _svms = property(lambda self: self.svms_)
-
     def _fit(self, bags: Stack, labels: Bools) -> None:
         linear = one_of("kernel", self.kernel, ("linear", "rbf")) == "linear"
         gamma, C = positive_number("gamma", self.gamma), positive_number("C", self.C)
-        self._kernel = _Linear(bags) if linear else _Gaussian(bags, gamma)
+        self._kernel = partial(_cosines, unit_rows(bags.sums())) if linear else _Gaussian(bags, gamma)
         self.svms_ = fit_least_squares(self._kernel(bags), np.where(labels, 1.0, -1.0), C)
 
     def _scores(self, bags: Stack) -> Floats:
         return self.svms_.scores(self._kernel(bags))
 
 
-class _Linear:
-    def __init__(self, training: Stack) -> None:
-        self._vectors = unit_rows(training.sums())
-
-    def __call__(self, bags: Stack) -> Floats:
-        return products(unit_rows(bags.sums()), self._vectors)
+def _cosines(training: Bag, bags: Stack) -> Floats:
+    return products(unit_rows(bags.sums()), training)
 
 
 class _Gaussian:
@@ -71,10 +65,10 @@ class _Gaussian:
         own = bags is self._training
         sums = np.zeros((len(bags), len(self._training)))
 
-        def fill(pair: tuple[slice, slice]) -> None:
-            sums[pair] = part = self._sums(_part(bags, pair[0]), _part(self._training, pair[1]))
+        def fill(pair: tuple[Ints, Ints]) -> None:
+            sums[np.ix_(*pair)] = part = self._sums(bags.take(pair[0]), self._training.take(pair[1]))
             if own:
-                sums[pair[::-1]] = part.T
+                sums.T[np.ix_(*pair)] = part
 
         rows, columns = _blocks(bags), _blocks(self._training)
         pairs = [(row, column) for at, row in enumerate(rows) for column in columns[at if own else 0 :]]
@@ -82,7 +76,7 @@ class _Gaussian:
         return np.asarray(sums / np.outer(self._lengths if own else self._lengths_of(bags), self._lengths))
 
     def _lengths_of(self, bags: Stack) -> Floats:
-        parts = [_part(bags, block) for block in _blocks(bags)]
+        parts = [bags.take(block) for block in _blocks(bags)]
         own = in_threads("Comparing bags", lambda part: self._sums(part, part).diagonal().copy(), parts)
         # An instance's kernel with itself is 1, whatever rounding makes of it.
         return np.asarray(np.sqrt(np.maximum(np.concatenate(own), bags.sizes)))
@@ -105,12 +99,6 @@ class _Gaussian:
         return np.asarray(Stack(np.hstack(by_bag).T, second.offsets).sums().T)
 
 
-def _blocks(bags: Stack) -> list[slice]:
+def _blocks(bags: Stack) -> list[Ints]:
     """Runs of whole bags, with about BLOCK instances in each."""
-    starts = np.flatnonzero(np.diff(bags.offsets[:-1] // BLOCK, prepend=-1))
-    return [slice(start, stop) for start, stop in pairwise([*starts, len(bags)])]
-
-
-def _part(bags: Stack, block: slice) -> Stack:
-    offsets = bags.offsets[block.start : block.stop + 1]
-    return Stack(bags.instances[offsets[0] : offsets[-1]], offsets - offsets[0])
+    return np.split(np.arange(len(bags)), np.flatnonzero(np.diff(bags.offsets[:-1] // BLOCK)) + 1)

@@ -67,7 +67,7 @@ def test_it_learns_and_predicts_by_the_t_criterion():
     ],
 )
 def test_the_number_of_medoids(settings, count):
-    assert len(MIMLSVM(**settings).fit(BAGS, Y)._embedding.medoids) == count
+    assert len(MIMLSVM(**settings).fit(BAGS, Y).embedding_.medoids) == count
 
 
 def test_constant_tags_rank_last_and_first():

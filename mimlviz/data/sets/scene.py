@@ -12,9 +12,7 @@ from mimlviz.data.bagsets.matlab import read_matlab, variables
 from mimlviz.data.bagsets.picture_folders import Pictures
 from mimlviz.data.files.archives import Archive
 from mimlviz.data.files.reading import Contents, read_contents
-from mimlviz.data.sets.catalogue import BAGS_FILE as BAGS_FILE
-from mimlviz.data.sets.catalogue import FOLDS_FILE as FOLDS_FILE
-from mimlviz.data.sets.catalogue import PICTURES_FILE
+from mimlviz.data.sets.catalogue import BAGS_FILE, FOLDS_FILE, PICTURES_FILE
 
 N_FOLDS = 10
 _BLOCK = 400  # pictures of each main class

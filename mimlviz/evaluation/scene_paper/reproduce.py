@@ -5,8 +5,8 @@ from pathlib import Path
 from mimlviz.core.arrays import dense
 from mimlviz.core.errors import InputError, one_of
 from mimlviz.core.stack import stacked
-from mimlviz.data.sets.catalogue import checked_folder
-from mimlviz.data.sets.scene import BAGS_FILE, FOLDS_FILE, read_scene, scene_folds
+from mimlviz.data.sets.catalogue import BAGS_FILE, FOLDS_FILE, checked_folder
+from mimlviz.data.sets.scene import read_scene, scene_folds
 from mimlviz.evaluation.scene_paper.published import CLASSES
 from mimlviz.evaluation.scene_paper.runs import run_all
 from mimlviz.evaluation.scene_paper.tables import Reproduction, tabulate

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from joblib import cpu_count
+from sklearn.base import clone
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from mimlviz.core.arrays import Bools, Floats, Ints
@@ -57,7 +58,7 @@ class Fold:
         return {name: ranked[name] for name in paper.RANKING_MEASURES} | accuracies
 
     def try_out(self, learner: BagLearner) -> dict[str, float]:
-        return self.measure(learner.fit(self.training, self.labels).decision_function(self.held))
+        return self.measure(clone(learner).fit(self.training, self.labels).decision_function(self.held))
 
 
 def with_medoids(percent: int, *, rescaled: bool) -> Run:
@@ -72,20 +73,14 @@ def _gamma_for(percent: int, rescaled: bool) -> float:
     return 0.2 * 20 / percent if rescaled else 0.2
 
 
-def _by_stage(fold: Fold, name: str, model: Booster, at: Collection[int]) -> Measured:
+def _by_stage(name: str, booster: Callable[..., Booster], at: Collection[int], fold: Fold) -> Measured:
     """One fit gives every shorter run too, since a round never changes those before it."""
-    stages = list(model.fit(fold.training, fold.labels).staged_decision_function(fold.held))
+    stages = list(
+        booster(n_rounds=max(at)).fit(fold.training, fold.labels).staged_decision_function(fold.held)
+    )
     for n_rounds in at:
         scores = stages[:n_rounds][-1]  # boosting may have stopped early
         yield with_rounds(name, n_rounds), fold.measure(scores, scores > 0)
-
-
-def _mimlboost(fold: Fold) -> Measured:
-    return _by_stage(fold, "MIMLBoost", MIMLBoost(n_rounds=max(paper.MIMLBOOST)), paper.MIMLBOOST)
-
-
-def _adaboost_mh(fold: Fold) -> Measured:
-    return _by_stage(fold, "AdaBoost.MH", AdaBoostMH(n_rounds=max(paper.ADABOOST_MH)), paper.ADABOOST_MH)
 
 
 def _mimlsvm(fold: Fold) -> Measured:
@@ -107,26 +102,18 @@ def _mlsvm(fold: Fold) -> Measured:
     return ((with_gamma("MLSVM", gamma), fold.try_out(MLSVM(gamma=gamma))) for gamma in paper.MLSVM)
 
 
-def _diverse_density(fold: Fold) -> Measured:
-    yield paper.DIVERSE_DENSITY, fold.try_out(DiverseDensity())
-
-
-def _emdd(fold: Fold) -> Measured:
-    yield paper.EM_DD, fold.try_out(EMDD())
-
-
-def _section_svm(fold: Fold) -> Measured:
-    yield SECTION_SVM, fold.try_out(SectionSVM(kernel="rbf", gamma=0.1, C=4))
+def _once(run: Run, learner: BagLearner, fold: Fold) -> Measured:
+    yield run, fold.try_out(learner)
 
 
 _LEARNERS: dict[str, tuple[Callable[[Fold], Measured], Any]] = {
-    "MIMLBoost": (_mimlboost, MinMaxScaler),
-    "AdaBoost.MH": (_adaboost_mh, MinMaxScaler),
+    "MIMLBoost": (partial(_by_stage, "MIMLBoost", MIMLBoost, paper.MIMLBOOST), MinMaxScaler),
+    "AdaBoost.MH": (partial(_by_stage, "AdaBoost.MH", AdaBoostMH, paper.ADABOOST_MH), MinMaxScaler),
     "MIMLSVM": (_mimlsvm, MinMaxScaler),
     "MLSVM": (_mlsvm, MinMaxScaler),
-    "Diverse Density": (_diverse_density, MinMaxScaler),
-    "EM-DD": (_emdd, MinMaxScaler),
-    "SectionSVM": (_section_svm, StandardScaler),
+    "Diverse Density": (partial(_once, paper.DIVERSE_DENSITY, DiverseDensity()), MinMaxScaler),
+    "EM-DD": (partial(_once, paper.EM_DD, EMDD()), MinMaxScaler),
+    "SectionSVM": (partial(_once, SECTION_SVM, SectionSVM(kernel="rbf", gamma=0.1, C=4)), StandardScaler),
 }
 
 

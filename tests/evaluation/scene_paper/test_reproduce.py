@@ -14,7 +14,8 @@ import mimlviz
 from mimlviz import cli
 from mimlviz.core.progress import listening
 from mimlviz.core.stack import stacked
-from mimlviz.data.sets.scene import BAGS_FILE, FOLDS_FILE, read_scene, scene_folds
+from mimlviz.data.sets.catalogue import BAGS_FILE, FOLDS_FILE
+from mimlviz.data.sets.scene import read_scene, scene_folds
 from mimlviz.evaluation.scene_paper import published as paper
 from mimlviz.evaluation.scene_paper import reproduce
 from mimlviz.evaluation.scene_paper.printing import as_text
