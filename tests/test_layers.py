@@ -26,9 +26,17 @@ def test_a_module_imports_only_from_the_layers_before_it():
                 assert all(LAYERS.index(name) <= own for name in used), f"{path.name} imports {used}"
 
 
-def test_importing_the_package_loads_no_widget_code():
-    code = "import sys, mimlviz; print({'ipywidgets', 'anywidget', 'plotly', 'voila'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+@pytest.mark.parametrize("arguments", [["-c", "import mimlviz"], ["-m", "mimlviz", "--help"]])
+def test_the_package_and_its_help_load_no_numerical_or_widget_code(arguments):
+    done = subprocess.run([sys.executable, "-X", "importtime", *arguments], capture_output=True, text=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0
+    assert "mimlviz" in loaded
+    assert not loaded & {"numpy", "scipy", "sklearn", "ipywidgets", "anywidget", "plotly", "voila"}
+
+
+def test_the_command_and_the_package_give_one_version(run):
+    assert run("--version") == (0, f"mimlviz {mimlviz.__version__}\n", "")
 
 
 @pytest.mark.parametrize("name", mimlviz.__all__)

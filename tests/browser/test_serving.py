@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 FAILING = """
 import time
 import mimlviz
-from mimlviz.work import report
+from mimlviz.core.progress import report
 
 class Stalling(mimlviz.MIMLSVM):
     def fit(self, bags, Y):
