@@ -59,6 +59,10 @@ def scatter(x: Any, y: Any, mode: str, **options: Any) -> Trace:
     return {"type": "scatter", "mode": mode, "x": x, "y": y, "hoverinfo": "skip"} | options
 
 
+def bars(x: Any, y: Any, **options: Any) -> Trace:
+    return {"type": "bar", "x": x, "y": y, "hoverinfo": "skip"} | options
+
+
 def numbers(values: Any, digits: int = 6) -> Any:
     """An array as lists, short enough to send on every move of a slider."""
     return values.round(digits).tolist()

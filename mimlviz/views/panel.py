@@ -27,6 +27,17 @@ class Panel(w.Box):  # type: ignore[misc]
             session.panels[cls] = cls(session)  # type: ignore[call-arg]
         return cast(Self, session.panels[cls])
 
+    def _fill(self, *children: w.Widget) -> None:
+        """With the styles and the banner, so that the panel also works alone."""
+        self.children = [*children, self._session.frame.shell, self._session.frame.banner]
+
+    def _follow_fit(self) -> None:
+        """Dim the results while they are not those of the present settings."""
+        self._session.watch(
+            lambda: self._show_freshness(empty=self._state.fit is None, fresh=self._state.fresh),
+            *("fit", "fresh", "problem"),
+        )
+
     def _veiled(self, *children: w.Widget, classes: str = "") -> w.Box:
         """The part of the panel that a refit outdates."""
         return box(f"mv-body {classes}", box("mv-results", *children), self._veil)

@@ -36,23 +36,22 @@ class MedoidsPanel(Panel):
         )
         self._note = Card(session, "mv-note")
         self._title = title = Card(session)
-        self.children = [
+        self._fill(
             box("mv-head", title, self._colour),
             self._veiled(
                 box("mv-corpus-map", self._map, self._caption), self._grid, self._list, self._passages
             ),
             self._note,
             controls(session, "n_medoids", "distance", "n_terms", "random_state"),
-            session.frame.shell,
-            session.frame.banner,
-        ]
+        )
         self._drawn: tuple[object, ...] = ()
         session.watch(self._draw_words, "study")
         session.watch(self._draw_menu, "study", "colouring")
         self._colour.observe(session.guard(lambda change: session.update(colouring=change.new)), "index")
         session.watch(self._draw_neighbours, "reading", "neighbour")
         session.watch(self._draw_map, "corpus_map", "reading", "tag", "colouring")
-        session.watch(self._draw_freshness, "fit", "fresh", "corpus_map", "problem")
+        session.watch(self._draw_freshness, "fit", "corpus_map")
+        self._follow_fit()
 
     def _draw_words(self) -> None:
         say, numbered = self._session.say, self._session.study.kind.text
@@ -62,7 +61,6 @@ class MedoidsPanel(Panel):
 
     def _draw_freshness(self) -> None:
         state = self._state
-        self._show_freshness(empty=state.fit is None, fresh=state.fresh)
         shortcut = state.fit and state.fit.model.fitted.shortcut
         self._note.show(shortcut and el("p", shortcut))
         set_class(self, "mv-mapping", state.corpus_map is None or state.corpus_map.fit is not state.fit)

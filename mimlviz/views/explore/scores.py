@@ -27,22 +27,15 @@ class ScoresPanel(Panel):
             ),
         )
         self._title, self._search = Card(session), Search(session, "", self._find, session.explain)
-        self.children = [
+        self._fill(
             box("mv-head", self._title, self._search),
             self._veiled(self._about, self._bars),
             controls(session, "gamma", "C"),
             self._why,
-            session.frame.shell,
-            session.frame.banner,
-        ]
+        )
         session.watch(self._draw_words, "study")
         session.watch(self._draw, "reading", "tag")
-        session.watch(
-            lambda: self._show_freshness(empty=self._state.fit is None, fresh=self._state.fresh),
-            "fit",
-            "fresh",
-            "problem",
-        )
+        self._follow_fit()
 
     def _draw_words(self) -> None:
         say, numbered = self._session.say, self._session.study.kind.text

@@ -38,14 +38,7 @@ class TextPanel(Panel):
         self._paste.observe(session.guard(self._pasted), "value")
         self._title = Card(session, "mv-title")
         self._text = PageText(session, "mv-text").on(section=self._pick_section)
-        self.children = [
-            box("mv-head", self._search, self._buttons),
-            self._paste,
-            self._title,
-            self._text,
-            session.frame.shell,
-            session.frame.banner,
-        ]
+        self._fill(box("mv-head", self._search, self._buttons), self._paste, self._title, self._text)
         session.watch(self._draw_page, "page")
         session.watch(self._draw_marks, "cutting", "gap", "section", "evidence", "fresh", "asked_tag")
 

@@ -30,15 +30,7 @@ class ValleysPanel(Panel):
         self._working = Card(session, "mv-equations")
         self._note = Card(session, "mv-note")
         tuning = controls(session, "window", "cutoff", "depth")
-        self.children = [
-            self._head,
-            self._plot,
-            self._working,
-            self._note,
-            tuning,
-            session.frame.shell,
-            session.frame.banner,
-        ]
+        self._fill(self._head, self._plot, self._working, self._note, tuning)
         self._drawn: object = None
         session.watch(self._draw, "cutting", "gap", "section")
 

@@ -15,6 +15,7 @@ from mimlviz.ui.theme import (
     Figure,
     Trace,
     axis,
+    bars,
     colour,
     figure,
     numbers,
@@ -33,6 +34,11 @@ def _heights(cutting: Cutting) -> tuple[float, float]:
     return top, max(deepest * 1.15, 0.02)
 
 
+def _bands(name: str, sections: list[range], top: float, **marker: object) -> Trace:
+    middles, widths = [(s.start + s.stop) / 2 for s in sections], [len(s) for s in sections]
+    return bars(middles, [top] * len(sections), name=name, width=widths, marker=marker)
+
+
 def curve_figure(cutting: Cutting) -> Figure:
     """Gap g, after sentence g, is drawn at x = g, so sentence i (from 0) spans i to i + 1."""
     curve, valleys, sections = cutting.curve, cutting.curve.valleys, cutting.sections
@@ -43,15 +49,7 @@ def curve_figure(cutting: Cutting) -> Figure:
     known = list(cutting.known or ())
     roomy = [len(section) * _MOST_NUMBERED >= n for section in sections]
     data: list[Trace] = [
-        {
-            "type": "bar",
-            "name": "sections",
-            "x": [(section.start + section.stop) / 2 for section in sections],
-            "y": [top] * len(sections),
-            "width": [len(section) for section in sections],
-            "marker": {"color": [colour(i) for i in range(len(sections))], "opacity": 0.2},
-            "hoverinfo": "skip",
-        },
+        _bands("sections", sections, top, color=[colour(i) for i in range(len(sections))], opacity=0.2),
         scatter(
             list(range(1, n)),
             numbers(curve.similarity),
@@ -90,16 +88,14 @@ def curve_figure(cutting: Cutting) -> Figure:
             marker={"symbol": "triangle-down", "size": 11, "color": INK},
             cliponaxis=False,
         ),
-        {
-            "type": "bar",
-            "name": "depths",
-            "x": at,
-            "y": numbers(valleys.depths),
-            "yaxis": "y2",
-            "width": max(n / 90, 0.2) if n < 90 else 1,
-            "marker": {"color": [INK if c else FAINT for c in cut]},
-            "hoverinfo": "skip",
-        },
+        bars(
+            at,
+            numbers(valleys.depths),
+            name="depths",
+            yaxis="y2",
+            width=max(n / 90, 0.2) if n < 90 else 1,
+            marker={"color": [INK if c else FAINT for c in cut]},
+        ),
     ]
     if valleys.threshold is not None and cutting.tiled:
         line = {"color": BAD, "width": 2, "dash": "dash"}
@@ -137,45 +133,16 @@ def gap_overlay(cutting: Cutting, gap: Gap | None, section: int | None) -> list[
     top, _ = _heights(cutting)
     traces = []
     if section is not None:
-        span = cutting.sections[section]
-        traces.append(
-            {
-                "type": "bar",
-                "name": "selected section",
-                "x": [(span.start + span.stop) / 2],
-                "y": [top],
-                "width": [len(span)],
-                "marker": {"color": CLEAR, "line": {"color": colour(section), "width": 3}},
-                "hoverinfo": "skip",
-            }
-        )
+        line = {"color": colour(section), "width": 3}
+        traces.append(_bands("selected section", [cutting.sections[section]], top, color=CLEAR, line=line))
     if gap is not None:
         x, y = gap.index + 1, float(cutting.curve.similarity[gap.index])
         under = -_UNDER * top / 2
-        traces += [
-            scatter(
-                [gap.left.start, x],
-                [under] * 2,
-                "lines",
-                name="before",
-                line={"color": "var(--mv-before)", "width": 7},
-            ),
-            scatter(
-                [x, gap.right.stop],
-                [under] * 2,
-                "lines",
-                name="after",
-                line={"color": "var(--mv-after)", "width": 7},
-            ),
-            scatter(
-                [x],
-                [y],
-                "markers",
-                name="gap",
-                marker={"symbol": "circle-open", "size": 16, "color": INK},
-                cliponaxis=False,
-            ),
-        ]
+        for side, window in (("before", gap.left), ("after", gap.right)):
+            line = {"color": f"var(--mv-{side})", "width": 7}
+            traces.append(scatter([window.start, window.stop], [under] * 2, "lines", name=side, line=line))
+        ring = {"symbol": "circle-open", "size": 16, "color": INK}
+        traces.append(scatter([x], [y], "markers", name="gap", marker=ring, cliponaxis=False))
     return traces
 
 
