@@ -1,6 +1,7 @@
 """The commands that lead from pages to tags in their files."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +10,8 @@ import typer
 
 from mimlviz.cli import common
 from mimlviz.cli.common import AllowPrivate, Data, Fetch, Field, SettingsFile, printable, progress, read, say
-from mimlviz.core.errors import InputError, Skipped
+from mimlviz.cli.output import Force, check_output
+from mimlviz.core.errors import InputError
 from mimlviz.core.kinds import count
 from mimlviz.core.registry import DEFAULT_METHOD, TEXT_METHODS
 
@@ -24,28 +26,36 @@ def train(
     tags: Field = None,
     fetch: Fetch = False,
     allow_private: AllowPrivate = False,
+    force: Force = False,
 ) -> None:
     """Fit a tagger to the pages that have tags, and save it."""
     from mimlviz.core.records import pages_only
     from mimlviz.core.settings import Settings
-    from mimlviz.storage.writing import replacing
     from mimlviz.tagger import Tagger
 
     given = common.settings_in(settings)
     given["method"] = method or given.get("method", DEFAULT_METHOD)
     Settings(**given)  # so that a slip is refused before any long work
-    common.spare(output, data, settings)
-    with replacing(output) as draft:
-        corpus = pages_only(read(data, fetch, allow_private, text=text, title=title, tags=tags))
-        with progress():
-            tagger = Tagger(**given).fit(corpus)
-            tagger.save(draft)
+    check_output(output, "a mimlviz model", _is_model, force, data, settings)
+    corpus = pages_only(read(data, fetch, allow_private, text=text, title=title, tags=tags))
+    with progress():
+        tagger = Tagger(**given).fit(corpus)
+        tagger.save(output)
     n_tagged = sum(bool(page.tags) for page in corpus.pages)
     learnt = (
         f"Learnt {count(len(tagger.classes_), 'tag')} from {count(n_tagged, 'page')} with {tagger.method}."
     )
     say(learnt + f" {count(len(corpus) - n_tagged, 'page')} had no tag." * (n_tagged < len(corpus)))
     print(output)
+
+
+def _is_model(path: Path) -> bool:
+    from mimlviz.model_file import FORMAT
+    from mimlviz.storage.model_zip import Damaged, reading_stored
+
+    with suppress(Damaged), reading_stored(path) as stored:
+        return bool(stored.field("format", str) == FORMAT)
+    return False
 
 
 def suggest(
@@ -62,28 +72,29 @@ def suggest(
     tags: Field = None,
     fetch: Fetch = False,
     allow_private: AllowPrivate = False,
+    force: Force = False,
 ) -> None:
     """Rank tags for each page, with the passage behind each."""
     from mimlviz.cli.suggestions import lines, ranked, table_row
     from mimlviz.core.records import pages_only
-    from mimlviz.data.tables.tag_tables import WRITERS, key_of
-    from mimlviz.storage.writing import replacing
+    from mimlviz.data.tables.tag_tables import WRITERS, is_tag_table, key_of, write_tag_table
     from mimlviz.tagger import Tagger
 
     if output and as_json:
         raise InputError("Choose --json or -o, not both.")
     if output and output.suffix.lower() not in WRITERS:
         raise InputError(f"The table's name must end in {' or '.join(WRITERS)}, unlike {output}.")
+    if output:
+        check_output(output, "a tag table", is_tag_table, force, data, model)
     tagger = Tagger.open(model)
     corpus = pages_only(read(data, fetch, allow_private, text=text, title=title, tags=tags))
     pages = [page for page in corpus.pages if not (untagged and page.tags)]
     if not pages:
         say("Every page has a tag already.")
     if output:
-        common.spare(output, data, model)
-        with replacing(output) as draft:
-            rows = [table_row(*one, key_of(corpus)) for one in ranked(tagger, pages, top)]
-            draft.write_bytes(WRITERS[output.suffix.lower()](rows))
+        rows = [table_row(*one, key_of(corpus)) for one in ranked(tagger, pages, top)]
+        if kept := write_tag_table(output, rows):
+            say(f"The earlier {output.name} may have been edited, so it is kept as {kept}.")
         say("Edit its tags column as you see fit. For Markdown, `mimlviz apply` then writes those tags.")
         print(output)
     elif as_json:
@@ -105,25 +116,23 @@ def apply(
     tags: Annotated[str | None, typer.Option(metavar="KEY", help="The key to put the tags under.")] = None,
 ) -> None:
     """Show how a table's tags would go into Markdown front matter, and with --write put them there."""
-    from mimlviz.core.progress import tracked
     from mimlviz.data.tables.tag_tables import read_tag_table
-    from mimlviz.review.applying import plan
+    from mimlviz.review.applying import apply_rows
 
     rows = read_tag_table(table)
-    with progress():
-        changes, left = plan(rows, folder, tags)
-        # All are written before any is shown, so that a closed pager cannot stop this halfway.
-        for change in tracked("Writing the files", changes.copy() if write else []):
-            try:
-                change.write()
-            except InputError as error:
-                changes.remove(change)
-                left.append(Skipped(change.id, str(error).rstrip(".")))
+    with progress():  # all are written before any is shown, so that a closed pager cannot stop this halfway
+        changes, left, failures = apply_rows(rows, folder, tags, write=write)
     for change in changes:
         print(*map(printable, change.diff()), sep="\n")
     for entry in left:
         say(f"Left alone {entry.where}: {entry.reason}.")
+    for failure in failures:
+        say(failure)
     if write or not changes:
         say(f"Changed {count(len(changes), 'file')}.")
     else:
         say(f"Would change {count(len(changes), 'file')}. Nothing is written without --write.")
+    if failures:
+        raise InputError(
+            f"Could not write {count(len(failures), 'file')}. Mend that, and apply the table again."
+        )

@@ -3,10 +3,9 @@
 import difflib
 import os
 import re
-import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +17,8 @@ from mimlviz.data.files.reading import check_size, decoded
 from mimlviz.data.pages.documents import MARKDOWN
 from mimlviz.data.tables.tag_tables import TagRow, file_fingerprint, key_of
 from mimlviz.review.retagging import with_tags
-from mimlviz.storage.writing import replacing
+from mimlviz.storage.folders import cache_folder
+from mimlviz.storage.writing import is_read_only, locked, remove_drafts, replacing
 
 _CHANGED = "it has changed since it was read"
 
@@ -35,12 +35,38 @@ class Change:
         return difflib.unified_diff(old, new, f"a/{self.id}", f"b/{self.id}", n=1, lineterm="")
 
     def write(self) -> None:
-        """An InputError says why the file is left as it was."""
         with replacing(self.path) as draft:
-            shutil.copymode(self.path, draft)  # first, so that a private page is never open to others
             draft.write_bytes(self.after)
             if self.path.read_bytes() != self.before:
-                raise InputError(_CHANGED)
+                raise ChangedSince(_CHANGED)
+
+
+class ChangedSince(InputError):
+    """Someone else has written to the file, so it is left alone."""
+
+
+def apply_rows(
+    rows: Sequence[TagRow], folder: Path, key: str | None, *, write: bool
+) -> tuple[list[Change], list[Skipped], list[str]]:
+    """The changes that are made, or would be; the files left alone on purpose; and why any write failed."""
+    if not write:
+        return *plan(rows, folder, key), []
+    done, failures = [], []
+    with ExitStack() as held:
+        with suppress(OSError):  # with no cache folder, each write still checks that its file is as it was
+            held.enter_context(locked(cache_folder("apply.lock"), "Waiting for another apply to finish"))
+        changes, left = plan(rows, folder, key)
+        for parent in {change.path.parent for change in changes}:
+            remove_drafts(parent)
+        for change in tracked("Writing the files", changes):
+            try:
+                change.write()
+                done.append(change)
+            except ChangedSince:
+                left.append(Skipped(change.id, _CHANGED))
+            except InputError as error:
+                failures.append(str(error))
+    return done, left, failures
 
 
 def plan(rows: Sequence[TagRow], folder: Path, key: str | None) -> tuple[list[Change], list[Skipped]]:
@@ -98,6 +124,6 @@ def _change(path: Path, rows: Sequence[TagRow], key: str) -> list[Change]:
         raise InputError("its row was not made from Markdown; empty its fingerprint to apply it anyway")
     if any(row.fingerprint not in ("", file_fingerprint(before)) for row in rows):
         raise InputError(_CHANGED)
-    if not os.access(path, os.W_OK):
+    if is_read_only(path):
         raise InputError("it is read-only")
     return [Change(rows[0].id, path, before, after)]

@@ -1,15 +1,17 @@
 """From a folder of Markdown to tags in its files: train, suggest and apply."""
 
 import csv
+import errno
 import json
 import os
 import stat
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from mimlviz import InputError, Tagger, load
 from mimlviz.data.tables.tag_tables import TagRow
-from mimlviz.review.applying import plan
+from mimlviz.review.applying import apply_rows, plan
 
 SKY = "Through the telescope we saw the moon, a planet and faint stars."
 UNTAGGED = f"---\r\ntitle: =Night\r\ncategories: [diary]\r\n---\r\n{SKY}\r\n".encode()
@@ -98,6 +100,31 @@ def test_a_file_that_changes_after_the_diff_is_left_alone(site):
     with pytest.raises(InputError, match="changed since"):
         change.write()
     assert files(site) == before
+
+
+def test_two_applies_at_once_take_turns(site):
+    names = [f"posts/{at}.md" for at in range(20)]
+
+    def add(tag):
+        return apply_rows([TagRow(name, [tag], key="topics") for name in names], site, None, write=True)
+
+    with ThreadPoolExecutor(2) as pool:
+        assert [(len(done), left, failed) for done, left, failed in pool.map(add, "ab")] == [(20, [], [])] * 2
+    assert all({"a", "b"} <= set(page.tags) for page in load(site).pages if page.id in names)
+
+
+def test_a_failed_write_is_an_error_and_a_read_only_file_is_not(run, site, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (tmp_path / "tags.csv").write_text("id,tags\nposts/new.md,sky\n", encoding="utf-8")
+    monkeypatch.setattr(os, "fsync", full)
+    before = files(site)
+    code, out, err = run("apply", "tags.csv", site, "--write")
+    assert (code, out, files(site), "No space left" in err) == (2, "", before, True)
+    (site / "posts/new.md").chmod(0o444)
+    code, _, err = run("apply", "tags.csv", site, "--write")
+    assert (code, "read-only" in err) == (0, True)
 
 
 @pytest.mark.parametrize(

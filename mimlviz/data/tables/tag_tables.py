@@ -4,10 +4,13 @@ import csv
 import hashlib
 import io
 import json
+import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +20,9 @@ from mimlviz.data.files.reading import Contents, naming, read_contents
 from mimlviz.data.pages.fields import Record, plain, split_tags
 from mimlviz.data.pages.json_documents import is_json, json_items
 from mimlviz.data.tables.delimited import Row, delimiter_of, header_at, is_repeat, text_rows
+from mimlviz.storage.writing import replacing
 
+_BLANK = "sum:00000000"
 _COLUMNS = ("id", "title", "url", "tags")
 # What a spreadsheet would run or trim. A cell that only looks guarded is guarded too, for reading to undo.
 _FORMULA = re.compile(r"'*[\s=+\-@＝＋－＠]")
@@ -75,6 +80,31 @@ def as_jsonl(rows: Sequence[TagRow]) -> bytes:
 WRITERS = {".csv": as_csv, ".jsonl": as_jsonl}
 
 
+def write_tag_table(path: Path, rows: Sequence[TagRow]) -> Path | None:
+    """Any table there that has been edited since this wrote it is first copied, to the path returned."""
+    blank = WRITERS[path.suffix.lower()]([replace(r, notes={**r.notes, "checksum": _BLANK}) for r in rows])
+    kept = None
+    with replacing(path) as draft:
+        draft.write_bytes(blank.replace(_BLANK.encode(), _checksum(blank)))
+        if is_tag_table(path) and any(_records(path)) and _checksum(old := path.read_bytes()) not in old:
+            names = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
+            shutil.copy2(path, kept := next(name for name in names if not os.path.lexists(name)))
+    return kept
+
+
+def _checksum(content: bytes) -> bytes:
+    """Of a whole table, but for the checksums in its rows."""
+    return b"sum:" + hashlib.sha256(re.sub(rb"sum:[0-9a-f]{8}", b"", content)).hexdigest()[:8].encode()
+
+
+def is_tag_table(path: Path) -> bool:
+    """A table of pages may have an id and tags too."""
+    with suppress(InputError):
+        shapes = [set(map(plain, r.fields)) if isinstance(r, Record) else {""} for r in _records(path)]
+        return all(names & {"fingerprint", "suggestions"} or names == {"id", "tags"} for names in shapes)
+    return False
+
+
 def _record(row: TagRow) -> dict[str, Any]:
     own = {name: getattr(row, name) for name in _COLUMNS}
     return {**own, **row.notes, "key": row.key, "fingerprint": row.fingerprint}
@@ -95,11 +125,16 @@ def _joined(tags: Sequence[str]) -> str:
 
 def read_tag_table(path: Path) -> list[TagRow]:
     """Read either form, also as a spreadsheet saves it again. Only `id` and `tags` are required."""
+    records = _records(path)
+    with naming(path):
+        return list(map(_row, records))
+
+
+def _records(path: Path) -> list[Record | Skipped]:
     contents = read_contents(path)
     with naming(path):
         is_csv = not contents.start() or not is_json(contents)
-        records = _csv_records(contents) if is_csv else json_items("".join(contents.text_lines()))
-        return [_row(entry) for entry in records]
+        return list(_csv_records(contents) if is_csv else json_items("".join(contents.text_lines())))
 
 
 def _csv_records(contents: Contents) -> Iterator[Record]:
@@ -112,7 +147,7 @@ def _csv_records(contents: Contents) -> Iterator[Record]:
             raise InputError(f"Line {row.line} has more cells than the header. Quote its tags.")
         if row.cells != ["```"] and not is_repeat(row, header.cells):
             cells = dict(zip(names, map(_unguarded, row.cells), strict=False))
-            yield Record(f"line {row.line}", {"tags": ""} | cells)
+            yield Record(f"line {row.line}", dict.fromkeys(names, "") | cells)
 
 
 def _is_required(name: str) -> bool:
