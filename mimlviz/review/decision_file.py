@@ -1,20 +1,20 @@
 """The review file: a user's decisions on disk, found again by the pages that they are about."""
 
-import hashlib
 import json
 import os
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from mimlviz.core.classroom import in_class, without_paths
 from mimlviz.core.errors import InputError
-from mimlviz.core.records import Corpus, Page
+from mimlviz.core.records import Corpus
+from mimlviz.data.pages.fields import plain
+from mimlviz.review.entries import Entry, digest_of
 from mimlviz.review.locations import check_room, make_review_folder, review_folder
 from mimlviz.storage.writing import locked, replacing
 
@@ -23,75 +23,33 @@ _OPENING = 80  # characters of a page that stand for it, whatever is added or al
 _LEAST_SHARED = 0.25  # of the marks; renaming the corpus alone loses half of them
 
 
-def _digest(*parts: str) -> str:
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:12]
-
-
-@dataclass(frozen=True)
-class Entry:
-    """What was decided about one page, and enough to know that page again."""
-
-    id: str
-    title: str
-    digest: str
-    accepted: tuple[str, ...] = ()
-    rejected: tuple[str, ...] = ()
-
-    @classmethod
-    def of(cls, page: Page) -> "Entry":
-        return cls(page.id, page.title, _digest(" ".join(page.text.split())))
-
-
 @dataclass(frozen=True)
 class Saved:
-    """A review file's content. `merges` leads from a tag to the one that it is counted as."""
+    """A review file's content, as docs/reference/review-files.md describes it."""
 
-    marks: frozenset[str] = frozenset()
-    entries: tuple[Entry, ...] = ()
+    name: str = ""
+    key: str = ""  # none in the first release's files
+    fields: Mapping[str, str] = field(default_factory=dict)
+    tag_list: Mapping[str, str] = field(default_factory=dict)
     merges: Mapping[str, str] = field(default_factory=dict)
-
-
-def marks_of(corpus: Corpus) -> frozenset[str]:
-    openings = {_digest(page.url or " ".join(page.text.split())[:_OPENING]) for page in corpus.pages}
-    return frozenset(openings | {_digest(corpus.name, p.id, p.title) for p in corpus.pages if p.title})
-
-
-# The surest first. An id that is a number may be only a position, so it never suffices alone.
-_LIKENESSES: tuple[Callable[[Entry], object], ...] = (
-    lambda entry: (entry.id, entry.title, entry.digest),
-    lambda entry: (entry.title, entry.digest),
-    lambda entry: entry.title and (entry.id, entry.title),
-    lambda entry: entry.digest != _digest("") and entry.digest,
-    lambda entry: not entry.id.isdigit() and entry.id,
-    lambda entry: entry.title,
-)
-
-
-def pair(entries: Sequence[Entry], pages: Sequence[Entry]) -> dict[int, int]:
-    """From a page's row to its entry's place. A likeness counts only where it singles out one of each."""
-    paired: dict[int, int] = {}
-    for likeness in _LIKENESSES:
-        if len(paired) == len(entries):
-            break
-        taken = set(paired.values())
-        groups: defaultdict[object, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        for row, page in enumerate(pages):
-            if row not in paired:
-                groups[likeness(page)][0].append(row)
-        for at, entry in enumerate(entries):
-            if at not in taken:
-                groups[likeness(entry)][1].append(at)
-        for key, (rows, places) in groups.items():
-            exact = likeness is _LIKENESSES[0]
-            if key and (exact or len(rows) == len(places) == 1):
-                paired.update(zip(rows, places, strict=False))
-    return paired
+    pages: tuple[Entry, ...] = ()
+    marks: frozenset[str] = frozenset()
 
 
 def _texts(values: Any) -> tuple[str, ...]:
     if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
         raise TypeError("not a list of strings")
     return tuple(values)
+
+
+def _mapping(given: Any) -> dict[str, str]:
+    return dict(zip(given, _texts(list(given.values())), strict=True))
+
+
+def _entry(page: Any) -> Entry:
+    known = [page["id"], page["title"], page["digest"], page.get("address", ""), page.get("sentences", "")]
+    name, title, digest, address, sentences = _texts(known)
+    return Entry(name, title, digest, address, sentences, _texts(page["accepted"]), _texts(page["rejected"]))
 
 
 def read_review(path: Path) -> Saved:
@@ -102,13 +60,12 @@ def read_review(path: Path) -> Saved:
             fault = "was written by a newer mimlviz. Upgrade to use its decisions"
         if (given["format"], given["version"]) != (FORMAT, VERSION):
             raise ValueError("not a review file")
-        entries = tuple(
-            Entry(name, title, digest, _texts(page["accepted"]), _texts(page["rejected"]))
-            for page in given["pages"]
-            for name, title, digest in [_texts([page["id"], page["title"], page["digest"]])]
+        name, key = _texts([given.get("name", _stem_of(path)), given.get("key", "")])
+        fields, tag_list, merges = (
+            _mapping(given.get(part, {})) for part in ("fields", "tag_list", "merges")
         )
-        merges = dict(zip(given["merges"], _texts(list(given["merges"].values())), strict=True))
-        return Saved(frozenset(_texts(given["marks"])), entries, merges)
+        pages = tuple(map(_entry, given["pages"]))
+        return Saved(name, key, fields, tag_list, merges, pages, frozenset(_texts(given["marks"])))
     except OSError as error:
         fault = f"cannot be read: {error.strerror}"
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
@@ -117,23 +74,44 @@ def read_review(path: Path) -> Saved:
 
 
 def _write(path: Path, saved: Saved) -> None:
-    pages = [asdict(entry) for entry in saved.entries]
-    content = {"format": FORMAT, "version": VERSION, "merges": dict(saved.merges), "pages": pages}
-    text = json.dumps(content | {"marks": sorted(saved.marks)}, indent=1)
+    content = {"format": FORMAT, "version": VERSION} | asdict(saved) | {"marks": sorted(saved.marks)}
+    text = json.dumps(content, indent=1)
     check_room(path, len(text))
     with replacing(path) as draft:
         draft.write_text(text + "\n", encoding="utf-8")
 
 
-class ReviewFile:
-    """One corpus's file. Nothing is written before the first decision. `warning` names a file left alone."""
+def _stem_of(path: Path) -> str:
+    return path.stem.rpartition("-")[0]
 
-    def __init__(self, corpus: Corpus) -> None:
+
+def _keys(listed: str) -> set[str]:
+    return set(map(plain, listed.split(", ")))
+
+
+class ReviewFile:
+    """The file of one corpus, as read with the user's choices of `fields`. It is made at the first change.
+
+    Each field that tags are read from has a file of its own. `warning` names a file that is left alone.
+    `related` has the reviews of these pages, on whatever field, and `others` the rest, each latest first.
+    """
+
+    def __init__(self, corpus: Corpus, fields: Mapping[str, str] | None = None) -> None:
         self.path: Path | None = None
         self.saved = Saved()
         self.warning: str | None = None
-        self._marks = marks_of(corpus)
-        self._stem = re.sub(r"[^a-z0-9]+", "-", corpus.name.lower())[:40].strip("-") or "pages"
+        self.related: list[Saved] = []
+        self.others: list[Saved] = []
+        self._corpus, self._fields = corpus, dict(fields or {})
+        self._key = corpus.fields.get("tags", "tags")
+        name, pages = corpus.name, corpus.pages
+        self._marks = frozenset(
+            digest_of(page.url or " ".join(page.text.split())[:_OPENING]) for page in pages
+        )
+        self._marks |= {digest_of(name, page.id, page.title) for page in pages if page.title}
+        # The first release took some headers for text, and the file's name for the title.
+        self._sought = self._marks | {digest_of(name, page.id, PurePosixPath(page.id).stem) for page in pages}
+        self._stem = re.sub(r"[^a-z0-9]+", "-", name.lower())[:40].strip("-") or "pages"
         self.reread()
 
     def reread(self) -> None:
@@ -145,8 +123,10 @@ class ReviewFile:
         """Apply a change to what is on disk now, which another tab may have added to."""
         with self._locked():
             self._refresh()
-            saved = alter(self.saved)
-            saved = replace(saved, marks=saved.marks | self._marks)
+            if (saved := alter(self.saved)) == Saved() and not self.path:
+                return
+            marks = saved.marks | self._marks
+            saved = replace(saved, name=self._corpus.name, key=self._key, fields=self._fields, marks=marks)
             names = (review_folder() / f"{self._stem}-{number}.json" for number in count(1))
             path = self.path or next(name for name in names if not name.exists())
             _write(path, saved)
@@ -155,22 +135,36 @@ class ReviewFile:
     def _refresh(self) -> None:
         if self.path:
             try:
-                self.saved = read_review(self.path)
+                self.saved = self._migrated(read_review(self.path))
             except InputError as error:  # what is in memory goes to a new file
                 self.warning = str(error) if self.path.exists() else None
                 self.path = None
             return
-        best, faults = 0, {}
-        for path in sorted(review_folder().glob("*.json")):
+        best, self.related, self.others = 0, [], []
+        for path in sorted(review_folder().glob("*.json"), key=lambda path: -path.lstat().st_mtime_ns):
             try:
                 saved = read_review(path)
             except InputError as error:
-                faults[path.stem.rpartition("-")[0]] = str(error)
+                self.warning = str(error) if _stem_of(path) == self._stem else self.warning
                 continue
-            shared = len(saved.marks & self._marks)
-            if shared > best and shared >= _LEAST_SHARED * min(len(saved.marks), len(self._marks)):
-                best, self.path, self.saved = shared, path, saved
-        self.warning = faults.get(self._stem)
+            shared = len(saved.marks & self._sought)
+            is_related = shared >= max(_LEAST_SHARED * min(len(saved.marks), len(self._marks)), 1)
+            (self.related if is_related else self.others).append(saved)
+            if is_related and shared > best and self._has_field(saved.key):
+                best, self.path, self.saved = shared, path, self._migrated(saved)
+
+    def _has_field(self, key: str) -> bool:
+        """Whether the tags are read from that field, or it is gone and they are read from the usual one."""
+        present = _keys(", ".join(self._corpus.fields.values()))
+        is_gone = "tags" not in self._fields and not _keys(key) & present
+        return not key or is_gone or bool(_keys(key) & _keys(self._key))
+
+    def _migrated(self, saved: Saved) -> Saved:
+        """The first release knew a bookmark with no title only by its position and its fetched text."""
+        if saved.key or not self._marks <= saved.marks:
+            return saved
+        urls = {p.id: digest_of(p.url) for p in self._corpus.pages if p.url and p.title in ("", p.url)}
+        return replace(saved, pages=tuple(replace(e, address=urls.get(e.id, "")) for e in saved.pages))
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

@@ -1,11 +1,12 @@
 """A user's decisions about a corpus's tags. Each is on disk before it shows, and each can be undone."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from mimlviz.core.errors import InputError
-from mimlviz.core.records import Corpus, Page
-from mimlviz.review.decision_file import Entry, ReviewFile, Saved, pair
+from mimlviz.core.records import Corpus, Page, tags_of
+from mimlviz.review.decision_file import ReviewFile, Saved
+from mimlviz.review.entries import Entry, pair
 
 ACCEPTED, REJECTED = "accepted", "rejected"
 MAX_TAG = 100  # characters; anything longer was pasted by mistake
@@ -24,13 +25,17 @@ def _unique(tags: Iterable[str]) -> tuple[str, ...]:
 
 
 class Review:
-    """`corpus` stays as it was read. A decision can add to a page's own tags, and never takes one away."""
+    """A decision can add to a page's own tags, and never takes one away.
 
-    def __init__(self, corpus: Corpus) -> None:
+    Pages are known as they were read, so `corpus` may be set to the same pages with fetched text.
+    """
+
+    def __init__(self, corpus: Corpus, fields: Mapping[str, str] | None = None) -> None:
         self.corpus = corpus
-        self.file = ReviewFile(corpus)
+        self.file = ReviewFile(corpus, fields)
         self._blanks = [Entry.of(page) for page in corpus.pages]
-        self._undoing: list[Step] = []
+        self._own_tags = tags_of(corpus.pages)
+        self._undoing: list[tuple[Step, Step]] = []  # each step, and its opposite
         self._follow()
 
     @property
@@ -62,7 +67,8 @@ class Review:
     def added(self, row: int) -> tuple[str, ...]:
         """The tags that a page gains: those accepted, and those that its tags are merged into."""
         own = self.corpus.pages[row].tags
-        return _unique([*own, *map(self.counted_as, (*own, *self.accepted(row)))])[len(own) :]
+        merged = [self.counted_as(tag) for tag in own if self.verdict(row, tag) != REJECTED]
+        return _unique([*own, *merged, *map(self.counted_as, self.accepted(row))])[len(own) :]
 
     def for_learning(self) -> Corpus:
         """The corpus with the accepted tags, and with merged tags as one."""
@@ -73,10 +79,25 @@ class Review:
         return replace(self.corpus, pages=pages)
 
     def tags(self) -> list[str]:
-        """Every tag in use, those typed in the review too."""
-        own = (tag for page in self.corpus.pages for tag in page.tags)
-        typed = (tag for entry in self.decided.values() for tag in entry.accepted)
-        return sorted(_unique(map(self.counted_as, dict.fromkeys([*own, *typed]))), key=str.casefold)
+        """Every tag in use or on the list, those typed in the review too."""
+        return sorted(_unique([*self._known(), *self.typed()]), key=str.casefold)
+
+    def typed(self) -> list[str]:
+        """The accepted tags that came with no page and are not on the list, the latest page's first."""
+        known = self._known()
+        accepted = (tag for entry in reversed(self.file.saved.pages) for tag in reversed(entry.accepted))
+        return list(_unique([*known, *map(self.counted_as, dict.fromkeys(accepted))])[len(known) :])
+
+    def tag_list(self) -> dict[str, str]:
+        """The tags whose names help to learn them, with their descriptions: those listed and those typed."""
+        listed = self.file.saved.tag_list
+        kept = {
+            self.counted_as(tag): listed.get(self.counted_as(tag), words) for tag, words in listed.items()
+        }
+        return kept | dict.fromkeys(self.typed(), "")
+
+    def _known(self) -> tuple[str, ...]:
+        return _unique(map(self.counted_as, [*self._own_tags, *self.file.saved.tag_list]))
 
     def counts(self) -> tuple[int, int]:
         """The numbers of tags accepted and rejected."""
@@ -88,11 +109,15 @@ class Review:
         self.file.reread()
         self._follow()
 
-    def decide(self, pairs: Iterable[tuple[int, str]], verdict: str | None) -> None:
-        """Give one verdict on pairs of a row and a tag, as one step to undo."""
-        before = {at: old for at in pairs if (old := self.verdict(*at)) != verdict}
-        if before:
-            self._do(Step(dict.fromkeys(before, verdict)), Step(before))
+    def decide(
+        self, pairs: Collection[tuple[int, str]], verdict: str | None, *, over: Collection[str | None] = ()
+    ) -> None:
+        """Give one verdict on pairs of a row and a tag, as one step to undo.
+
+        `over` names the only verdicts that it may replace. They are those on disk, whichever tab gave them.
+        """
+        replaced = set(over or (ACCEPTED, REJECTED, None)) - {verdict}
+        self._do(lambda: Step({at: verdict for at in pairs if self.verdict(*at) in replaced}))
 
     def type_in(self, row: int, typed: str) -> None:
         """Accept tags typed with commas between them. One that is in use keeps its spelling."""
@@ -106,39 +131,63 @@ class Review:
 
     def merge(self, tags: Sequence[str], into: str | None) -> None:
         """Count these tags as another or, with None, as themselves again."""
-        merges = {tag: None if tag == into else into for tag in tags}
-        self._do(Step(merges=merges), Step(merges={tag: self.merges.get(tag) for tag in tags}))
+
+        def plan() -> Step:
+            main = into and self.counted_as(into)
+            return Step(merges={tag: main for tag in tags if tag.casefold() != (main or "").casefold()})
+
+        self._do(plan)
+
+    def set_tag_list(self, tag_list: Mapping[str, str]) -> None:
+        self.file.change(lambda saved: replace(saved, tag_list=dict(tag_list)))
+        self._follow()
 
     def undo(self) -> Step | None:
-        """Take back this tab's last step, and return what that set."""
+        """Take back this tab's last step, but for what another has changed since, and return that step."""
         if not self._undoing:
             return None
-        self._save(self._undoing[-1])
-        return self._undoing.pop()
+        step, opposite = self._undoing[-1]
 
-    def _do(self, step: Step, opposite: Step) -> None:
-        self._save(step)
-        self._undoing.append(opposite)
+        def plan() -> Step:
+            verdicts = {
+                at: v for at, v in opposite.verdicts.items() if self.verdict(*at) == step.verdicts[at]
+            }
+            merges = {
+                tag: v for tag, v in opposite.merges.items() if self.merges.get(tag) == step.merges[tag]
+            }
+            return Step(verdicts, merges)
 
-    def _save(self, step: Step) -> None:
+        self._save(plan)
+        return self._undoing.pop()[0]
+
+    def _do(self, plan: Callable[[], Step]) -> None:
+        if (done := self._save(plan))[0] != Step():
+            self._undoing.append(done)
+
+    def _save(self, plan: Callable[[], Step]) -> tuple[Step, Step]:
+        """Plan a step on the file's present state, and take it. Returns the step and its opposite."""
+        step = opposite = Step()
+
         def alter(saved: Saved) -> Saved:
-            entries, places = list(saved.entries), pair(saved.entries, self._blanks)
+            nonlocal step, opposite
+            entries, places = list(saved.pages), self._follow()
+            step = plan()
+            verdicts = {at: self.verdict(*at) for at in step.verdicts}
+            opposite = Step(verdicts, {tag: saved.merges.get(tag) for tag in step.merges})
             for row, at in places.items():  # so that a page is still known after a second edit
-                entries[at] = replace(
-                    self._blanks[row], accepted=entries[at].accepted, rejected=entries[at].rejected
-                )
+                old = entries[at]
+                entries[at] = replace(self._blanks[row], accepted=old.accepted, rejected=old.rejected)
             for (row, tag), verdict in step.verdicts.items():
                 if row not in places:
                     places[row] = len(entries)
                     entries.append(self._blanks[row])
                 entries[places[row]] = self._with_verdict(entries[places[row]], tag, verdict)
             merges = {tag: into for tag, into in {**saved.merges, **step.merges}.items() if into}
-            return replace(
-                saved, entries=tuple(e for e in entries if e.accepted or e.rejected), merges=merges
-            )
+            return replace(saved, pages=tuple(e for e in entries if e.accepted or e.rejected), merges=merges)
 
         self.file.change(alter)
         self._follow()
+        return step, opposite
 
     def _with_verdict(self, entry: Entry, tag: str, verdict: str | None) -> Entry:
         key = self.counted_as(tag).casefold()
@@ -149,7 +198,9 @@ class Review:
 
         return replace(entry, accepted=tags(ACCEPTED), rejected=tags(REJECTED))
 
-    def _follow(self) -> None:
+    def _follow(self) -> dict[int, int]:
         saved = self.file.saved
-        self.decided = {row: saved.entries[at] for row, at in pair(saved.entries, self._blanks).items()}
+        places = pair(saved.pages, self._blanks)
+        self.decided = {row: saved.pages[at] for row, at in places.items()}
         self._leads = {tag.casefold(): into for tag, into in saved.merges.items()}
+        return places

@@ -5,8 +5,9 @@ import re
 import weakref
 import zipfile
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
@@ -14,9 +15,10 @@ from typing import BinaryIO
 from mimlviz.core.bagset import BagSet
 from mimlviz.core.errors import InputError
 from mimlviz.core.progress import report
-from mimlviz.core.records import Corpus
+from mimlviz.core.records import Corpus, pages_only, tags_of
 from mimlviz.data import load
 from mimlviz.data.pages.fields import UnclearFields
+from mimlviz.review.decision_file import ReviewFile
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,34 @@ class Source:
         report(f"Reading {self.name}")
         data = self._load(self.file) if isinstance(self.file, Path) else self._load_upload()
         return replace(self, data=data)
+
+    def as_reviewed(self) -> "Source":
+        """These pages as read with the fields that their latest review was made with, where that differs."""
+        if self.file is None or not isinstance(corpus := self.data, Corpus):
+            return self
+        file = ReviewFile(corpus, self.named)
+        if not file.related:
+            return self
+        if (latest := file.related[0]).key:
+            key = {} if file.saved == latest else {"tags": latest.key}
+            return self._with({**key, **latest.fields, **self.named})
+        # The first release did not note the field, but the tags that it offered are that field's.
+        offered = {tag.casefold() for entry in latest.pages for tag in (*entry.accepted, *entry.rejected)}
+
+        def n_offered(source: Source) -> int:
+            own = {tag.casefold() for tag in tags_of(pages_only(source.data or corpus).pages)}
+            return len(offered & own - {source.named.get("tags", "").casefold()})  # flags are no tags
+
+        unused = corpus.fields.get("not used", "").split(", ") if n_offered(self) < len(offered) else []
+        best = max(chain([self], (self._with({**self.named, "tags": key}) for key in unused)), key=n_offered)
+        with suppress(InputError):
+            ReviewFile(pages_only(best.data or corpus), best.named).change(lambda saved: saved)
+        return best
+
+    def _with(self, named: Mapping[str, str]) -> "Source":
+        with suppress(InputError):  # such a field may be gone
+            return self if named == self.named else replace(self, named=named).read()
+        return self
 
     def _load(self, path: Path) -> Corpus | BagSet:
         try:
