@@ -11,6 +11,9 @@ from scipy import sparse
 from mimlviz.core.arrays import Bag, Floats, Ints, compact, offsets_of, ranges, sum_rows
 from mimlviz.core.errors import InputError
 
+_LARGEST = 1e140  # so that sums of many squares fit a float
+TOO_LARGE = "Some features are too large to square. Divide them by a power of ten first."
+
 
 @dataclass(frozen=True, eq=False)
 class Stack:
@@ -90,3 +93,10 @@ def stacked(bags: Stack | Iterable[Any], width: int | None = None, ids: Sequence
         at = int(np.searchsorted(offsets, bad_rows[0], "right")) - 1
         raise InputError(f"{name(at)} holds NaN or infinity.")
     return Stack(instances, offsets)
+
+
+def squarable(bags: Stack) -> Stack:
+    values = bags.instances.data if sparse.issparse(bags.instances) else bags.instances
+    if max(values.max(initial=0), -values.min(initial=0)) > _LARGEST:
+        raise InputError(TOO_LARGE)
+    return bags

@@ -74,6 +74,8 @@ class AdaBoostMH(Booster):
     [[0, 1]]
     """
 
+    _scores_instances = False
+
     def __init__(self, *, n_rounds: int = 250) -> None:
         self.n_rounds = n_rounds
 

@@ -1,45 +1,22 @@
 """Distances between bags by name or by the user's function, and the working behind one of them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.utils.extmath import safe_sparse_dot
 
-from mimlviz.core.arrays import Bag, Floats, dense, squared_lengths
-from mimlviz.core.errors import InputError
-from mimlviz.core.plugins import part_name, running
-from mimlviz.core.progress import report
-from mimlviz.core.stack import Stack
-from mimlviz.learn.hausdorff import hausdorff_distances
-
-Distance = str | Callable[[Any, Any], float]
-_DENSE_AT_ONCE = 64
+from mimlviz.core.arrays import Bag, Floats, squared_lengths
+from mimlviz.core.stack import Stack, stacked
+from mimlviz.learn.hausdorff import Distance, distances_by, hausdorff_distances
 
 
 def bag_distances(bags: Stack, others: Stack | None, distance: Distance) -> Floats:
     """From each bag to each of `others`, or to each other. A user's function is taken to be symmetric."""
-    if isinstance(distance, str):
-        return hausdorff_distances(bags, others, kind=distance)
-    targets = bags if others is None else others
-    matrix = np.zeros((len(bags), len(targets)))
-    for start in range(0, len(targets), _DENSE_AT_ONCE):
-        stop = min(start + _DENSE_AT_ONCE, len(targets))
-        columns = [dense(targets[at]) for at in range(start, stop)]
-        for row in range(stop if others is None else len(bags)):
-            report(f"Calling {part_name(distance)}", start / len(targets))
-            bag = dense(bags[row])
-            skip = max(row + 1 - start, 0) if others is None else 0
-            with running(distance):
-                matrix[row, start + skip : stop] = [float(distance(bag, other)) for other in columns[skip:]]
-    if not np.isfinite(matrix).all() or matrix.min() < -1e-9:
-        raise InputError(
-            f"{part_name(distance)} must return a finite distance of 0 or more for any two bags."
-        )
-    return np.maximum(matrix + matrix.T if others is None else matrix, 0)
+    if callable(distance):
+        return distances_by(distance, bags, others)
+    return hausdorff_distances(bags, others, kind=distance)
 
 
 def instance_distances(first: Bag, second: Bag) -> Floats:
@@ -68,8 +45,10 @@ def hausdorff_witness(first: Bag, second: Bag, kind: str) -> Witness:
     return Witness(grid, {"max": pairs[-1:], "min": pairs[:1], "average": pairs}[kind])
 
 
-def distances_without_each(bag: Bag, others: Stack, kind: str) -> Floats:
-    """Row i holds the Hausdorff distances to `others` of the bag less its instance i. Needs two instances."""
+def distances_without_each(bag: Bag, others: Stack, kind: Distance) -> Floats:
+    """Row i holds the distances to `others` of the bag less its instance i. Needs two instances."""
+    if callable(kind):
+        return distances_by(kind, stacked([bag[~row] for row in np.eye(bag.shape[0], dtype=bool)]), others)
     grid = instance_distances(bag, others.instances)
     starts = others.offsets[:-1]
     outward = np.minimum.reduceat(grid, starts, axis=1)

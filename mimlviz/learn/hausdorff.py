@@ -1,35 +1,41 @@
 """Hausdorff distances between all pairs of bags, a block of instances at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from mimlviz.core.arrays import Floats
-from mimlviz.core.errors import one_of
-from mimlviz.core.progress import in_threads
+from mimlviz.core.arrays import Floats, dense
+from mimlviz.core.errors import InputError, one_of
+from mimlviz.core.plugins import part_name, running
+from mimlviz.core.progress import in_threads, report
 from mimlviz.core.settings import DISTANCES
-from mimlviz.core.stack import stacked
+from mimlviz.core.stack import Stack, stacked
 from mimlviz.learn.blocks import Block, Group, Space, groups_of, nearest_in_planes, squared_distances
 
+Distance = str | Callable[[Any, Any], float]
+_DENSE_AT_ONCE = 64
 _GATHER: dict[str, np.ufunc] = {"max": np.maximum, "average": np.add, "min": np.minimum}
 
 
 def hausdorff_distances(
-    bags: Iterable[Any], others: Iterable[Any] | None = None, *, kind: str = "max"
+    bags: Iterable[Any], others: Iterable[Any] | None = None, *, kind: Distance = "max"
 ) -> Floats:
     """The distance from each bag to each of `others`, or to each other.
 
     Every instance has a nearest instance in the other bag. "max" is the largest of those distances,
-    "average" their mean and "min" the smallest. A bag is a 2-D array, dense or sparse.
+    "average" their mean and "min" the smallest. A bag is a 2-D array, dense or sparse. `kind` may also be
+    your own function of two dense bags.
 
     >>> hausdorff_distances([[[0.0], [1.0]]], [[[1.0], [4.0]]]).tolist()
     [[3.0]]
     """
-    one_of("kind", kind, DISTANCES)
     first = stacked(bags)
     second = first if others is None else stacked(others, first.width)
+    if callable(kind):
+        return distances_by(kind, first, second)
+    name = one_of("kind", kind, DISTANCES)
     space = Space.around(first, second)
     rows = list(groups_of(first, space))
     columns = rows if others is None else list(groups_of(second, space))
@@ -39,7 +45,7 @@ def hausdorff_distances(
         row, column = pair
         if row is column and len(row.bags) == 1:
             return
-        part = np.multiply(_between(row, column, kind), space.unit, dtype=float)
+        part = np.multiply(_between(row, column, name), space.unit, dtype=float)
         if row is column:
             part = np.triu(part, 1) + np.triu(part, 1).T
         distances[_cells(row, column)] = part
@@ -51,6 +57,26 @@ def hausdorff_distances(
     ]
     in_threads("Measuring distances", fill, pairs)
     return distances
+
+
+def distances_by(function: Callable[[Any, Any], float], bags: Stack, others: Stack | None) -> Floats:
+    """Call a user's function on each pair of bags. With no `others`, each pair is measured one way only."""
+    targets = bags if others is None else others
+    matrix = np.zeros((len(bags), len(targets)))
+    for start in range(0, len(targets), _DENSE_AT_ONCE):
+        stop = min(start + _DENSE_AT_ONCE, len(targets))
+        columns = [dense(targets[at]) for at in range(start, stop)]
+        for row in range(stop if others is None else len(bags)):
+            report(f"Calling {part_name(function)}", start / len(targets))
+            bag = dense(bags[row])
+            skip = max(row + 1 - start, 0) if others is None else 0
+            with running(function):
+                matrix[row, start + skip : stop] = [float(function(bag, other)) for other in columns[skip:]]
+    if not np.isfinite(matrix).all() or matrix.min() < -1e-9:
+        raise InputError(
+            f"{part_name(function)} must return a finite distance of 0 or more for any two bags."
+        )
+    return np.maximum(matrix + matrix.T if others is None else matrix, 0)
 
 
 def _cells(*groups: Group) -> Any:

@@ -5,17 +5,19 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import TransformerMixin
 
-from mimlviz.core.arrays import Bools, Floats, Ints, sample_of
+from mimlviz.core.arrays import Bag, Bools, Floats, Ints, sample_of
 from mimlviz.core.cache import Stages
 from mimlviz.core.errors import one_of, positive_number, share_or_count, whole_number
 from mimlviz.core.plugins import part_key
 from mimlviz.core.progress import tracked
 from mimlviz.core.settings import DISTANCES
 from mimlviz.core.stack import Stack
-from mimlviz.learn.base import BagLearner, random_from
-from mimlviz.learn.distances import Distance, bag_distances
+from mimlviz.learn.base import NOT_METADATA, BagLearner, random_from
+from mimlviz.learn.distances import bag_distances, distances_without_each
 from mimlviz.learn.embedding import Embedding, embed
+from mimlviz.learn.hausdorff import Distance
 from mimlviz.learn.least_squares import fit_on_centres
 from mimlviz.learn.svm import MAX_EXACT, TagSVMs, fit_svms
 
@@ -28,7 +30,7 @@ _RARITY_POWER = 0.7
 _ROWS_AT_ONCE = 2048
 
 
-class MIMLSVM(BagLearner):
+class MIMLSVM(TransformerMixin, BagLearner):  # type: ignore[misc]
     """Describes each bag by its distances to some medoid bags, and trains a Gaussian SVM per tag on them.
 
     `n_medoids` is a share of the training bags as a float and a count as an int; `max_medoids` caps it.
@@ -42,6 +44,8 @@ class MIMLSVM(BagLearner):
     >>> MIMLSVM(n_medoids=2).fit(bags, [[1, 0], [1, 0], [0, 1], [0, 1]]).predict([[[8.5]]]).tolist()
     [[0, 1]]
     """
+
+    __metadata_request__transform = NOT_METADATA
 
     def __init__(
         self,
@@ -62,6 +66,20 @@ class MIMLSVM(BagLearner):
         self.max_medoids = max_medoids
         self.random_state = random_state
 
+    @property
+    def medoids_(self) -> list[Bag]:
+        """The medoid bags, in the order of `transform`'s columns."""
+        return list(self.embedding_.medoid_bags)
+
+    @property
+    def medoid_indices_(self) -> Ints:
+        """Where the medoids stand among the training bags."""
+        return self.embedding_.medoids
+
+    def transform(self, bags: Iterable[Any]) -> Floats:
+        """Each bag's distance to each medoid, before any conditioning."""
+        return bag_distances(self._checked(bags), self.embedding_.medoid_bags, self._distance)
+
     def fit_cached(self, bags: Iterable[Any], Y: Any, stages: Stages) -> Self:
         """Fit, taking the distances, medoids and SVMs from `stages` where it holds them for these bags."""
         self._fit(*self._begin(bags, Y), stages)
@@ -75,7 +93,7 @@ class MIMLSVM(BagLearner):
 
     def decision_from_distances(self, to_medoids: Floats) -> Floats:
         """Each tag's score for bags at these distances from the medoids."""
-        return self._ranked(scores_from(to_medoids, self.embedding_, self.svms_, self._gamma))
+        return self._finished(scores_from(to_medoids, self.embedding_, self.svms_, self._gamma))
 
     def _fit(self, bags: Stack, labels: Bools, stages: Stages = Stages()) -> None:  # noqa: B008
         self._gamma, C = positive_number("gamma", self.gamma), positive_number("C", self.C)
@@ -131,8 +149,15 @@ class MIMLSVM(BagLearner):
         )
 
     def _scores(self, bags: Stack) -> Floats:
-        to_medoids = bag_distances(bags, self.embedding_.medoid_bags, self._distance)
-        return scores_from(to_medoids, self.embedding_, self.svms_, self._gamma)
+        return scores_from(self.transform(bags), self.embedding_, self.svms_, self._gamma)
+
+    def _instance_scores(self, bags: Stack) -> Floats:
+        lost = np.repeat(self._scores(bags), bags.sizes, axis=0)  # a lone instance has its bag's whole score
+        for at in np.flatnonzero(bags.sizes > 1):
+            without = distances_without_each(bags[at], self.embedding_.medoid_bags, self._distance)
+            rows = slice(*bags.offsets[at : at + 2])
+            lost[rows] -= scores_from(without, self.embedding_, self.svms_, self._gamma)
+        return lost
 
 
 def _favouring_rare_tags(labels: Bools, most: int) -> Ints:

@@ -21,6 +21,8 @@ class MLSVM(BagLearner):
     [[0, 1]]
     """
 
+    _scores_instances = False
+
     def __init__(self, *, gamma: float = 2.0, C: float = 1.0) -> None:
         self.gamma = gamma
         self.C = C

@@ -1,6 +1,7 @@
 """The measures of a ranking of tags."""
 
 import json
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as theirs
 
 from mimlviz import InputError, score
-from mimlviz.core.metrics import t_criterion
+from mimlviz.core.metrics import can_fail, t_criterion
 
 RANKING = ("one_error", "coverage", "ranking_loss", "average_precision", "precision", "recall")
 
@@ -81,3 +82,32 @@ def test_the_t_criterion():
 def test_bad_input(arguments, message):
     with pytest.raises(InputError, match=message):
         score(*arguments)
+
+
+@given(st.integers(0, 2**16))
+def test_one_label_is_measured_by_accuracy_and_auc_and_not_ranked(seed):
+    truth, scores = np.arange(9) % 3 == 0, np.random.default_rng(seed).normal(size=9).round()
+    result = score(truth[:, None], scores[:, None])
+    assert result["accuracy"] == pytest.approx(theirs.accuracy_score(truth, scores > 0))
+    assert result["hamming_loss"] == pytest.approx(1 - result["accuracy"])
+    assert result["auc"] == pytest.approx(theirs.roc_auc_score(truth, scores))
+    assert np.isnan(np.hstack([result[name] for name in RANKING])).all()
+    names = np.array(["no", "yes"])
+    np.testing.assert_equal(score(names[truth * 1], scores), result)
+    assert score(names[truth * 1], scores, names[truth * 1])["accuracy"] == 1
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["1 1", "1 0", "11 11", "10 01", "11 00", "110 101", "110 011", "100 010 001", "100 100", "1100 1010"],
+)
+def test_a_measure_can_fail_if_some_order_of_the_tags_that_vary_changes_it(rows):
+    truth = np.array([[digit == "1" for digit in row] for row in rows.split()])
+    fixed = 9 * (truth.all(axis=0) * 1 - ~truth.any(axis=0))
+    orders = [np.add(order, shift) for order in permutations(range(truth.shape[1])) for shift in (-5, 1)]
+    results = [score(truth, np.where(fixed, fixed, order) + 0 * truth) for order in orders]
+    results += [score(truth, sign * (2 * truth - 1) * (fixed == 0) + fixed) for sign in (-1, 1)]
+    for name, k in product(set(results[0]) - {"n_unlabelled"}, range(1, truth.shape[1] + 1)):
+        if k == 1 or isinstance(results[0][name], list):
+            values = np.nan_to_num([np.ravel(result[name])[k - 1] for result in results])
+            assert can_fail(truth, name, k) == (np.ptp(values) > 1e-9), (name, k)

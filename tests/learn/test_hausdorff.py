@@ -196,3 +196,13 @@ def test_a_users_distance_must_give_a_distance(answer):
 
     with pytest.raises(InputError, match="mine"):
         bag_distances(stacked(random_bags(0, [1, 1])), None, mine)
+
+
+def test_a_function_as_the_kind_is_called_on_every_pair_as_it_stands():
+    def lopsided(first, second):
+        return cdist(first, second)[0].mean()
+
+    bags = random_bags(6, [2, 3, 1])
+    expected = np.array([[lopsided(first, second) for second in bags] for first in bags])
+    np.testing.assert_array_equal(hausdorff_distances(as_sparse(bags), kind=lopsided), expected)
+    np.testing.assert_array_equal(hausdorff_distances(bags[:1], bags, kind=lopsided), expected[:1])

@@ -150,7 +150,11 @@ def test_bad_parameters(setting):
 
 
 def test_bad_data():
-    for labels, message in [(Y[:5], "60 bags but Y has 5"), (2 * Y - 1, "0 and 1"), (Y[:, 0], "matrix")]:
+    for labels, message in [
+        (Y[:5], "60 bags but Y has 5"),
+        (2 * Y - 1, "0 and 1"),
+        (Y @ [1, 2, 4], "matrix"),
+    ]:
         with pytest.raises(InputError, match=message):
             MIMLSVM().fit(BAGS, labels)
     with pytest.raises(InputError, match="2 features where 3"):
