@@ -85,14 +85,6 @@ class Block:
         share = _TOO_CLOSE if self.centre is not None else _TOO_CLOSE**2  # sparse products are float64
         return np.asarray(share * self.squares + _TINY, self.as_rows.dtype)
 
-    @property
-    def is_regular(self) -> bool:
-        """Whether these are many dense bags of one size, as pictures give."""
-        return self.centre is not None and len(self.runs) == 1 and self.runs[0][1] >= _FEW_BAGS
-
-    def doubts(self, closest: Floats) -> bool:
-        return bool((closest < self.too_close).any())
-
     def by_bag(self, operation: np.ufunc, matrix: Floats) -> Floats:
         """Reduce a row per instance to a row per bag."""
         parts = []
@@ -109,10 +101,6 @@ class Group:
     bags: Ints
     sizes: Ints
     blocks: list[Block]
-
-    @cached_property
-    def in_order(self) -> bool:
-        return bool((np.diff(self.bags) == 1).all())
 
 
 def groups_of(stack: Stack, space: Space) -> Iterator[Group]:
@@ -135,25 +123,6 @@ def groups_of(stack: Stack, space: Space) -> Iterator[Group]:
         yield Group(bags, sizes[bags], [block([run[at : at + BLOCK]]) for at in range(0, len(run), BLOCK)])
 
 
-def nearest_in_planes(row: Block, column: Block) -> Floats | None:
-    """For two regular blocks: [:, i, j] holds, for each instance of bags i and j, its nearest in the other.
-
-    The distances are squared. None means that a block is not regular, or that some instances are too close.
-    """
-    if not (row.is_regular and column.is_regular):
-        return None
-    [(_, n_rows)], [(_, n_columns)] = row.runs, column.runs
-    # A product for each place in the column's bags leaves both minima to run over long, whole planes.
-    places = column.as_columns.reshape(len(column.as_columns), -1, n_columns).swapaxes(0, 1)
-    squared = (row.as_rows @ places).reshape(len(places), -1, n_rows, n_columns)
-    nearest = np.empty((len(places) + squared.shape[1], n_rows, n_columns), np.float32)
-    squared.min(axis=1, out=nearest[: len(places)])
-    squared.min(axis=0, out=nearest[len(places) :])
-    if row is column:  # a bag's distance to itself is known, and must not count as too close
-        nearest[:, np.arange(n_rows), np.arange(n_rows)] = np.inf
-    return None if column.doubts(nearest[: len(places)].min(axis=1).ravel()) else nearest
-
-
 def squared_distances(row: Block, column: Block) -> tuple[Floats, Floats]:
     """From each instance of `row`, and from the nearest in each of its bags, to each instance of `column`."""
     if row.centre is None:
@@ -166,7 +135,7 @@ def squared_distances(row: Block, column: Block) -> tuple[Floats, Floats]:
         squared = cdist(row.instances, column.instances, "sqeuclidean")
     nearest = row.by_bag(np.minimum, squared)
     # A close pair is two instances of much the same length, so one direction's check serves both.
-    if column.doubts(nearest.min(axis=0)):
+    if (nearest.min(axis=0) < column.too_close).any():
         squared = _mended(squared, row, column)
         nearest = row.by_bag(np.minimum, squared)
     return squared, nearest

@@ -12,7 +12,8 @@ from mimlviz.core.plugins import part_name, running
 from mimlviz.core.progress import in_threads, report
 from mimlviz.core.settings import DISTANCES
 from mimlviz.core.stack import Stack, stacked
-from mimlviz.learn.blocks import Block, Group, Space, groups_of, nearest_in_planes, squared_distances
+from mimlviz.learn.blocks import Block, Group, Space, groups_of, squared_distances
+from mimlviz.learn.tiles import can_tile, tiled_distances
 
 Distance = str | Callable[[Any, Any], float]
 _DENSE_AT_ONCE = 64
@@ -37,6 +38,8 @@ def hausdorff_distances(
         return distances_by(kind, first, second)
     name = one_of("kind", kind, DISTANCES)
     space = Space.around(first, second)
+    if can_tile(first, space) and can_tile(second, space):
+        return tiled_distances(first, second, space, _GATHER[name])
     rows = list(groups_of(first, space))
     columns = rows if others is None else list(groups_of(second, space))
     distances = np.zeros((len(first), len(second)))
@@ -48,9 +51,9 @@ def hausdorff_distances(
         part = np.multiply(_between(row, column, name), space.unit, dtype=float)
         if row is column:
             part = np.triu(part, 1) + np.triu(part, 1).T
-        distances[_cells(row, column)] = part
+        distances[np.ix_(row.bags, column.bags)] = part
         if others is None:
-            distances[_cells(column, row)] = part.T
+            distances[np.ix_(column.bags, row.bags)] = part.T
 
     pairs = [
         (row, column) for at, row in enumerate(rows) for column in columns[at if others is None else 0 :]
@@ -79,20 +82,11 @@ def distances_by(function: Callable[[Any, Any], float], bags: Stack, others: Sta
     return np.maximum(matrix + matrix.T if others is None else matrix, 0)
 
 
-def _cells(*groups: Group) -> Any:
-    """Where two groups meet in the result. Bags of one size keep their order, and slices write faster."""
-    if all(group.in_order for group in groups):
-        return tuple(slice(group.bags[0], group.bags[-1] + 1) for group in groups)
-    return np.ix_(*(group.bags for group in groups))
-
-
 def _between(row: Group, column: Group, kind: str) -> Floats:
     gather, first, second = _GATHER[kind], row.blocks[0], column.blocks[0]
     if len(row.blocks) > 1 or len(column.blocks) > 1:
         forward = reduce(gather, _piece_by_piece(row, column, kind))
         both = gather(forward.T, reduce(gather, _piece_by_piece(column, row, kind)))
-    elif (planes := nearest_in_planes(first, second)) is not None:
-        both = gather.reduce(np.sqrt(planes, out=planes))
     else:  # one product serves both directions
         squared, nearest = squared_distances(first, second)
         backward = _gathered(second.by_bag(np.minimum, squared.T), first, kind)
