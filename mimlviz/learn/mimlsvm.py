@@ -153,7 +153,7 @@ class MIMLSVM(TransformerMixin, BagLearner):  # type: ignore[misc]
 
     def _instance_scores(self, bags: Stack) -> Floats:
         lost = np.repeat(self._scores(bags), bags.sizes, axis=0)  # a lone instance has its bag's whole score
-        for at in np.flatnonzero(bags.sizes > 1):
+        for at in np.flatnonzero(bags.sizes > 1).tolist():
             without = distances_without_each(bags[at], self.embedding_.medoid_bags, self._distance)
             rows = slice(*bags.offsets[at : at + 2])
             lost[rows] -= scores_from(without, self.embedding_, self.svms_, self._gamma)

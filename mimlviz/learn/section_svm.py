@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
 from mimlviz.core.arrays import Bag, Bools, Floats, Ints, dense, squared_lengths, unit_rows
+from mimlviz.core.cache import Stages
 from mimlviz.core.errors import one_of, positive_number
 from mimlviz.core.progress import in_threads
 from mimlviz.core.stack import Stack
@@ -35,16 +36,24 @@ class SectionSVM(BagLearner):
         self.gamma = gamma
         self.C = C
 
-    def likeness(self, bags: Iterable[Any]) -> Floats:
+    def fit_cached(self, bags: Iterable[Any], Y: Any, stages: Stages) -> Self:
+        """Fit, taking the kernel matrix from `stages` where it holds one for these bags."""
+        self._fit(*self._begin(bags, Y), stages)
+        return self
+
+    def likeness(self, bags: Iterable[Any], stages: Stages = Stages()) -> Floats:  # noqa: B008
         """The kernel between each bag and each training bag, on which `svms_` put their weights."""
         stack = self._checked(bags)
-        return self._kernel(stack)
+        return stages.kept("likeness", (self.kernel, self.gamma), lambda: self._kernel(stack))
 
-    def _fit(self, bags: Stack, labels: Bools) -> None:
+    def decision_from_likeness(self, likeness: Floats) -> Floats:
+        return self._finished(self.svms_.scores(likeness))
+
+    def _fit(self, bags: Stack, labels: Bools, stages: Stages = Stages()) -> None:  # noqa: B008
         linear = one_of("kernel", self.kernel, ("linear", "rbf")) == "linear"
         gamma, C = positive_number("gamma", self.gamma), positive_number("C", self.C)
         self._kernel = partial(_cosines, unit_rows(bags.sums())) if linear else _Gaussian(bags, gamma)
-        self.svms_ = fit_least_squares(self._kernel(bags), np.where(labels, 1.0, -1.0), C)
+        self.svms_ = fit_least_squares(self.likeness(bags, stages), np.where(labels, 1.0, -1.0), C)
 
     def _scores(self, bags: Stack) -> Floats:
         return self.svms_.scores(self._kernel(bags))
@@ -88,15 +97,21 @@ class _Gaussian:
             for stack in (first, second)
         )
         # Blocks hold whole bags, so a giant one is taken a few instances at a time.
-        step, squares, by_bag = max(2 * BLOCK**2 // a.shape[0], 1), squared_lengths(a)[:, None], []
+        step, by_bag = max(2 * BLOCK**2 // a.shape[0], 1), []
         for start in range(0, b.shape[0], step):
-            some = b[start : start + step]
-            pairs = safe_sparse_dot(a, 2 * some.T, dense_output=True)
-            pairs -= squares
-            pairs -= squared_lengths(some)
-            np.exp(self._gamma * np.minimum(pairs, 0, out=pairs), out=pairs)
+            pairs = _exponents(a, b[start : start + step], self._gamma)
+            np.exp(np.minimum(pairs, 0, out=pairs), out=pairs)
             by_bag.append(Stack(pairs, first.offsets).sums())
         return np.asarray(Stack(np.hstack(by_bag).T, second.offsets).sums().T)
+
+
+def _exponents(a: Bag, b: Bag, gamma: float) -> Floats:
+    """−γ · squared distance. For dense rows, two more columns make one product do it all."""
+    of_a, of_b = -gamma * squared_lengths(a), -gamma * squared_lengths(b)
+    if sparse.issparse(a) or sparse.issparse(b):
+        return np.asarray(safe_sparse_dot(a, 2 * gamma * b.T, dense_output=True) + of_a[:, None] + of_b)
+    rows = np.column_stack([2 * gamma * a, of_a, np.ones(len(a))])
+    return rows @ np.column_stack([b, np.ones(len(b)), of_b]).T
 
 
 def _blocks(bags: Stack) -> list[Ints]:

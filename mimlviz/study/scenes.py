@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mimlviz.bags.images import open_picture
 from mimlviz.bags.instances import bag_of
-from mimlviz.bags.sbn import open_picture, sbn
+from mimlviz.bags.sbn import sbn
 from mimlviz.core.arrays import Floats, dense
 from mimlviz.core.examples import BagPage
 from mimlviz.core.records import Page

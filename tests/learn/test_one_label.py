@@ -17,9 +17,10 @@ from mimlviz.data.sets.digits import digit_pictures, shuffled_digits
 from mimlviz.learn.scaler import BagScaler
 
 ON_INSTANCES = [
-    *(SectionSVM(), SectionSVM(kernel="rbf"), MIMLBoost(n_rounds=8), DiverseDensity(n_starts=1), EMDD(n_starts=1)),
+    *(SectionSVM(), SectionSVM(kernel="rbf"), MIMLBoost(n_rounds=8)),
+    *(DiverseDensity(n_starts=1), EMDD(n_starts=1)),
     *(mimlviz.BinaryRelevance(), mimlviz.LabelPowerset(), mimlviz.MLkNN()),
-]  # fmt: skip
+]
 JOINING = [MLSVM(gamma=0.05), AdaBoostMH(n_rounds=10)]
 each_learner = pytest.mark.parametrize("learner", [*ON_INSTANCES, MIMLSVM(), *JOINING], ids=repr)
 
