@@ -17,6 +17,30 @@ function followInLab(event) {
   link.dataset.commandlinkerArgs = JSON.stringify({ path: folder + link.dataset.notebook });
 }
 
+// When what has the focus is hidden or removed, the focus goes to its panel, or to the view now showing.
+function keepFocus() {
+  const lastIn = new WeakMap();
+  let held = {};
+  const showing = (element) => element?.checkVisibility() && element;
+  const rescue = (tries) => {
+    const { target, panel, app } = held;
+    if (showing(target) || ![target, document.body].includes(document.activeElement)) return;
+    const view = [...(app?.querySelectorAll(".mv-view") ?? [])].find(showing);
+    const heir = showing(panel) || (view && (showing(lastIn.get(view)) || [...view.querySelectorAll(".mv-panel")].find(showing)));
+    if (!heir) return tries && setTimeout(rescue, 100, tries - 1);
+    if (heir.matches(".mv-panel")) heir.tabIndex = -1;
+    heir.focus({ preventScroll: heir === panel });
+  };
+  const sizes = new ResizeObserver(() => rescue(20));
+  document.addEventListener("focusin", ({ target }) => {
+    sizes.disconnect();
+    if (!target.closest?.(".mv")) return;
+    held = { target, panel: target.closest(".mv-panel"), app: target.closest(".mv-app") };
+    lastIn.set(target.closest(".mv-view") ?? target, target);
+    sizes.observe(target);
+  });
+}
+
 export default () => {
   let announced = false;
   return {
@@ -24,6 +48,7 @@ export default () => {
       if (globalThis.mimlvizShell) return;
       globalThis.mimlvizShell = true;
       startTheme();
+      keepFocus();
       document.addEventListener("focusin", adoptSlider);
       document.addEventListener("keyup", adoptSlider);
       document.addEventListener("click", followInLab, { capture: true });

@@ -48,9 +48,7 @@ class Control(w.Box):  # type: ignore[misc]
             return
         session, value = self._session, self._values[change.new] if self._indexed else round(change.new, 6)
         try:
-            session.change(
-                session.state.settings.with_method(value) if self._name == "method" else {self._name: value}
-            )
+            session.change(session.settings_for(value) if self._name == "method" else {self._name: value})
         finally:
             self._follow()  # back to the value in force, if this one was refused
 

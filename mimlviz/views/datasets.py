@@ -70,7 +70,7 @@ class Datasets(Mapping[str, Callable[[], Study]]):
         if tab in HOMES and tab != session.home:
             earlier = [study for study in session.left if study.kind.view == tab]
             self._turn_to(earlier[-1] if earlier else self.for_tab(tab))
-        session.update(tab=tab)
+        session.turn_to(tab)
 
     def choose(self, name: str) -> None:
         self._turn_to(self._study(name))

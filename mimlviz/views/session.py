@@ -8,14 +8,16 @@ from typing import Any
 from mimlviz.bags.sections import Batch
 from mimlviz.core.errors import InputError
 from mimlviz.core.examples import BagPage
+from mimlviz.core.plugins import part_name
 from mimlviz.core.progress import listening
 from mimlviz.core.records import Page
-from mimlviz.core.settings import CUTTING, Settings
+from mimlviz.core.settings import BY_METHOD, CUTTING, Settings
 from mimlviz.evaluation.outcome import Outcome
 from mimlviz.evaluation.runners.choice import SCHEDULER_VARIABLE, choose_runner
 from mimlviz.methods.base import Evidence
 from mimlviz.study.corpus_map import CorpusMap, Fit, fit_study, map_study
 from mimlviz.study.page import Cutting, Reading, cut_page
+from mimlviz.study.showcase import worst_pages
 from mimlviz.study.study import Study
 from mimlviz.study.sweep import same_trial
 from mimlviz.ui.frame import Frame
@@ -31,6 +33,7 @@ class State(Status):
     study: Study
     settings: Settings
     tab: str = "Explore"
+    enlarged: str | None = None  # the name of the panel that fills the view
 
     page: Page
     row: int | None  # None for a page from outside the corpus
@@ -38,6 +41,8 @@ class State(Status):
     cutting: Cutting
     gap: int | None = None
     section: int | None = None
+    sentence: int | None = None  # the one pointed at
+    shares: bool = False  # whether "What moved the score?" is open
     asked_tag: str | None = None
     neighbour: int | None = None  # the one being compared with the page, by its place among the nearest
     colouring: int = 0  # the place in the map's menu
@@ -62,7 +67,8 @@ def _opened(study: Study, settings: Settings, page: Page) -> dict[str, Any]:
     page = page if row is None else study.pages[row]
     batch = Batch.of([page], settings.language)
     cutting = cut_page(batch, study.known_idf(settings.language), settings)
-    return {"page": page, "row": row, "batch": batch, "cutting": cutting, "gap": None, "section": None}
+    unpointed = dict.fromkeys(["gap", "section", "sentence"])
+    return {"page": page, "row": row, "batch": batch, "cutting": cutting, **unpointed}
 
 
 def _read(fit: Fit | None, batch: Batch, language: str, asked: str | None) -> dict[str, Any]:
@@ -86,6 +92,7 @@ class Session(Store[State]):
         self.frame = Frame(self)
         self.panels: dict[type, Any] = {}  # those that views share
         self.left: dict[Study, dict[str, Any]] = {}  # how each study was left, the latest last
+        self._tuned: dict[Any, Settings] = {}
         # Chosen now, since joblib's configuration belongs to the thread that makes the view.
         self.runner = choose_runner(os.environ.get(SCHEDULER_VARIABLE) or None)
         self._counter = self.worker("count")
@@ -111,7 +118,17 @@ class Session(Store[State]):
             self.left.pop(self.study, None)
             self.left[self.study] = {name: getattr(self.state, name) for name in _KEPT}
             nothing = dict.fromkeys(
-                ["fit", "corpus_map", "reading", "tag", "asked_tag", "neighbour", "error", "pinned"]
+                [
+                    "fit",
+                    "corpus_map",
+                    "reading",
+                    "tag",
+                    "asked_tag",
+                    "neighbour",
+                    "error",
+                    "pinned",
+                    "enlarged",
+                ]
             )
             self.update(
                 study=study,
@@ -140,8 +157,15 @@ class Session(Store[State]):
                 recut = {"cutting": cutting, "section": None, "gap": None}
             elif settings == old and isinstance(settings.method, str):  # an estimator may have been altered
                 return
+            self._tuned[old.kind.text, part_name(old.method)] = old
             self.update(settings=settings, fresh=False, problem=self.study.missing, error=None, **recut)
             self.refit()
+
+    def settings_for(self, method: Any) -> Settings:
+        """A method as it was last tuned, on the present cuts."""
+        now = self.state.settings
+        last = now if method == now.method else self._tuned.get((now.kind.text, part_name(method)))
+        return now.with_method(method) | {name: last[name] for name in BY_METHOD if last}
 
     def refit(self) -> None:
         study, settings = self.study, self.state.settings
@@ -174,7 +198,21 @@ class Session(Store[State]):
     def visit(self, row: int, tag: str | None = None) -> None:
         """Open a page of the corpus in the Explore or Scenes view."""
         self.open(self.study.pages[row], tag)
-        self.update(tab=self.home)
+        self.turn_to(self.home)
+
+    def open_mistake(self) -> None:
+        """Open the validation page that is tagged worst or, from such a page, the next worst."""
+        if (fit := self.state.fit) is None:
+            return
+        if not (found := worst_pages(fit.outcome)):
+            self.update(notice=self.say("The model makes no mistake on the validation {pages}."))
+            return
+        rows = list(found)
+        row = rows[(rows.index(self.state.row) + 1) % len(rows) if self.state.row in found else 0]
+        self.open(self.study.pages[row], found[row])
+
+    def turn_to(self, tab: str) -> None:
+        self.update(tab=tab, enlarged=self.state.enlarged if tab == self.state.tab else None)
 
     def explain(self, tag: str) -> None:
         if reading := self.state.reading:

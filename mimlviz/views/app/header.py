@@ -1,4 +1,4 @@
-"""The two lines above every view: tabs and tools; then the data, the pipeline's counts and its quality."""
+"""The line above every view: the tabs, the data, the method, its quality, and the tools."""
 
 import ipywidgets as w
 
@@ -26,10 +26,9 @@ class Header(w.Box):  # type: ignore[misc]
         self._quality = Card(session, "mv-quality")
         self._progress = Card(session, "mv-progress")
         method = Control(session, "method")
-        method.input.add_class("mv-inline")
-        top = box("mv-top", self._nav, picker.menu, self._toolbar)
-        status = box("mv-status", self._counts, self._about, self._progress, method, self._quality)
-        super().__init__([top, picker.offer, status], _dom_classes=["mv-header"])
+        status = box("mv-status", self._counts, self._about, picker.menu, method, self._quality)
+        top = box("mv-top", self._nav, status, self._toolbar)
+        super().__init__([top, picker.offer, self._progress], _dom_classes=["mv-header"])
         session.watch(self._draw_nav, "tab")
         session.watch(self._draw_data, "study", "fit")
         session.watch(self._draw_counts, "fit", "study")
@@ -51,7 +50,6 @@ class Header(w.Box):  # type: ignore[misc]
         reasons = "\n".join(f"{entry.where}: {entry.reason}" for entry in corpus.skipped[:20])
         self._about.show(
             join(
-                bool(corpus.note) and el("span.mv-role.mv-role-training", corpus.note, title=corpus.note),
                 bool(corpus.skipped)
                 and el("span.mv-role", f"{len(corpus.skipped):,} skipped", title=reasons),
                 bool(shortcut) and el("span.mv-role", "approximate fit", title=shortcut),
@@ -68,13 +66,13 @@ class Header(w.Box):  # type: ignore[misc]
         self._counts.show(el("span", " → ".join(steps)))
         self._quality.show(
             fit
-            and el(
-                "span",
-                kind.say("top {tag} right (P@1) "),
+            and join(
                 el("b", f"{fit.outcome.mean('precision_at_1'):.2f}"),
-                " on " + count(len(fit.outcome.rows), f"validation {kind.page}"),
-                title=kind.say(
-                    "Precision at 1: the share of held-out {pages} whose top {tag} is a true one."
+                el(
+                    "small",
+                    kind.say("top {tag} right on "),
+                    el("br"),
+                    count(len(fit.outcome.rows), f"validation {kind.page}"),
                 ),
             )
         )

@@ -15,7 +15,7 @@ from mimlviz.views.explore.text import MAX_PASTED
 from mimlviz.views.session import HOMES, Session, State
 from mimlviz.views.tune.view import tools_for
 
-LINKED = ("study", "settings", "tab", "page", "asked_tag", "neighbour", "colouring", "tool")
+LINKED = ("study", "settings", "tab", "page", "asked_tag", "neighbour", "shares", "enlarged", "tool")
 
 
 def capture(state: State) -> dict[str, Any]:
@@ -23,8 +23,8 @@ def capture(state: State) -> dict[str, Any]:
     where = {"text": state.page.text[:MAX_PASTED]} if state.row is None else {"page": state.page.id}
     if state.row is None and not state.study.kind.text:
         where = {}  # a photo is too large for a link
-    shown = {"tag": state.asked_tag, "neighbour": state.neighbour, "colouring": state.colouring or None}
-    shown["tool"] = state.tool or None
+    shown = {"tag": state.asked_tag, "neighbour": state.neighbour, "shares": state.shares or None}
+    shown |= {"enlarged": state.enlarged, "tool": state.tool or None}
     captured = {"view": state.tab, "data": state.study.corpus.name} | where | shown | dict(state.settings)
     return {
         name: value if isinstance(value, str | int | float) else part_name(value)
@@ -54,6 +54,9 @@ def restore(session: Session, given: dict[str, Any], offered: Datasets) -> list[
     tag = take("tag", study.tags, f"there is no {study.kind.tag}")
     neighbour = take("neighbour", range(N_NEIGHBOURS), "there is no neighbour")
     colouring = take("colouring", range(len(study.tags) + 2), "there is no colouring")
+    if tag is None and colouring and colouring >= 2:  # earlier links: by cluster, the chosen tag, or each tag
+        tag = study.tags[colouring - 2]
+    shares, enlarged = given.pop("shares", None) is True, given.pop("enlarged", None)
     tool = take("tool", tools_for(study.kind), "there is no tool")
     settings = Settings(kind=study.kind) if given else offered.opening(study)
     for name, value in given.items():
@@ -67,5 +70,6 @@ def restore(session: Session, given: dict[str, Any], offered: Datasets) -> list[
         session.switch(study, settings)
     session.open(page, tag)
     tab = session.home if tab in (None, *HOMES) else tab
-    session.update(tab=tab, neighbour=neighbour, colouring=colouring or 0, tool=tool or 0)
+    session.update(tab=tab, neighbour=neighbour, shares=shares, tool=tool or 0)
+    session.update(enlarged=enlarged[:40] if isinstance(enlarged, str) else None)
     return left_out

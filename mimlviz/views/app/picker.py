@@ -24,7 +24,7 @@ class Picker:
         self._worker = session.worker(_JOB, self._failed)
         self._failure: str | None = None
         self._listing = False
-        self.menu = w.Dropdown(description="data", _dom_classes=["mv-data", "mv-inline"])
+        self.menu = w.Dropdown(description="data", tooltip="The data", _dom_classes=["mv-data"])
         self.menu.observe(
             session.guard(lambda change: None if self._listing else self._choose(change.new)), "value"
         )
