@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, repeat
 
 import numpy as np
 
-from mimlviz.bags.tokens import Counts, Tokens
+from mimlviz.bags.tokens import Counts, Tokens, columns_of
 from mimlviz.core.arrays import Floats, Ints, Sparse, unit_rows
 from mimlviz.core.errors import InputError
 
@@ -33,11 +35,11 @@ class Idf:
 
     @classmethod
     def fit(cls, documents: Sparse, terms: Sequence[str]) -> "Idf":
-        frequency = zip(terms, document_frequency(documents).tolist(), strict=True)
-        return cls(documents.shape[0], {term: count for term, count in frequency if count})
+        frequency = document_frequency(documents).tolist()
+        return cls(documents.shape[0], dict(compress(zip(terms, frequency, strict=True), frequency)))
 
     def weigh(self, counts: Counts) -> Sparse:
-        frequency = np.array([self.frequency.get(term, 0) for term in counts.terms], dtype=np.int64)
+        frequency = np.fromiter(map(self.frequency.get, counts.terms, repeat(0)), np.int64)
         return weighted(counts.matrix, smooth_idf(self.n_documents, frequency))
 
 
@@ -49,8 +51,12 @@ class Vocabulary:
     idf: Floats
     log_tf: bool
 
+    @cached_property
+    def columns(self) -> Mapping[str, int]:
+        return columns_of(self.terms)
+
     def count(self, counts: Counts) -> Sparse:
-        return counts.renamed(counts.terms, self.terms).matrix
+        return counts.over(self.columns)
 
     def vectors(self, counts: Sparse) -> Sparse:
         """Unit-length tf-idf rows."""
@@ -61,9 +67,12 @@ def fit_vocabulary(tokens: Tokens, n_terms: int | str, *, log_tf: bool, titles: 
     """Keep the `n_terms` words found on most pages, of those found on two or more."""
     terms, pages = tokens.words.terms, tokens.words.by_page()
     if titles:
-        terms = sorted({*terms, *tokens.titles.terms})
-        body, title = (part.renamed(part.terms, terms).by_page() for part in (tokens.words, tokens.titles))
-        pages = body + title
+        body, terms = (
+            Counts(pages, terms, tokens.titles.offsets),
+            sorted(dict.fromkeys([*terms, *tokens.titles.terms])),
+        )
+        columns = columns_of(terms)
+        pages = body.over(columns) + tokens.titles.over(columns)
     frequency = document_frequency(pages)
     if not frequency.any():
         raise InputError("The training pages hold no words to learn from, only stop words or symbols.")

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate, chain, count, pairwise
+from itertools import accumulate, chain, count, pairwise, repeat
 
 import numpy as np
 import Stemmer
@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from mimlviz.bags.sentences import split_sentences
-from mimlviz.core.arrays import Ints, Sparse, compact, offsets_of, ranges, sum_rows
+from mimlviz.core.arrays import Ints, Sparse, offsets_of, ranges, sum_rows
 from mimlviz.core.progress import tracked
 from mimlviz.core.records import Page
 from mimlviz.storage.packing import packable
@@ -27,6 +27,13 @@ _ASCII_WORD = re.compile(r"[a-z0-9_]{2,}")
 _UNSPACED = re.compile(
     "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff]+)"
 )
+# What normalising may join to the character before, besides marks: Hangul's parts and kana's voicing.
+_JOINING = re.compile("[\u1160-\u11ff\u314f-\u3163\uff9e\uff9f]")
+# For UTF-8: lowers ASCII letters, and turns the ASCII that is in no word into spaces.
+_SPACED = bytes(ord(chr(b).lower()) if chr(b).isalnum() or chr(b) == "_" else 32 for b in range(128)) + bytes(
+    range(128, 256)
+)
+_END = b"\xff"  # which UTF-8 never holds
 
 
 def words_in(text: str) -> list[str]:
@@ -38,9 +45,32 @@ def words_in(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     words: list[str] = []
-    for at, run in enumerate(_UNSPACED.split(unicodedata.normalize("NFKC", text).lower())):
+    for at, run in enumerate(_UNSPACED.split(_normal(text))):
         words += [run[i : i + 2] for i in range(max(len(run) - 1, 1))] if at % 2 else _WORD.findall(run)
     return words
+
+
+def word_spans(text: str) -> list[tuple[str, int, int]]:
+    """Each of `words_in`, with where it starts and ends in the text as written.
+
+    >>> word_spans("A ﬁne Comet")
+    [('fine', 2, 5), ('comet', 6, 11)]
+    """
+    normal, found, at = _normal(text), [], 0
+    for word in words_in(text):
+        start = normal.index(word, at)
+        found.append((word, start, start + len(word)))
+        at = start + (1 if _UNSPACED.match(word) else len(word))  # pairs overlap
+    if len(normal) == len(text) and unicodedata.is_normalized("NFKC", text):
+        return found
+    joined = (unicodedata.category(one)[0] == "M" or _JOINING.match(one) for one in text[1:])
+    edges = [0, *(at for at, join in enumerate(joined, 1) if not join), len(text)]
+    origins = [edge for edge in pairwise(edges) for _ in _normal(text[slice(*edge)])]
+    return [(word, origins[start][0], origins[end - 1][1]) for word, start, end in found]
+
+
+def _normal(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
 
 
 def stems_of(words: Sequence[str], language: str) -> list[str]:
@@ -68,21 +98,33 @@ class Counts:
     def by_page(self) -> Sparse:
         return sum_rows(self.matrix, self.offsets[:-1], self.offsets[1:])
 
-    def renamed(self, names: Sequence[str], terms: Sequence[str]) -> "Counts":
-        """Count over `terms`, calling each present term by its entry in `names`. Others are dropped."""
-        column = {term: at for at, term in enumerate(terms)}
-        target = np.array([column.get(name, -1) for name in names], dtype=np.int64)
-        kept = target >= 0
-        merge = sparse.csr_array(
-            (np.ones(kept.sum()), target[kept], offsets_of(kept)), shape=(len(names), len(terms))
-        )
-        matrix = self.matrix @ compact(merge)
-        matrix.sort_indices()
-        return Counts(matrix, terms, self.offsets)
+    def page(self, page: int) -> Sparse:
+        return self.matrix[self.offsets[page] : self.offsets[page + 1]]
+
+    def over(self, columns: Mapping[str, int]) -> Sparse:
+        """The counts of some terms alone, each in the column given, as `columns_of` gives them."""
+        matrix, target = self.matrix, looked_up(self.terms, columns)[self.matrix.indices]
+        kept = np.flatnonzero(target >= 0)
+        starts = np.searchsorted(kept, matrix.indptr).astype(np.int32)
+        return sparse.csr_array((matrix.data[kept], target[kept], starts), (matrix.shape[0], len(columns)))
 
     def stemmed(self, language: str) -> "Counts":
         stems = stems_of(self.terms, language)
-        return self.renamed(stems, sorted(set(stems)))
+        terms = sorted(set(stems))
+        target, matrix = looked_up(stems, columns_of(terms)), self.matrix
+        parts = (matrix.data.copy(), target[matrix.indices], matrix.indptr.copy())
+        merged = sparse.csr_array(parts, (matrix.shape[0], len(terms)))
+        merged.sum_duplicates()
+        return Counts(merged, terms, self.offsets)
+
+
+def columns_of(terms: Iterable[str]) -> dict[str, int]:
+    return dict(zip(terms, count()))
+
+
+def looked_up(terms: Iterable[str], columns: Mapping[str, int]) -> Ints:
+    """Each term's column, or -1."""
+    return np.fromiter(map(columns.get, terms, repeat(-1)), np.int32)
 
 
 @cache
@@ -101,17 +143,24 @@ def count_words(
     pages: Iterable[Sequence[str]], language: str, stop_words: frozenset[str] | None = None
 ) -> Counts:
     """Count the words, less stop words, in each piece of text of each page."""
-    ids: defaultdict[str, int] = defaultdict(count().__next__)
-    found, lengths, sizes = [np.empty(0, np.int32)], [], []
+    # Splitting bytes is several times as fast as `words_in`, which then reads each distinct token just once.
+    ids: defaultdict[bytes, int] = defaultdict(count(1).__next__, {_END: 0})
+    found, sizes, between = [np.zeros(1, np.int32)], [], b" %b " % _END
     for pieces in pages:
-        words = [words_in(piece) for piece in pieces]
-        found.append(np.fromiter(map(ids.__getitem__, chain.from_iterable(words)), np.int32))
-        lengths += [len(piece) for piece in words]
+        tokens = between.join([*map(str.encode, pieces), b""]).translate(_SPACED).split()
+        found.append(np.fromiter(map(ids.__getitem__, tokens), np.int32, len(tokens)))
         sizes.append(len(pieces))
-    columns = np.concatenate(found)
-    raw = sparse.csr_array((np.ones(len(columns)), columns, offsets_of(lengths)), (len(lengths), len(ids)))
-    terms = sorted(ids.keys() - (stop_words_of(language) if stop_words is None else stop_words))
-    return Counts(compact(raw), (), offsets_of(sizes)).renamed(list(ids), terms)
+    stop_words = stop_words_of(language) if stop_words is None else stop_words
+    words = [[w for w in words_in(token.decode(errors="ignore")) if w not in stop_words] for token in ids]
+    terms, firsts = sorted(set(chain.from_iterable(words))), offsets_of([*map(len, words)])
+    text = np.concatenate(found)
+    useful = np.flatnonzero((np.diff(firsts) > 0)[text])
+    starts, stops = firsts[text[useful]], firsts[text[useful] + 1]
+    columns = looked_up(chain.from_iterable(words), columns_of(terms))[ranges(starts, stops)]
+    rows = offsets_of(stops - starts)[np.searchsorted(useful, np.flatnonzero(text == 0))].astype(np.int32)
+    matrix = sparse.csr_array((np.ones(len(columns)), columns, rows), (len(rows) - 1, len(terms)))
+    matrix.sum_duplicates()
+    return Counts(matrix, terms, offsets_of(sizes))
 
 
 @packable
@@ -143,7 +192,7 @@ def tokenise(
     def sentences() -> Iterator[list[str]]:
         for text in tracked("Counting words", texts):
             page = split_sentences(text, language)
-            lengths.append([len(sentence) for sentence in page])
+            lengths.append([*map(len, page)])
             yield page
 
     words = count_words(sentences(), language, stop_words)

@@ -1,29 +1,65 @@
 """TextTiling's arithmetic: the similarity curve, its valleys and the cuts (Shen et al., section III-A)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from mimlviz.core.arrays import Floats, Ints, Sparse, ranges, squared_lengths, sum_rows
+from mimlviz.core.arrays import Floats, Ints, Sparse, offsets_of
 from mimlviz.core.progress import tracked
 
 TOLERANCE = 1e-9
-_GAPS_AT_ONCE = 8192
+_SENTENCES_AT_ONCE = 8192
 
 
 def similarity_curves(vectors: Sparse, offsets: Ints, window: int) -> list[Floats]:
     """Equation 1 at every gap of every page. `vectors` has a row per sentence; `offsets` marks the pages."""
-    n_gaps = np.diff(offsets) - 1
-    after = ranges(offsets[:-1] + 1, offsets[1:])  # the sentence that follows each gap
-    first = np.maximum(after - window, np.repeat(offsets[:-1], n_gaps))
-    last = np.minimum(after + window, np.repeat(offsets[1:], n_gaps))
-    similarity = np.zeros(len(after))
-    for start in tracked("Comparing windows", range(0, len(after), _GAPS_AT_ONCE)):
-        gaps = slice(start, start + _GAPS_AT_ONCE)
-        left, right = sum_rows(vectors, first[gaps], after[gaps]), sum_rows(vectors, after[gaps], last[gaps])
-        lengths = np.sqrt(squared_lengths(left) * squared_lengths(right))
-        np.divide((left * right).sum(axis=1), lengths, out=similarity[gaps], where=lengths > 0)
-    return np.split(np.minimum(similarity, 1), np.cumsum(n_gaps)[:-1])[: len(n_gaps)]
+    runs = np.flatnonzero(np.diff(offsets[:-1] // _SENTENCES_AT_ONCE, prepend=-1)).tolist()
+    curves = []
+    for first, last in tracked("Comparing windows", [*pairwise([*runs, len(offsets) - 1])]):
+        edges = offsets[first : last + 1]
+        run = vectors if len(runs) == 1 else vectors[edges[0] : edges[-1]]
+        cosines = _cosines(run, np.repeat(np.arange(last - first), np.diff(edges)), window)
+        curves += [cosines[start + 1 : stop] for start, stop in pairwise((edges - edges[0]).tolist())]
+    return curves
+
+
+def _cosines(vectors: Sparse, pages: Ints, window: int) -> Floats:
+    """For each sentence, the cosine of the window before it with the window that it starts.
+
+    A product of two windows' sums is the sum of their sentences' products, so no window is ever added up.
+    """
+    n = len(pages)
+    products = _products_ahead(vectors, pages, 2 * window)
+    own, ahead = products[0].copy(), products
+    ahead[0] = 0
+    np.cumsum(ahead, axis=0, out=ahead)  # [k, i]: sentence i times the sum of the next k
+    across, left, right = np.zeros(n), np.zeros(n), own + 2 * ahead[window - 1]
+    for k in range(1, min(window + 1, n)):
+        together = pages[k:] == pages[:-k]
+        across[k:] += together * (ahead[k + window - 1] - ahead[k - 1])[:-k]
+        left[k:] += together * (own + 2 * ahead[k - 1])[:-k]
+        if k < window:
+            right[:-k] += together * (own + 2 * ahead[window - 1 - k])[k:]
+    lengths = np.sqrt(left * right)
+    return np.asarray(np.minimum(across / np.where(lengths > 0, lengths, 1), 1))
+
+
+def _products_ahead(vectors: Sparse, pages: Ints, reach: int) -> Floats:
+    """[k, i] is sentence i times sentence i + k of the same page, for k under `reach`."""
+    n, by_term = len(pages), vectors.tocsc()
+    rows, values = by_term.indices, by_term.data
+    # Entries are out of each other's reach unless they share a term and a page.
+    spaced = (np.arange(n) + reach * pages)[rows]
+    places = spaced + np.repeat(np.arange(vectors.shape[1]) * (n + 1) * (reach + 1), np.diff(by_term.indptr))
+    places = np.append(places, np.iinfo(np.int64).max)
+    products, near, lag = np.zeros(reach * n), np.arange(len(rows)), 0
+    while len(near := near[places[near + lag] - places[near] < reach]):
+        cells = (places[near + lag] - places[near]) * n + rows[near]
+        np.add.at(products, cells, values[near] * values[near + lag])
+        lag += 1
+    return products.reshape(reach, n)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,18 +88,35 @@ def find_valleys(similarity: Floats, depth: str, cutoff: float) -> Valleys:
     >>> find_valleys(np.array([.8, .8, .8, .1, .8, .8, .8]), "neighbours", -1.0).boundaries
     [4]
     """
+    gaps, left, right, depths = _valleys(similarity, depth)
+    threshold = float(depths.mean() + cutoff * depths.std()) if len(gaps) else None
+    return Valleys(gaps, left, right, depths, threshold)
+
+
+def cut_curves(curves: Sequence[Floats], depth: str, cutoff: float) -> list[list[int]]:
+    """The boundaries that `find_valleys` gives for each curve, all found at once."""
+    starts, apart = offsets_of([len(curve) + 1 for curve in curves]), np.array([np.nan])
+    joined = np.concatenate([apart, *(part for curve in curves for part in (curve, apart))])
+    gaps, _, _, depths = _valleys(joined, depth)
+    page = np.searchsorted(starts, gaps) - 1
+    n_valleys = np.bincount(page)[page]
+    above = depths - np.bincount(page, depths)[page] / n_valleys
+    cut = above >= cutoff * np.sqrt(np.bincount(page, above**2)[page] / n_valleys) - TOLERANCE
+    boundaries = (gaps - starts[page])[cut].tolist()
+    return [boundaries[start:stop] for start, stop in pairwise(np.searchsorted(gaps[cut], starts).tolist())]
+
+
+def _valleys(similarity: Floats, depth: str) -> tuple[Ints, Ints, Ints, Floats]:
+    """Each valley's gap, the two that it is measured from, and its depth. NaN parts one curve from another."""
     steps = similarity[1:] - similarity[:-1]
-    slopes = np.flatnonzero(np.abs(steps) > TOLERANCE)  # ignoring level steps makes a flat bottom one valley
-    rising = steps[slopes] > 0
-    turns = np.flatnonzero(~rising[:-1] & rising[1:])
+    slopes = np.flatnonzero(~(np.abs(steps) <= TOLERANCE))  # with no level steps, a flat bottom is one valley
+    way = np.sign(steps[slopes])
+    turns = np.flatnonzero(way[:-1] < way[1:])
     left, right = slopes[turns], slopes[turns + 1] + 1
     gaps = (left + right) // 2
-    if not len(gaps):
-        return Valleys(gaps, left, right, np.empty(0), None)
     if depth == "peaks":
         # Each run of slopes that go the same way leads from a peak to a valley, or back.
-        runs = np.concatenate([[0], np.flatnonzero(rising[:-1] != rising[1:]) + 1, [len(slopes)]])
+        runs = np.concatenate([[0], np.flatnonzero(way[:-1] != way[1:]) + 1, [len(slopes)]])
         climb = np.searchsorted(runs, turns + 1)
         left, right = slopes[runs[climb - 1]], slopes[runs[climb + 1] - 1] + 1
-    depths = similarity[left] + similarity[right] - 2 * similarity[gaps]
-    return Valleys(gaps, left, right, depths, float(depths.mean() + cutoff * depths.std()))
+    return gaps, left, right, similarity[left] + similarity[right] - 2 * similarity[gaps]

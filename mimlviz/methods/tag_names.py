@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mimlviz.bags.sections import Batch
 from mimlviz.bags.terms import smooth_idf
-from mimlviz.bags.tokens import Counts, count_words, stems_of, words_in
+from mimlviz.bags.tokens import Counts, columns_of, count_words, stems_of, words_in
 from mimlviz.core.arrays import Floats, Ints, Sparse, dense, sum_rows
 from mimlviz.methods.base import Evidence
 from mimlviz.storage.model_zip import Damaged, Stored
@@ -38,7 +38,7 @@ class Names:
         counts = count_words([[tag.replace("_", " ") for tag in tags]], language).stemmed(language)
         # A lone Chinese character is no stem either, since running text is counted in pairs.
         stems = [stem for stem in counts.terms if len(stem) > 1]
-        own = counts.renamed(counts.terms, stems).matrix > 0
+        own = counts.over(columns_of(stems)) > 0
         literal = np.flatnonzero(own.sum(axis=1) == 0).tolist()
         words = sparse.vstack([own.T, sparse.eye_array(len(tags), format="csr")[literal]], format="csr")
         names = cls(tags, language, stems, [tags[at].lower() for at in literal], words)
@@ -117,7 +117,7 @@ class Names:
         for at, literal in enumerate(self._literals):
             pattern = _pattern([literal])
             literals[:, at] = [literal in text and bool(pattern.search(text)) for text in lowered]
-        parts = [stems.renamed(stems.terms, self._stems).matrix > 0, sparse.csr_array(literals)]
+        parts = [stems.over(columns_of(self._stems)) > 0, sparse.csr_array(literals)]
         return sparse.hstack(parts, format="csr", dtype=float)
 
     def _whole(self, present: Sparse) -> Sparse:

@@ -58,7 +58,7 @@ def test_the_curve_is_the_cosine_of_summed_tf_idf(sentences, window, fitted):
 
 
 def test_windows_stop_at_the_ends_of_each_page(monkeypatch):
-    monkeypatch.setattr(valleys, "_GAPS_AT_ONCE", 3)
+    monkeypatch.setattr(valleys, "_SENTENCES_AT_ONCE", 3)
     vectors = np.random.default_rng(0).random((12, 4))
     curves = similarity_curves(sparse.csr_array(vectors), np.array([0, 5, 6, 12]), 3)
     for curve, page in zip(curves, np.split(vectors, [5, 6]), strict=True):
