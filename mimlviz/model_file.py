@@ -12,12 +12,14 @@ from mimlviz.core.errors import InputError
 from mimlviz.core.plugins import part_name
 from mimlviz.core.settings import Settings
 from mimlviz.methods.base import method_for
+from mimlviz.methods.left_out import LeftOut
+from mimlviz.passages.weights import StemWeights
 from mimlviz.pipeline import Model
 from mimlviz.storage.model_zip import Damaged, Stored, reading_stored, write_stored
 from mimlviz.storage.writing import replacing
 
 FORMAT = "mimlviz model"
-VERSION = 1
+VERSION = 2
 
 
 def save_model(path: Path, model: Model, given: Mapping[str, Any]) -> None:
@@ -47,7 +49,10 @@ def save_model(path: Path, model: Model, given: Mapping[str, Any]) -> None:
         "terms": list(vocabulary.terms),
         "term_idf": vocabulary.idf,
         "log_tf": vocabulary.log_tf,
+        "name_only": sorted(model.name_only),
+        "left_out": model.fitted.left_out is not None,
     }
+    values |= model.stem_weights.saved() | (model.fitted.left_out.saved() if model.fitted.left_out else {})
     with replacing(path) as draft:
         write_stored(draft, values | model.fitted.saved())
 
@@ -64,7 +69,7 @@ def open_model(path: Path) -> tuple[Model, dict[str, Any]]:
                     f"this one reads up to version {VERSION}. Upgrade mimlviz."
                 )
             _settings(stored, "settings")
-            return _model(stored), stored.field("settings", dict)
+            return _model(stored, version), stored.field("settings", dict)
     except Damaged as error:
         raise InputError(
             f"{path} is damaged, or is not a mimlviz model: {error}. Copy or train it again."
@@ -80,7 +85,7 @@ def _settings(stored: Stored, name: str) -> Settings:
         raise Damaged(f"its {name} are not valid") from error
 
 
-def _model(stored: Stored) -> Model:
+def _model(stored: Stored, version: int) -> Model:
     settings, tags = _settings(stored, "fitted_settings").resolved(), tuple(stored.strings("tags"))
     frequency = zip(stored.strings("stems"), stored.counts("stem_pages", "stems").tolist(), strict=True)
     idf = Idf(stored.field("n_pages", int), dict(frequency))
@@ -92,4 +97,8 @@ def _model(stored: Stored) -> Model:
     stop_words = frozenset(stored.strings("stop_words"))
     method = method_for(settings, tags)
     method.restore(stored)
-    return Model(settings, reader, method, tags, stop_words)
+    if version == 1:
+        return Model(settings, reader, method, tags, stop_words)
+    method.left_out = LeftOut.restored(stored) if stored.field("left_out", bool) else None
+    name_only = frozenset(stored.strings("name_only"))
+    return Model(settings, reader, method, tags, stop_words, StemWeights.restored(stored), name_only)

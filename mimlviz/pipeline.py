@@ -1,23 +1,37 @@
 """Pages and settings in, fitted models out, with each stage cached by the settings it depends on."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from mimlviz.bags.instances import Scaler
 from mimlviz.bags.sections import Batch, Reader, Sections
-from mimlviz.bags.tokens import Tokens, stop_words_of
-from mimlviz.core.arrays import Floats, Ints
+from mimlviz.bags.tokens import Tokens, columns_of, looked_up, stems_of, stop_words_of
+from mimlviz.core.arrays import Bools, Floats, Ints
 from mimlviz.core.cache import MEMORY_BOUND, Cache, Stages
 from mimlviz.core.classroom import in_class
 from mimlviz.core.errors import InputError
+from mimlviz.core.metrics import t_criterion
 from mimlviz.core.plugins import part_key, part_name
 from mimlviz.core.records import Page, tag_matrix, tags_of
+from mimlviz.core.registry import DEFAULT_METHOD
 from mimlviz.core.settings import Settings
 from mimlviz.learn.base import rank_constant_tags
 from mimlviz.methods.base import Method, method_for
+from mimlviz.methods.tag_list import ListedSections, TagList, descriptions_of, name_pages
+from mimlviz.passages.located import Located, Span, checked_spans
+from mimlviz.passages.scoring import locate
+from mimlviz.passages.weights import StemWeights
 from mimlviz.storage.disk_cache import DiskCache
+
+NO_KNOWN_WORD = "No tag is chosen: the text has no word that the model knows. Is it in another language?"
+NAME_ONLY = "No training page has this tag, so it rests on its name alone."
+
+MAX_PAGES, MAX_TAGS, MAX_PAIRS = 500_000, 100_000, 200_000_000  # the last is pages times tags
+_MOST_PROBED = 5000  # terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,29 +43,126 @@ class Model:
     fitted: Method
     tags: Sequence[str]
     stop_words: frozenset[str] = frozenset()
+    learnt_weights: StemWeights | None = None  # None for bags, and in a file of version 1
+    name_only: frozenset[str] = frozenset()  # the listed tags that no training page has
 
     def read(self, pages: Sequence[Page]) -> Sections:
         return self.reader.read(Batch.of(pages, self.settings.language, self.stop_words))
 
     def scores(self, sections: Sections, tags: Sequence[str]) -> Floats:
         """Scores for any list of tags. One that the model never saw ranks last."""
-        column = {tag: at for at, tag in enumerate(self.tags)}
-        columns = np.array([column.get(tag, -1) for tag in tags])
+        columns = looked_up(map(str.casefold, tags), columns_of(map(str.casefold, self.tags)))
         scores = self.fitted.scores(sections)[:, columns]
         return rank_constant_tags(scores, never=columns < 0, always=np.zeros(len(tags), dtype=bool))
 
+    def known(self, sections: Sections) -> Bools:
+        """Which pages have a word that the model knows. The others' scores say nothing about them."""
+        return self.fitted.known(sections) if self.settings.kind.text else np.ones(len(sections.pages), bool)
 
-def fit_model(training: Batch, tags: Sequence[str], settings: Settings) -> Model:
-    settings = settings.resolved()
+    def chosen(self, sections: Sections, scores: Floats) -> Bools:
+        return t_criterion(scores) & self.known(sections)[:, None]
+
+    def locate(
+        self,
+        sections: Sections,
+        spans: str | Iterable[Span] = "sentences",
+        *,
+        page: int = 0,
+        columns: Sequence[int] | None = None,
+        scores: Floats | None = None,
+    ) -> Located:
+        """Where all the tags, or those in `columns`, are on a page. `scores` is its row, if at hand."""
+        if not self.settings.kind.text:
+            raise InputError("Tags are located in text, and this model has learnt from bags of numbers.")
+        if isinstance(spans, str) and spans in ("sentences", "sections"):
+            given = sections.spans(page) if spans == "sections" else None
+        else:
+            given = checked_spans(spans, sections.pages[page].text)
+        tags = {self.tags[at]: at for at in (range(len(self.tags)) if columns is None else columns)}
+        log_odds = None
+        if self.fitted.calibrated:
+            log_odds = (self.fitted.scores(sections)[page] if scores is None else scores)[[*tags.values()]]
+        reading = self.settings.language, self.stop_words
+        return locate(self.stem_weights, sections.batch, page, tags, *reading, spans=given, log_odds=log_odds)
+
+    @cached_property
+    def stem_weights(self) -> StemWeights:
+        """As learnt or, failing that, as the method scores each of the commonest terms by itself."""
+        if self.learnt_weights:
+            return self.learnt_weights
+        vocabulary, language = self.reader.vocabulary, self.settings.language
+        order = np.argsort(-vocabulary.idf, kind="stable")[-_MOST_PROBED:].tolist()
+        commonest = dict(zip(stems_of([vocabulary.terms[at] for at in order], language), order, strict=True))
+        lifts = self.fitted.scores(self.read([Page(vocabulary.terms[at]) for at in commonest.values()]))
+        idf = vocabulary.idf[[*commonest.values()]]
+        return StemWeights.of_lifts([*commonest], idf, lifts, self.tags, language)
+
+
+def check_size(n_pages: int, n_tags: int) -> None:
+    if n_pages > MAX_PAGES or n_tags > MAX_TAGS or n_pages * n_tags > MAX_PAIRS:
+        raise InputError(
+            f"{n_pages:,} pages with {n_tags:,} tags are past the limit of {MAX_PAGES:,} pages, {MAX_TAGS:,} "
+            f"tags and {MAX_PAIRS:,} pages × tags. Use fewer pages, or drop rare tags with min_tag_pages."
+        )
+
+
+def fit_model(
+    training: Batch, tags: Sequence[str], settings: Settings, tag_list: TagList | None = None
+) -> Model:
+    """A page with none of the tags is a negative example or, given a `tag_list`, one not yet reviewed."""
+    settings, listed = settings.resolved(), {} if tag_list is None else descriptions_of(tag_list)
+    if listed:
+        tags = sorted({tag.casefold(): tag for tag in [*reversed(listed), *tags]}.values())
     if not tags:
-        raise InputError("No page has a tag, so there is nothing to learn from.")
-    recipe = settings.recipe
+        raise InputError(
+            "No page has a tag, so there is nothing to learn from. Tag some, or give a tag list."
+        )
+    check_size(len(training.pages), len(tags))
+    try:
+        if listed:
+            return _fit_listed(training.pages, tags, settings, listed)
+        return _fit(training, tag_matrix(training.pages, tags), method_for(settings, tags))
+    except MemoryError as error:
+        raise InputError(
+            f"There is not enough memory for {len(training.pages):,} pages with {len(tags):,} tags. "
+            "Use fewer pages, raise min_tag_pages or lower n_terms."
+        ) from error
+
+
+def _fit(training: Batch, labels: Bools, method: Method, *, locating: bool = True) -> Model:
+    settings, tags, weights = method.settings, method.tags, None
     if settings.kind.text:
-        reader = Reader.fit(training, settings, log_tf=recipe.log_tf, titles=recipe.titles)
+        reader = Reader.fit(training, settings, log_tf=method.log_tf, titles=method.titles)
     else:
         reader = Scaler.of(training, settings)
-    fitted = method_for(settings, tags).fit(reader.read(training), tag_matrix(training.pages, tags))
-    return Model(settings, reader, fitted, tags, stop_words_of(settings.language))
+    method.fit(reader.read(training), labels)
+    if settings.kind.text and locating:
+        weights = training.stages.get(
+            "stem weights", tuple(tags), lambda: StemWeights.fit(training, labels, tags, settings.language)
+        )
+    return Model(settings, reader, method, tags, stop_words_of(settings.language), weights)
+
+
+def _fit_listed(
+    pages: Sequence[Page], tags: Sequence[str], settings: Settings, listed: dict[str, str]
+) -> Model:
+    """`section-svm` learns from the list. Stem weights, and any other method, learn from its guesses."""
+    if not settings.kind.text:
+        raise InputError("A tag list is matched to pages' words, and this data is bags of numbers.")
+    training = Batch.of([*pages, *name_pages(tags, listed)], settings.language)
+    labels, first = tag_matrix(training.pages, tags), settings.method == DEFAULT_METHOD
+    own = settings if first else Settings(language=settings.language, method=DEFAULT_METHOD).resolved()
+    model = _fit(training, labels, ListedSections(own, tags), locating=False)
+
+    sections, unused = model.fitted.training, ~labels.any(axis=0)
+    scores = model.fitted.scores(sections)
+    labels |= np.where(labels.any(axis=1)[:, None], (scores >= 0) & unused, model.chosen(sections, scores))
+    labels[len(pages) :] = np.tile(np.eye(len(tags), dtype=bool), (2, 1))
+    if first:
+        model = replace(model, learnt_weights=StemWeights.fit(training, labels, tags, settings.language))
+    else:
+        model = _fit(training, labels, method_for(settings, tags))
+    return replace(model, name_only=frozenset(compress(tags, unused)))
 
 
 class Pipeline:
@@ -79,13 +190,13 @@ class Pipeline:
             lambda: Batch([self.pages[row] for row in rows], stages.kept("tokens", (), take), stages),
         )
 
-    def model(self, training: Ints, settings: Settings) -> Model:
+    def model(self, training: Ints, settings: Settings, tag_list: TagList | None = None) -> Model:
         """The model of every tag on the training pages. It has seen nothing of any other page."""
         self._drop_redefined(settings)
-        batch = self.batch(training, training, settings.language)
-        return batch.stages.get(
-            "model", fit_key(settings), lambda: fit_model(batch, tags_of(batch.pages), settings)
-        )
+        tags, listed = tags_of(self.pages[row] for row in training), descriptions_of(tag_list or ())
+        check_size(len(training), len(tags))
+        batch, key = self.batch(training, training, settings.language), (fit_key(settings), *listed.items())
+        return batch.stages.get("model", key, lambda: fit_model(batch, tags, settings, listed))
 
     def _drop_redefined(self, settings: Settings) -> None:
         for name in ("method", "segmenter", "distance"):

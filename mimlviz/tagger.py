@@ -1,7 +1,9 @@
 """Pages in, ranked tags with their evidence out."""
 
 import os
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -10,23 +12,36 @@ import numpy as np
 from scipy.special import expit
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
+from sklearn.utils.metadata_routing import UNUSED
 
 from mimlviz.bags.sections import Batch, Sections
-from mimlviz.core.arrays import Floats
+from mimlviz.core import metrics
+from mimlviz.core.arrays import Floats, Ints
 from mimlviz.core.bagset import BagSet
-from mimlviz.core.errors import InputError, whole_number
-from mimlviz.core.metrics import t_criterion
-from mimlviz.core.records import Corpus, Page, as_pages, tags_of
+from mimlviz.core.errors import InputError, finite_number, whole_number
+from mimlviz.core.plugins import part_name
+from mimlviz.core.progress import part_of
+from mimlviz.core.records import Corpus, Page, as_pages, tag_matrix, tags_of
 from mimlviz.core.registry import DEFAULT_METHOD
 from mimlviz.core.settings import Settings
 from mimlviz.methods.base import Evidence
+from mimlviz.methods.left_out import LeftOut
+from mimlviz.methods.tag_list import TagList, descriptions_of
 from mimlviz.model_file import open_model, save_model
-from mimlviz.pipeline import Model, fit_model
+from mimlviz.passages.located import Located, Passage, Span
+from mimlviz.pipeline import NAME_ONLY, NO_KNOWN_WORD, Model, check_size, fit_model
+
+_PAGES_AT_ONCE = 256
+_LEAST_LEFT_OUT = 300  # pages, where there are so many
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A tag for a page. `baseline` is the part of `score` that the evidence's shares leave over."""
+    """A tag for a page, with two reasons. `passage` is where it is on the page: its best sentence, if any.
+
+    `evidence` is what moved the score, and `baseline` the part of `score` that its shares leave over.
+    `note` is a warning, if the text has no known word or the tag rests on its name alone.
+    """
 
     tag: str
     score: float
@@ -34,22 +49,38 @@ class Suggestion:
     chosen: bool
     baseline: float
     evidence: Sequence[Evidence] = field(repr=False)  # strongest for the tag first
+    passage: Passage | None = field(default=None, repr=False)
+    note: str = ""
 
 
 def explain(model: Model, page: Sections, scores: Floats, columns: Sequence[int]) -> list[Suggestion]:
     """Suggestions for some of the model's tags, given one page and its row of scores."""
-    chosen = t_criterion(scores[None])[0]
-    return [
-        Suggestion(
-            model.tags[column],
-            float(scores[column]),
-            float(expit(scores[column])) if model.fitted.probabilistic else None,
-            bool(chosen[column]),
-            float(scores[column] - sum(piece.share for piece in evidence)),
-            sorted(evidence, key=lambda piece: -piece.share),
-        )
-        for column, evidence in zip(columns, model.fitted.evidence(page, columns), strict=True)
-    ]
+    return next(explain_each(model, page, scores[None], np.array([columns], dtype=int)))
+
+
+def explain_each(
+    model: Model, sections: Sections, scores: Floats, columns: Ints
+) -> Iterator[list[Suggestion]]:
+    """The same for many pages, each with its own row of `scores` and of `columns`."""
+    known, chosen, fitted = model.known(sections), model.chosen(sections, scores), model.fitted
+    for page, evidence in enumerate(fitted.evidence_each(sections, columns)):
+        own, suggestions = columns[page].tolist(), []
+        located = known[page] and model.settings.kind.text
+        found = model.locate(sections, page=page, columns=own, scores=scores[page]) if located else None
+        for column, pieces in zip(own, evidence, strict=True):
+            tag, score = model.tags[column], float(scores[page, column])
+            suggestion = Suggestion(
+                tag,
+                score,
+                float(expit(score)) if fitted.probabilistic else None,
+                bool(chosen[page, column]),
+                score - sum(piece.share for piece in pieces),
+                sorted(pieces, key=lambda piece: -piece.share),
+                found.best(tag) if found else None,
+                NAME_ONLY * (tag in model.name_only) if known[page] else NO_KNOWN_WORD,
+            )
+            suggestions.append(suggestion)
+        yield suggestions
 
 
 class _NotFitted(InputError, NotFittedError):  # type: ignore[misc]
@@ -65,6 +96,10 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
     'astronomy'
     """
 
+    # scikit-learn takes any argument not called X or y for metadata.
+    __metadata_request__fit = {"corpus": UNUSED}
+    __metadata_request__score = __metadata_request__decision_function = {"pages": UNUSED}
+
     def __init__(
         self,
         method: Any = DEFAULT_METHOD,
@@ -79,6 +114,7 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         distance: Any = None,
         gamma: float | None = None,
         C: float | None = None,
+        recency: float | None = None,
         min_tag_pages: int | None = None,
         random_state: int | None = 0,
     ) -> None:
@@ -93,17 +129,40 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         self.distance = distance
         self.gamma = gamma
         self.C = C
+        self.recency = recency
         self.min_tag_pages = min_tag_pages
         self.random_state = random_state
 
-    def fit(self, corpus: Corpus | BagSet | Iterable[Page]) -> Self:
-        """Learn from the pages that have tags. Every tag is kept, unless `min_tag_pages` is set."""
+    def fit(
+        self,
+        corpus: Corpus | BagSet | Iterable[Page | str],
+        y: object = None,
+        *,
+        tag_list: TagList | None = None,
+    ) -> Self:
+        """Learn from the pages' own tags; `y` is ignored. Every tag is kept, unless `min_tag_pages` is set.
+
+        `tag_list` is names, or a mapping of name to description. Those tags need no page, and untagged pages
+        then help. Without it they are passed over, unless there is only one tag: then they are its negatives.
+        """
         settings = Settings(**self.get_params(deep=False) | {"method": self._method()})
-        pages = [page for page in Corpus(as_pages(corpus)).pages if page.tags]
+        pages, listed = Corpus(as_pages(corpus)).pages, descriptions_of(() if tag_list is None else tag_list)
         tags = tags_of(pages, settings.min_tag_pages or 1)
-        if pages and not tags:
-            raise InputError(f"No tag is on {settings.min_tag_pages} pages or more. Lower min_tag_pages.")
-        self._model = fit_model(Batch.of(pages, settings.language), tags, settings)
+        if not listed:
+            pages = _reviewed(pages, tags)
+            if not tags and pages:
+                raise InputError(f"No tag is on {settings.min_tag_pages} pages or more. Lower min_tag_pages.")
+        check_size(len(pages), len(tags))
+        notes = settings.ignored()
+        if settings.resolved().recency and not any(page.date for page in pages):
+            notes.append("recency is ignored, since no page has a date.")
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        batch = Batch.of(pages, settings.language)
+        model = fit_model(batch, tags, settings, listed)
+        if model.fitted.probabilistic and isinstance(settings.method, str) and not listed:
+            model.fitted.left_out = model.fitted.left_out or _held_out(batch, model)
+        self._model = model
         return self
 
     @property
@@ -116,12 +175,64 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         model, given = self._fitted(), as_pages(pages)
         return model.fitted.scores(model.read(given)) if given else np.empty((0, len(model.tags)))
 
-    def suggest(self, page: Page | str, *, top: int = 5) -> list[Suggestion]:
-        """The `top` tags for a page or a text, best first."""
-        model, top = self._fitted(), whole_number("top", top, 1)
-        sections = model.read(as_pages([page]))
-        scores = model.fitted.scores(sections)[0]
-        return explain(model, sections, scores, np.argsort(-scores, kind="stable")[:top].tolist())
+    def score(self, pages: Corpus | Iterable[Page], y: object = None, sample_weight: Any = None) -> float:
+        """Average precision on the tagged pages, where a tag never learnt ranks last. With one tag, accuracy.
+
+        It is NaN where it could not be wrong, as when every page has every tag.
+        """
+        model, given = self._fitted(), Corpus(as_pages(pages)).pages
+        tags = list({tag.casefold(): tag for tag in (*tags_of(given), *model.tags)}.values())
+        tags = list(model.tags) if len(model.tags) == 1 else tags
+        truth, weights = (
+            tag_matrix(given, tags),
+            np.ones(len(given)) if sample_weight is None else sample_weight,
+        )
+        if not len(rows := np.flatnonzero(truth.any(axis=1) | (len(tags) == 1))):
+            raise InputError("No page has a tag, so there is nothing to score against.")
+        sections, truth = model.read([given[row] for row in rows]), truth[rows]
+        scores = model.scores(sections, tags)
+        if len(tags) == 1:
+            each = (model.chosen(sections, scores) == truth)[:, 0] * 1.0
+        else:
+            each = metrics.average_precisions(metrics.ranked_hits(truth, scores))
+        return np.nan if truth.all() else float(np.average(each, weights=np.asarray(weights)[rows]))
+
+    def suggest(
+        self, page: Page | str, *, top: int = 5, min_probability: float | None = None
+    ) -> list[Suggestion]:
+        """The `top` tags for a page or a text, best first, less any under `min_probability`."""
+        return next(self.suggest_each([page], top=top, min_probability=min_probability))
+
+    def suggest_each(
+        self, pages: Corpus | Iterable[Page | str], *, top: int = 5, min_probability: float | None = None
+    ) -> Iterator[list[Suggestion]]:
+        """`suggest` for each page in turn, several times as fast."""
+        model, given, top = self._fitted(), as_pages(pages), whole_number("top", top, 1)
+        least = 0 if min_probability is None else self._threshold(min_probability)
+
+        def each() -> Iterator[list[Suggestion]]:
+            for start in range(0, len(given), _PAGES_AT_ONCE):
+                sections = model.read(given[start : start + _PAGES_AT_ONCE])
+                scores = model.fitted.scores(sections)
+                for found in explain_each(
+                    model, sections, scores, np.argsort(-scores, kind="stable")[:, :top]
+                ):
+                    yield [one for one in found if (one.probability or 0) >= least]
+
+        return each()
+
+    def expected_precision(self, min_probability: float, *, top: int = 5) -> float | None:
+        """The share of such suggestions that were right, on training pages scored as if they were new.
+
+        None if there were too few of them, or the model holds no such scores.
+        """
+        least, left_out = self._threshold(min_probability), self._fitted().fitted.left_out
+        return left_out.precision(least, whole_number("top", top, 1)) if left_out else None
+
+    def locate(self, page: Page | str, *, spans: str | Iterable[Span] = "sentences") -> Located:
+        """How much each passage is about each tag. `spans` may also be "sections", or (start, end) pairs."""
+        model = self._fitted()
+        return model.locate(model.read(as_pages([page])), spans)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as a zip of JSON and arrays. It holds no code and no page's text."""
@@ -141,10 +252,41 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
     def _method(self) -> Any:
         return DEFAULT_METHOD if self.method is None else self.method
 
+    def _threshold(self, min_probability: object) -> float:
+        if not (model := self._fitted()).fitted.probabilistic:
+            raise InputError(
+                f"The method {part_name(model.settings.method)} ranks tags but gives no probabilities, so a "
+                f"least probability cannot be applied. Train with {DEFAULT_METHOD}, which does."
+            )
+        if not 0 <= (least := finite_number("min_probability", min_probability)) <= 1:
+            raise InputError(f"min_probability must be from 0 to 1, such as 0.5, not {min_probability!r}.")
+        return least
+
     def _fitted(self) -> Model:
         if not hasattr(self, "_model"):
             raise _NotFitted("This Tagger has not learnt anything yet. Call fit(corpus) first.")
         return self._model
+
+
+def _reviewed(pages: Sequence[Page], tags: Sequence[str]) -> Sequence[Page]:
+    """An untagged page is one that nobody has tagged yet. But one tag cannot be learnt without them."""
+    return pages if len(tags) == 1 else [page for page in pages if page.tags]
+
+
+def _held_out(batch: Batch, model: Model) -> LeftOut | None:
+    """Score fifths of the training pages by models of the rest, for a method that cannot do it cheaply."""
+    n, scores, rows = len(batch.pages), [], []
+    order = np.random.RandomState(0).permutation(n)
+    for fold in range(5):
+        held, rest = order[fold::5], np.sort(np.delete(order, slice(fold, None, 5)))
+        if n < 10 or len(rows) >= _LEAST_LEFT_OUT:
+            break
+        with part_of("Checking on left-out pages", fold, 5), suppress(InputError):  # the rest may be wordless
+            training = batch.take(rest)
+            other = fit_model(training, tags_of(training.pages), model.settings)
+            scores.append(other.scores(other.reader.read(batch.take(held)), model.tags))
+            rows += [batch.pages[row] for row in held]
+    return LeftOut.of(np.vstack(scores), tag_matrix(rows, model.tags)) if rows else None
 
 
 def _path(path: object) -> Path:
@@ -158,3 +300,7 @@ def tagger_of(model: Model, settings: Settings) -> Tagger:
     tagger = Tagger(**settings | {"min_tag_pages": None})
     tagger._model = model
     return tagger
+
+
+def model_of(tagger: Tagger) -> Model:
+    return tagger._fitted()

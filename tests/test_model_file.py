@@ -50,7 +50,7 @@ def altered(path, method="section-svm", **changes):
 @pytest.mark.parametrize("method", TEXT_METHODS)
 def test_a_reopened_tagger_gives_the_same_scores_and_evidence(method, sample, tmp_path):
     pages = [Page(p.text, title=p.title, tags=[*p.tags, "C++"]) for p in sample.pages[:14]]
-    tagger = Tagger(method, window=np.int64(2)).fit(pages)
+    tagger = Tagger(method, min_tag_pages=np.int64(1)).fit(pages)
     tagger.save(path := tmp_path / "my 页 model")
     opened = Tagger.open(str(path))
     assert (opened.get_params(), opened.classes_) == (tagger.get_params(), tagger.classes_)
@@ -102,7 +102,7 @@ def test_the_size_limit_holds_both_ways(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"version": 2, "weights": None}, "newer mimlviz"),
+        ({"version": 3, "weights": None}, "newer mimlviz"),
         ({"format": "other"}, "another format"),
         ({"terms": ["one"]}, "do not fit"),
         ({"fitted_settings": {"method": "os.system"}}, "not valid"),

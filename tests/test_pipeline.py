@@ -33,7 +33,10 @@ CHANGES = [
     ({"depth": "peaks"}, {"cuts", *FROM_SECTIONS}),
     ({"segmenter": "blocks"}, {"cuts", *FROM_SECTIONS}),
     ({"window": 2}, {"curves", "cuts", *FROM_SECTIONS}),
-    ({"language": "de"}, {"tokens", "batch", "idf", "vocabulary", "curves", "cuts", *FROM_SECTIONS}),
+    (
+        {"language": "de"},
+        {"tokens", "batch", "idf", "stem weights", "vocabulary", "curves", "cuts", *FROM_SECTIONS},
+    ),
 ]
 
 

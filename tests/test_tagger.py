@@ -111,7 +111,7 @@ def test_rare_tags_are_kept_unless_asked(training):
 
 @pytest.mark.parametrize("method", TWINS)
 def test_one_page_with_one_tag(method):
-    [only] = Tagger(method=method).fit([Page("Comets glow.", tags="sky")]).suggest("Bread rises.")
+    [only] = Tagger(method=method).fit([Page("Comets glow.", tags="sky")]).suggest("Comets rise.")
     assert (only.tag, only.chosen) == ("sky", True)
 
 

@@ -35,10 +35,13 @@ class Batch:
     def sentences(self) -> Iterator[list[str]]:
         return self.tokens.sentences(self.pages)
 
+    def take(self, pages: Ints) -> "Batch":
+        return Batch([self.pages[at] for at in pages], self.tokens.take(pages), Stages())
+
     def idf(self) -> Idf:
         """The idf of stems that TextTiling uses, when these are the training pages."""
         stems = self.tokens.stems
-        return self.stages.get("idf", (), lambda: Idf.fit(stems.by_page(), stems.terms))
+        return self.stages.get("idf", (), lambda: Idf.fit(stems.whole_pages.matrix, stems.terms))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +80,14 @@ class Sections:
         return Stack(
             self.bags.instances[np.flatnonzero(self.in_bag)], offsets_of(self.in_bag)[self.bags.offsets]
         )
+
+    def only(self, page: int) -> "Sections":
+        """One of the pages by itself."""
+        if len(self.pages) == 1:
+            return self
+        one, rows = np.array([page]), slice(*self.bags.offsets[page : page + 2])
+        counted = self.vocabulary, self.counts[rows], self.title_counts[one], self.bags.take(one)
+        return Sections(self.batch.take(one), [self.boundaries[page]], *counted, Stages())
 
     def instance_sections(self, page: int) -> Ints:
         """The section that each instance of the page's bag comes from."""

@@ -9,7 +9,7 @@ from mimlviz.bags.optimal import optimal_boundaries
 from mimlviz.bags.sentences import boundaries_at
 from mimlviz.bags.terms import Idf
 from mimlviz.bags.tokens import Tokens
-from mimlviz.bags.valleys import find_valleys, similarity_curves
+from mimlviz.bags.valleys import cut_curves, similarity_curves
 from mimlviz.core.cache import Stages
 from mimlviz.core.errors import InputError
 from mimlviz.core.plugins import part_name, running
@@ -32,9 +32,7 @@ def cut_pages(
                 settings.window,
                 lambda: similarity_curves(idf.weigh(stems), stems.offsets, settings.window),
             )
-            return [
-                find_valleys(c, settings.depth, settings.cutoff).boundaries for c in tracked(_STEP, curves)
-            ]
+            return cut_curves(curves, settings.depth, settings.cutoff)
         case "headings":
             both = zip(tokens.sentences(pages), pages, strict=True)
             return [boundaries_at(sentences, page.section_starts or ()) for sentences, page in both]

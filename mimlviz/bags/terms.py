@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import compress, repeat
 
 import numpy as np
+from scipy import sparse
 
 from mimlviz.bags.tokens import Counts, Tokens, columns_of
 from mimlviz.core.arrays import Floats, Ints, Sparse, unit_rows
@@ -14,6 +15,14 @@ from mimlviz.core.errors import InputError
 
 def document_frequency(documents: Sparse) -> Ints:
     return np.bincount(documents.indices, minlength=documents.shape[1])
+
+
+def own_columns(matrix: Sparse, offsets: Ints, page: int) -> tuple[Sparse, Ints]:
+    """One page's rows, with only the columns that they use, and which those are."""
+    starts = matrix.indptr[offsets[page] : offsets[page + 1] + 1]
+    used, columns = np.unique(matrix.indices[starts[0] : starts[-1]], return_inverse=True)
+    parts = (matrix.data[starts[0] : starts[-1]], columns, starts - starts[0])
+    return sparse.csr_array(parts, (len(starts) - 1, len(used))), used
 
 
 def smooth_idf(n_documents: int, frequency: Ints) -> Floats:
@@ -55,6 +64,12 @@ class Vocabulary:
     def columns(self) -> Mapping[str, int]:
         return columns_of(self.terms)
 
+    @cached_property
+    def telling(self) -> Floats:
+        """1 for the terms that show a text to be in the model's language: not numbers, unless most are."""
+        words = np.array([not term.isdigit() for term in self.terms], dtype=float)
+        return words if 2 * words.sum() >= len(words) else np.ones(len(words))
+
     def count(self, counts: Counts) -> Sparse:
         return counts.over(self.columns)
 
@@ -65,13 +80,10 @@ class Vocabulary:
 
 def fit_vocabulary(tokens: Tokens, n_terms: int | str, *, log_tf: bool, titles: bool) -> Vocabulary:
     """Keep the `n_terms` words found on most pages, of those found on two or more."""
-    terms, pages = tokens.words.terms, tokens.words.by_page()
+    body = tokens.words.whole_pages
+    terms, pages = body.terms, body.matrix
     if titles:
-        body, terms = (
-            Counts(pages, terms, tokens.titles.offsets),
-            sorted(dict.fromkeys([*terms, *tokens.titles.terms])),
-        )
-        columns = columns_of(terms)
+        columns = columns_of(terms := sorted(dict.fromkeys([*terms, *tokens.titles.terms])))
         pages = body.over(columns) + tokens.titles.over(columns)
     frequency = document_frequency(pages)
     if not frequency.any():

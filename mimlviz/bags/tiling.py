@@ -113,7 +113,7 @@ class TextTiling(BaseEstimator):  # type: ignore[misc]
         """Learn idf from these texts, in place of each text's own sentences."""
         language = Settings(**self.get_params()).language
         stems = tokenise([page.text for page in as_pages(texts)], [], language).stems
-        self._idf = Idf.fit(stems.by_page(), stems.terms)
+        self._idf = Idf.fit(stems.whole_pages.matrix, stems.terms)
         return self
 
     def segment(self, text: str | Iterable[str]) -> Cut:

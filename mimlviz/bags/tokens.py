@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate, chain, count, pairwise, repeat
 
 import numpy as np
@@ -95,11 +95,11 @@ class Counts:
         starts, stops = self.offsets[pages], self.offsets[pages + 1]
         return Counts(self.matrix[ranges(starts, stops)], self.terms, offsets_of(stops - starts))
 
-    def by_page(self) -> Sparse:
-        return sum_rows(self.matrix, self.offsets[:-1], self.offsets[1:])
-
-    def page(self, page: int) -> Sparse:
-        return self.matrix[self.offsets[page] : self.offsets[page + 1]]
+    @cached_property
+    def whole_pages(self) -> "Counts":
+        """With one row for each page."""
+        matrix = sum_rows(self.matrix, self.offsets[:-1], self.offsets[1:])
+        return Counts(matrix, self.terms, np.arange(len(self.offsets)))
 
     def over(self, columns: Mapping[str, int]) -> Sparse:
         """The counts of some terms alone, each in the column given, as `columns_of` gives them."""

@@ -107,7 +107,7 @@ def cut_curves(curves: Sequence[Floats], depth: str, cutoff: float) -> list[list
 
 
 def _valleys(similarity: Floats, depth: str) -> tuple[Ints, Ints, Ints, Floats]:
-    """Each valley's gap, the two that it is measured from, and its depth. NaN parts one curve from another."""
+    """Each valley's gap, the two that it is measured from, and its depth. NaN parts two curves."""
     steps = similarity[1:] - similarity[:-1]
     slopes = np.flatnonzero(~(np.abs(steps) <= TOLERANCE))  # with no level steps, a flat bottom is one valley
     way = np.sign(steps[slopes])

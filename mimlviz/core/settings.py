@@ -18,13 +18,12 @@ from mimlviz.core.errors import (
     whole_number,
 )
 from mimlviz.core.kinds import TEXT, Kind
-from mimlviz.core.plugins import part_key
+from mimlviz.core.plugins import part_key, part_name
 from mimlviz.core.registry import BAG_METHODS, OWN_ON_BAGS, OWN_ON_TEXT, TEXT_METHODS, Recipe, recipe_at
 
 SEGMENTERS = ("texttiling", "headings", "blocks", "whole", "optimal")
 DEPTHS = ("neighbours", "peaks")
 DISTANCES = ("max", "average", "min")
-RECIPES = TEXT_METHODS
 MIN_TAG_PAGES = 5  # to be scored, unless min_tag_pages is set; Shen et al., section IV-B
 _LANGUAGES = ("en", "de", "es", "fr", "it", "ja", "nl", "pt", "ru", "zh")
 
@@ -82,6 +81,12 @@ def _function_or(choices: Sequence[str]) -> Callable[[str, Any], object]:
 
 def _all_or_count(name: str, value: object) -> object:
     return value if value == "all" else whole_number(f'{name}, unless "all",', value, 1)
+
+
+def _share(name: str, value: object) -> float:
+    if not 0 <= (share := finite_number(name, value)) <= 1:
+        raise InputError(f"{name} must be a share from 0 to 1, not {value!r}.")
+    return share
 
 
 def _always(settings: "Settings") -> bool:
@@ -179,6 +184,14 @@ class Settings(Mapping[str, Any]):
         check=positive_number,
         sweep=(0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 16.0),
     )
+    recency: Any = _declare(
+        None,
+        label="recency",
+        hint="Favours the {tags} of this newest share of the {pages}; 0 is off",
+        step="scoring",
+        values=(0.0, 0.05, 0.1, 0.2, 0.4),
+        check=_share,
+    )
     min_tag_pages: int | None = _declare(
         None,
         label="{tag} size",
@@ -246,6 +259,21 @@ class Settings(Mapping[str, Any]):
         """Whether a setting has any effect under this method and segmenter."""
         applies = SETTINGS[name].applies
         return applies(self) if applies else name in self.recipe.defaults
+
+    def ignored(self) -> list[str]:
+        """A sentence for each setting that was given, and has no effect."""
+        notes = []
+        for name in self:
+            if self.uses(name) or self[name] == getattr(Settings, name):
+                continue
+            if self.uses("segmenter") and name in CUTTING:
+                by, other = f"the segmenter {part_name(self.segmenter)}", "The segmenter texttiling"
+            else:
+                users = (m for m in self.kind.methods if Settings(kind=self.kind, method=m).uses(name))
+                by = f"the method {part_name(self.method)}"
+                other = next((f"The method {user}" for user in users), "No method for this data")
+            notes.append(f"{name} is ignored by {by}. {other} uses it.")
+        return notes
 
     def resolved(self) -> "Settings":
         """What a fit runs on: the method's defaults filled in, and ignored settings reset."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mimlviz.core.arrays import Floats, Ints
+from mimlviz.core.arrays import Bools, Floats, Ints
 from mimlviz.core.progress import report, tracked
 from mimlviz.learn.svm import TagSVMs
 
@@ -13,6 +13,7 @@ from mimlviz.learn.svm import TagSVMs
 _LEAST_RIDGE = 1e-6
 _SMALL = 128
 _ROWS_AT_ONCE = 4096
+_TAGS_AT_ONCE = 256
 _STEP = "Training an SVM per tag"
 
 
@@ -25,18 +26,21 @@ def ridge_of(C: float) -> float:
     return max(1 / C, _LEAST_RIDGE)
 
 
-def fit_least_squares(kernel: Floats, targets: Floats, C: float) -> LeastSquaresSVMs:
+def fit_least_squares(kernel: Floats, targets: Floats | Bools, C: float) -> LeastSquaresSVMs:
     """Kernel ridge regression on centred targets, with a ridge of 1 / C."""
     root = kernel.astype(float)
     root[np.diag_indices_from(root)] += ridge_of(C)
     _to_inverse_root(root)
-    means = targets.mean(axis=0)
-    centred = targets - means
-    weights, row_sums = root.T @ (root @ centred), root.T @ root.sum(axis=1, keepdims=True)
-    # Leaving an example out also moves the means, which would otherwise give its own tags away.
-    shift = centred / max(len(targets) - 1, 1)
-    errors = (weights + row_sums * shift) / np.einsum("ij,ij->j", root, root)[:, None]
-    return LeastSquaresSVMs(weights, means, targets - errors)
+    means, weights, left_out = targets.mean(axis=0), np.empty(targets.shape), np.empty(targets.shape)
+    row_sums, diagonal = root.T @ root.sum(axis=1, keepdims=True), np.einsum("ij,ij->j", root, root)[:, None]
+    for start in tracked(_STEP, range(0, len(means), _TAGS_AT_ONCE)):
+        tags = slice(start, start + _TAGS_AT_ONCE)
+        centred = targets[:, tags] - means[tags]
+        weights[:, tags] = root.T @ (root @ centred)
+        # Leaving an example out also moves the means, which would otherwise give its own tags away.
+        shift = centred / max(len(targets) - 1, 1)
+        left_out[:, tags] = targets[:, tags] - (weights[:, tags] + row_sums * shift) / diagonal
+    return LeastSquaresSVMs(weights, means, left_out)
 
 
 def _to_inverse_root(matrix: Floats) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
-from mimlviz.core.arrays import Bag, Floats, Sparse, dense, unit_rows
+from mimlviz.core.arrays import Bag, Bools, Floats, Sparse, dense, unit_rows
 from mimlviz.core.progress import in_threads
 from mimlviz.learn.least_squares import ridge_of
 
@@ -40,7 +40,7 @@ def kernel_times(rows: Sparse, others: Sparse, weights: Floats) -> Floats:
     return _by_runs("Scoring pages", rows, others.T, weights)
 
 
-def ridge_weights(vectors: Sparse, targets: Floats, C: float, start: Floats | None = None) -> Floats:
+def ridge_weights(vectors: Sparse, targets: Floats | Bools, C: float, start: Floats | None = None) -> Floats:
     """The weights of `fit_least_squares` on the linear kernel, by block conjugate gradients from `start`.
 
     All tags search along each other's directions, which takes a quarter of the steps that each would alone.

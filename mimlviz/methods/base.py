@@ -1,7 +1,7 @@
 """What every method does: it learns, scores, shows its working, and is stored."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, cast
 
@@ -16,6 +16,7 @@ from mimlviz.core.registry import Recipe
 from mimlviz.core.settings import Settings
 from mimlviz.core.stack import Stack
 from mimlviz.learn.distances import instance_distances
+from mimlviz.methods.left_out import LeftOut
 from mimlviz.storage.model_zip import Stored
 
 _ROWS_AT_ONCE = 512
@@ -45,6 +46,10 @@ class Method(Recipe, ABC):
     additive = False
     #: What a fit to many pages left out to stay fast, in words for the user.
     shortcut = ""
+    #: Whether they are log-odds that were checked against left-out pages, and so can be taken at their word.
+    calibrated = False
+    #: Some training pages' best scores as if they were new, where the fit gives them for nothing.
+    left_out: LeftOut | None = None
 
     def __init__(self, settings: Settings, tags: Sequence[str]) -> None:
         """`settings` are resolved. Either `fit` or `restore` comes next."""
@@ -67,6 +72,16 @@ class Method(Recipe, ABC):
     def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
         """For each of `tags`: the sections in page order, then anything else. Empty with no working."""
         return [[] for _ in tags]
+
+    def evidence_each(self, sections: Sections, tags: Ints) -> Iterator[list[list[Evidence]]]:
+        """`evidence` for each page, for its own row of `tags`."""
+        return (self.evidence(sections.only(page), own) for page, own in enumerate(tags.tolist()))
+
+    def known(self, sections: Sections) -> Bools:
+        """Which pages have a word that the method knows."""
+        telling = sections.vocabulary.telling
+        in_text = np.add.reduceat(sections.counts @ telling, sections.bags.offsets[:-1])
+        return np.asarray(in_text + self.titles * (sections.title_counts @ telling) > 0)
 
     def saved(self) -> dict[str, Any]:
         """All that `scores` and `evidence` need, under the names in docs/reference/saved-models.md."""
@@ -106,9 +121,9 @@ def method_for(settings: Settings, tags: Sequence[str]) -> Method:
     return cast(type[Method], settings.recipe)(settings, tags)
 
 
-def section_evidence(page: Sections, shares: Floats) -> list[Evidence]:
-    text = page.pages[0].text
-    pieces = zip(page.spans(0), shares.tolist(), strict=True)
+def section_evidence(sections: Sections, shares: Floats, page: int = 0) -> list[Evidence]:
+    text = sections.pages[page].text
+    pieces = zip(sections.spans(page), shares.tolist(), strict=True)
     return [Evidence("section", text[start:end], start, end, share) for (start, end), share in pieces]
 
 

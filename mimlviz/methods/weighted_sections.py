@@ -1,19 +1,23 @@
 """The `section-svm` method: a linear SVM on weighted sections and the title, then the tag's name."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from mimlviz.bags.sections import Sections
-from mimlviz.core.arrays import Bools, Floats, Ints, Sparse, compact, ranges, sample_of, unit_rows
-from mimlviz.learn.calibration import fit_pooled
+from mimlviz.bags.terms import own_columns
+from mimlviz.core.arrays import Bools, Floats, Ints, Sparse, compact, dense, ranges, sample_of, unit_rows
+from mimlviz.core.records import Page
+from mimlviz.learn.calibration import fit_logistic, fit_pooled, tag_runs
 from mimlviz.learn.least_squares import fit_least_squares
 from mimlviz.learn.linear import kernel_times, products, ridge_weights
 from mimlviz.learn.svm import MAX_EXACT
 from mimlviz.methods.base import Evidence, Method, section_evidence
 from mimlviz.methods.baselines import always_first, on_every_page
+from mimlviz.methods.left_out import LeftOut
 from mimlviz.methods.tag_names import Names
 from mimlviz.storage.model_zip import Stored
 
@@ -37,6 +41,7 @@ PRIOR, SPREAD, TAG_SPREAD = np.array(
 # On a handful of pages, chance can make the SVM look worse than useless. Its ranking is never reversed.
 _LEAST_SLOPE = 1.0
 _MOST_CHECKED = 5000
+_RECENT_SPREAD = 1.0  # of the log-odds by which a tag may have risen or fallen
 _MOST_PAIRS = 5_000_000  # of pages, in a kernel matrix for scoring
 
 
@@ -44,88 +49,128 @@ class WeightedSections(Method):
     """Log-odds = the tag's baseline + kernel row · the tag's weights + the name's features · theirs."""
 
     summary = "a linear SVM on weighted sections and the title, with the tag's name, as probabilities"
-    defaults = {"n_terms": "all", "C": 1.0}
-    titles = probabilistic = additive = True
+    defaults = {"n_terms": "all", "C": 1.0, "recency": 0.0}
+    titles = probabilistic = calibrated = additive = True
 
     def learn(self, training: Sections, labels: Bools) -> None:
-        self._always = on_every_page(labels)
-        self._names = Names.fit(self.tags, training.batch, self.settings.language)
-        self._vectors = self.page_vectors(training)
-        fit = self._fit_exactly if len(labels) <= MAX_EXACT else self._fit_by_steps
-        weights, checked, lift = fit(labels, self.settings.C)
+        self.prepare(training, always=on_every_page(labels))
+        share = (labels.sum(axis=0) + 0.5) / (len(labels) + 1)
+        self.learn_from(np.arange(len(labels)), labels, share, np.array([PRIOR, SPREAD, TAG_SPREAD]))
+
+    def prepare(self, training: Sections, *, always: Bools) -> None:
+        self.names = Names.fit(self.tags, training.batch, self.settings.language)
+        self.vectors, self.always = self.page_vectors(training), always
+
+    def learn_from(
+        self, rows: Ints, labels: Bools, share: Floats, priors: Floats, more: Sequence[Floats] = ()
+    ) -> Floats:
+        """Fit to some of the training pages, whose `labels` are given. `share` is how common each tag is.
+
+        `more` are further features, pages x tags, after the usual ones in `priors`. Their weights come back.
+        """
+        self.weights = np.zeros((self.vectors.shape[0], len(self.tags)))
+        fit = self._fit_exactly if len(rows) <= MAX_EXACT else self._fit_by_steps
+        checked, lift = fit(rows, labels) if len(rows) else (rows, self.weights[rows])
+        rows, labels = rows[checked], labels[checked]
+        rarity, log_odds = -np.log(share * (1 - share)), np.log(share / (1 - share))
 
         # The logistic model learns from left-out scores, which are as good as a new page's and no better.
-        share = (labels.sum(axis=0) + 0.5) / (len(labels) + 1)
-        rarity, log_odds = -np.log(share * (1 - share)), np.log(share / (1 - share))
-        plain = np.broadcast_arrays(lift, lift * rarity, log_odds, 1.0)
-        features = np.dstack([*plain, self._names.features(training.batch, checked)]).transpose(1, 0, 2)
-        mix = fit_pooled(features, labels[checked], PRIOR, SPREAD, TAG_SPREAD)
+        def features(tags: slice) -> Floats:
+            plain = np.broadcast_arrays(lift[:, tags], lift[:, tags] * rarity[tags], log_odds[tags], 1.0)
+            names = self.names.features(self.training.batch, rows, tags)
+            return np.dstack([*plain, names, *(one[rows, tags] for one in more)]).transpose(1, 0, 2)
 
-        mix[self._always, 4:] = 0
-        self._weights = weights * np.maximum(mix[:, 0] + mix[:, 1] * rarity, _LEAST_SLOPE)
-        self._baselines = mix[:, 2] * log_odds + mix[:, 3]
-        self._name_weights = mix[:, 4:]
+        mix = fit_pooled(features, labels, *priors)
+        mix[self.always, 4:] = 0
+        mix[:, 0], mix[:, 1] = np.maximum(mix[:, 0] + mix[:, 1] * rarity, _LEAST_SLOPE), 0
+        ages = recency_weights(self.training.pages, rows, self.settings.recency)
+        for tags in tag_runs(*labels.shape):  # each run's lift gives way to its log-odds
+            lift[:, tags] = (features(tags) @ mix[tags, :, None])[..., 0].T
+            if ages is not None:
+                mix[tags, 3] += (drift := _drift(lift[:, tags], labels[:, tags], ages))
+                lift[:, tags] += drift
+        self.left_out = LeftOut.of(always_first(lift, self.always) if self.always.any() else lift, labels)
+        self.weights *= mix[:, 0]
+        self._baselines, self._name_weights = mix[:, 2] * log_odds + mix[:, 3], mix[:, 4:8]
+        return mix[:, 8:]
 
-    def _fit_exactly(self, labels: Bools, C: float) -> tuple[Floats, Ints, Floats]:
-        """The SVMs' weights, some pages, and their scores less the intercept when left out of the fit."""
-        svms = fit_least_squares(self._kernel(self.training), labels.astype(float), C)
-        others = (labels.sum(axis=0) - labels) / max(len(labels) - 1, 1)
-        return svms.weights, np.arange(len(labels)), svms.left_out - others
+    def _fit_exactly(self, rows: Ints, labels: Bools) -> tuple[Ints, Floats]:
+        """Set the SVMs' weights. Gives some of the rows, and their left-out scores less the intercept."""
+        whole = len(rows) == len(self.weights)
+        kernel = self._kernel(self.training) if whole else products(self.vectors[rows], self.vectors[rows])
+        svms = fit_least_squares(kernel, labels, self.settings.C)
+        del kernel
+        self.weights[rows], lift = svms.weights, svms.left_out
+        for tags in tag_runs(*labels.shape):
+            lift[:, tags] -= (labels[:, tags].sum(axis=0) - labels[:, tags]) / max(len(rows) - 1, 1)
+        return np.arange(len(rows)), lift
 
-    def _fit_by_steps(self, labels: Bools, C: float) -> tuple[Floats, Ints, Floats]:
+    def _fit_by_steps(self, rows: Ints, labels: Bools) -> tuple[Ints, Floats]:
         """The same with no kernel matrix, and so with no closed form for leaving one page out."""
-        checked = sample_of(len(labels), min(len(labels) // 3, _MOST_CHECKED))
+        checked, C = sample_of(len(rows), min(len(rows) // 3, _MOST_CHECKED)), self.settings.C
         self.shortcut = f"For speed, SVMs are solved by steps, and calibrated on {len(checked):,} pages."
-        rest, weights = np.delete(np.arange(len(labels)), checked), np.zeros(labels.shape)
-        weights[rest] = ridge_weights(self._vectors[rest], labels[rest].astype(float), C)
-        lift = kernel_times(self._vectors[checked], self._vectors, weights)
-        return ridge_weights(self._vectors, labels.astype(float), C, weights), checked, lift
+        rest = np.delete(np.arange(len(rows)), checked)
+        self.weights[rows[rest]] = ridge_weights(self.vectors[rows[rest]], labels[rest], C)
+        lift = kernel_times(self.vectors[rows[checked]], self.vectors, self.weights)
+        self.weights[rows] = ridge_weights(self.vectors[rows], labels, C, self.weights[rows])
+        return checked, lift
 
     def scores(self, sections: Sections) -> Floats:
-        names = (self._names.features(sections.batch) * self._name_weights).sum(axis=2)
-        if len(sections.pages) * len(self._weights) > _MOST_PAIRS:
-            likeness = kernel_times(self.page_vectors(sections), self._vectors, self._weights)
+        if len(sections.pages) * len(self.weights) > _MOST_PAIRS:
+            scores = kernel_times(self.page_vectors(sections), self.vectors, self.weights)
         else:
-            likeness = self._kernel(sections) @ self._weights
-        return always_first(self._baselines + likeness + names, self._always)
+            scores = self._kernel(sections) @ self.weights
+        for tags in tag_runs(*scores.shape):
+            names = self.names.features(sections.batch, slice(None), tags) * self._name_weights[tags]
+            scores[:, tags] += self._baselines[tags] + names.sum(axis=2)
+        return always_first(scores, self.always)
+
+    def known(self, sections: Sections) -> Bools:
+        return super().known(sections) | self.names.named(sections.batch)
 
     def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
-        vector, width = self.page_vectors(page), page.bags.width
-        # Each term's entry in the page's vector is shared among the sections by what each put in.
-        put_in = page.bags.instances.multiply(_section_weights(page)[:, None]).tocsr()
-        total = put_in.sum(axis=0)
-        body = put_in.multiply(vector[:, :width].toarray() / np.where(total > 0, total, 1))
-        parts = sparse.block_diag([body, vector[:, width:]], format="csr")
-        shares = (products(parts, self._vectors) @ self._weights[:, list(tags)]).T
-        title = page.pages[0].title
-        return [
-            section_evidence(page, own[:-1])
-            + [Evidence("title", title, None, None, float(own[-1]))] * bool(title.strip())
-            + names
-            for own, names in zip(
-                shares, self._names.evidence(page.batch, tags, self._name_weights), strict=True
-            )
-        ]
+        return next(self.evidence_each(page, np.array([tags], dtype=int)))
+
+    def evidence_each(self, sections: Sections, tags: Ints) -> Iterator[list[list[Evidence]]]:
+        vectors, bags = self.page_vectors(sections), sections.bags
+        put_in = bags.instances.multiply(_section_weights(sections)[:, None]).tocsr()
+        for row, names in enumerate(self.names.evidence(sections.batch, tags, self._name_weights)):
+            vector, terms = own_columns(vectors, np.arange(row, row + 2), 0)
+            by_term = dense(vector).T * (self._by_term[terms] @ self.weights[:, tags[row]])
+            # Each term's part of the score is shared among the sections by what each put in.
+            own, body = own_columns(put_in, bags.offsets, row)
+            shares = own @ (by_term[: len(body)] / own.sum(axis=0)[:, None])
+            title, in_title = sections.pages[row].title, by_term[len(body) :].sum(axis=0).tolist()
+            yield [
+                section_evidence(sections, shares[:, at], row)
+                + [Evidence("title", title, None, None, in_title[at])] * bool(title.strip())
+                + names[at]
+                for at in range(len(names))
+            ]
+
+    @cached_property
+    def _by_term(self) -> Sparse:
+        return self.vectors.T.tocsr()
 
     def saved(self) -> dict[str, Any]:
-        return self._names.saved() | {
-            "page_vectors": self._vectors,
-            "weights": self._weights,
+        return self.names.saved() | {
+            "page_vectors": self.vectors,
+            "weights": self.weights,
             "intercepts": self._baselines,
             "name_weights": self._name_weights,
-            "always": self._always,
+            "always": self.always,
         }
 
     def restore(self, stored: Stored) -> None:
-        self._names = Names.restored(stored, self.tags, self.settings.language)
-        self._vectors = stored.sparse("page_vectors", "pages", 2 * stored.length("terms"))
-        self._weights = stored.floats("weights", "pages", "tags")
-        self._baselines, self._always = stored.floats("intercepts", "tags"), stored.bools("always", "tags")
+        self.names = Names.restored(stored, self.tags, self.settings.language)
+        self.vectors = stored.sparse("page_vectors", "pages", 2 * stored.length("terms"))
+        self.weights = stored.floats("weights", "pages", "tags")
+        self._baselines, self.always = stored.floats("intercepts", "tags"), stored.bools("always", "tags")
         self._name_weights = stored.floats("name_weights", "tags", 4)
 
     def pulls(self, page: Sections, tag: int) -> Floats:
         """They add up to the shares of the sections and the title."""
-        return np.asarray(self._kernel(page)[0] * self._weights[:, tag])
+        return np.asarray(self._kernel(page)[0] * self.weights[:, tag])
 
     @property
     def distance_key(self) -> str:
@@ -143,9 +188,27 @@ class WeightedSections(Method):
         return sections.stages.get(self.distance_key, (), vectors)
 
     def _kernel(self, sections: Sections) -> Floats:
-        return sections.stages.kept(
-            "kernel", (), lambda: products(self.page_vectors(sections), self._vectors)
-        )
+        return sections.stages.kept("kernel", (), lambda: products(self.page_vectors(sections), self.vectors))
+
+
+def recency_weights(pages: Sequence[Page], rows: Ints, half_life: float | None) -> Floats | None:
+    """1 for the newest of the rows' pages, halving with each such share of them. An undated page has 0."""
+    days = np.array(
+        [date.toordinal() if (date := pages[row].date) else 0 for row in rows] if half_life else []
+    )
+    if not (half_life and len(dated := np.sort(days[days > 0]))):
+        return None
+    newer = len(dated) - np.searchsorted(dated, days, "right")
+    return np.asarray(0.5 ** (newer / (half_life * len(dated))) * (days > 0))
+
+
+def _drift(log_odds: Floats, labels: Bools, ages: Floats) -> Floats:
+    """By how much each tag's log-odds should rise to fit the recent pages."""
+    features, counts = (
+        np.stack(np.broadcast_arrays(log_odds.T, 1.0), 2),
+        np.broadcast_to(ages, labels.T.shape),
+    )
+    return fit_logistic(features, labels.T, counts, np.array([1.0, 0]), np.array([0, _RECENT_SPREAD]))[:, 1]
 
 
 def _section_weights(sections: Sections) -> Floats:

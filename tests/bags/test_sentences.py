@@ -93,5 +93,5 @@ def test_taking_pages_keeps_their_rows():
         np.array([1])
     )
     assert list(taken.sentences([Page("Bees hum. Bees fly.")])) == [["Bees hum. ", "Bees fly."]]
-    assert taken.words.by_page()[0, taken.words.terms.index("bees")] == 2
+    assert taken.words.whole_pages.matrix[0, taken.words.terms.index("bees")] == 2
     assert taken.titles.matrix.sum() == 1

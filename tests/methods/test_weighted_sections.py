@@ -115,13 +115,15 @@ def test_names_are_counted_and_quoted(tag, text, quoted, sentences):
     page = Batch.of([Page(text)], "en")
     names = Names.fit([tag], page, "en")
     assert np.expm1(names.features(page)[0, 0, 1]) == pytest.approx(sentences)
-    [evidence] = names.evidence(page, [0], np.ones((1, 4)))
+    [[evidence]] = names.evidence(page, np.array([[0]]), np.ones((1, 4)))
     assert [text[piece.start : piece.end] for piece in evidence] == ([quoted] if quoted else [])
 
 
 def test_a_name_in_the_title_has_no_offsets():
     page = Batch.of([Page("Nothing.", title="On Comets")], "en")
-    [[piece]] = Names.fit(["comet"], page, "en").evidence(page, [0], np.array([[1, 1, 1, 0.25]]))
+    [[[piece]]] = Names.fit(["comet"], page, "en").evidence(
+        page, np.array([[0]]), np.array([[1, 1, 1, 0.25]])
+    )
     assert (piece.text, piece.start, piece.end, piece.share) == ("Comets", None, None, 0.25)
 
 
@@ -130,7 +132,10 @@ def test_the_logistic_fit_is_scikit_learns():
     features = random.normal(size=(3, 200, 4))
     truth = random.random((3, 200)) < expit(features @ [2, -1, 0, 1])
     for got, x, y in zip(
-        fit_logistic(features, truth, np.zeros(4), np.full(4, 2.0)), features, truth, strict=True
+        fit_logistic(features, truth, np.ones(truth.shape), np.zeros(4), np.full(4, 2.0)),
+        features,
+        truth,
+        strict=True,
     ):
         expected = LogisticRegression(C=4, fit_intercept=False, tol=1e-10).fit(x, y).coef_[0]
         np.testing.assert_allclose(got, expected, atol=1e-4)
@@ -147,7 +152,7 @@ def test_the_logistic_fit_reaches_the_minimum_from_any_prior(n, scale, seed):
             + ((weights - prior) ** 2).sum() / 2
         )
 
-    [got] = fit_logistic(features[None], truth[None], prior, np.ones(3))
+    [got] = fit_logistic(features[None], truth[None], np.ones((1, len(truth))), prior, np.ones(3))
     assert loss(got) <= minimize(loss, prior).fun + 1e-6
 
 
@@ -156,11 +161,12 @@ def test_a_tag_departs_from_the_shared_weights_only_where_it_may():
     features = random.normal(size=(3, 2000, 2))
     labels = random.random((3, 2000)) < expit(features[..., 0] + features[..., 1] * [[2], [-2], [0]])
     labels[2] = np.arange(2000) == 0
-    weights = fit_pooled(features, labels.T, np.zeros(2), np.ones(2), np.array([0.0, 1.0]))
+    weights = fit_pooled(features.__getitem__, labels.T, np.zeros(2), np.ones(2), np.array([0.0, 1.0]))
     assert np.ptp(weights[:, 0]) == 0
     np.testing.assert_allclose(weights[:, 1], [2, -2, 0], atol=0.3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "floor", "margin"), [("digitalgov", 0.79, 0.02), ("blog18f", 0.61, 0.06)])
 def test_it_beats_page_svm_and_is_calibrated_on_real_sites(shared, name, floor, margin):
     pages = mimlviz.load(shared(f"data/text/{name}.jsonl.gz")).pages

@@ -1,0 +1,1 @@
+"""Which passage of a page is about which tag, learnt from tags on whole pages."""

@@ -1,0 +1,122 @@
+"""Where each tag is on one page."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from mimlviz.bags.tokens import looked_up, stems_of, word_spans
+from mimlviz.core.arrays import Floats
+from mimlviz.core.errors import InputError
+
+WHERE = "Where the tag is on the page: the sentence that is most about it, with its words lit."
+WHAT_MOVED = "What moved the score: each section's share, which its place and length also weigh on."
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word that speaks for a tag. `start` and `end` are offsets into the page's text."""
+
+    text: str
+    start: int
+    end: int
+    weight: float
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A stretch of a page, with its score for one tag and its words that speak for it, strongest first."""
+
+    text: str
+    start: int
+    end: int
+    score: float
+    words: Sequence[Word]
+
+
+@dataclass(frozen=True, eq=False)
+class WordWeights:
+    """The weights of one page's stems, with a column per tag."""
+
+    language: str
+    stop_words: frozenset[str]
+    rows: Mapping[str, int]
+    weights: Floats
+    idf: Floats
+
+    def words(self, text: str, span: Span, tag: int) -> list[Word]:
+        """Those with a weight above the usual, or with half that of the page's strongest."""
+        found = [one for one in word_spans(text[span[0] : span[1]]) if one[0] not in self.stop_words]
+        rows = looked_up(stems_of([word for word, _, _ in found], self.language), self.rows)
+        weights = np.append(self.weights[:, tag], 0)
+        least, words = np.clip(weights.max() / 2, 1e-3, 1), []
+        for at in np.flatnonzero(weights[rows] >= least).tolist():
+            start, end, row = span[0] + found[at][1], span[0] + found[at][2], rows[at]
+            words.append(Word(text[start:end], start, end, float(weights[row] * self.idf[row])))
+        return words
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Located:
+    """`scores[i, j]` is how much the passage `spans[i]` is about `tags[j]`, and compares across pages.
+
+    `strengths` is for drawing: 0 for a passage that says no more of a tag than chance would, up to 1.
+    """
+
+    text: str
+    spans: list[Span]
+    tags: list[str]
+    scores: Floats
+    strengths: Floats
+    _weights: WordWeights = field(repr=False)
+
+    def words(self, tag: str) -> list[Word]:
+        """Every occurrence, in the passages, of the words that speak for a tag, strongest first."""
+        column = self._column(tag)
+        return _strongest(
+            word for span in self.spans for word in self._weights.words(self.text, span, column)
+        )
+
+    def best(self, tag: str) -> Passage | None:
+        """The passage most about a tag, of those with a word for it. None if there is no such word."""
+        column = self._column(tag)
+        for at in np.argsort(-self.scores[:, column], kind="stable").tolist():
+            if words := self._weights.words(self.text, self.spans[at], column):
+                text = self.text[slice(*self.spans[at])].lstrip()
+                start, text = self.spans[at][1] - len(text), text.rstrip()
+                return Passage(
+                    text, start, start + len(text), float(self.scores[at, column]), _strongest(words)
+                )
+        return None
+
+    def _column(self, tag: str) -> int:
+        if tag in self.tags:
+            return self.tags.index(tag)
+        folded = [name.casefold() for name in self.tags]
+        if str(tag).casefold() not in folded:
+            raise InputError(f"The tagger has no tag {tag!r}. Its tags are in tagger.classes_.")
+        return folded.index(str(tag).casefold())
+
+
+def _strongest(words: Iterable[Word]) -> list[Word]:
+    return sorted(set(words), key=lambda word: (-word.weight, word.start))
+
+
+def checked_spans(spans: Any, text: str) -> list[Span]:
+    """A user's own spans, as pairs of ints."""
+    if isinstance(spans, str) or not isinstance(spans, Iterable):
+        raise InputError(f'spans must be "sentences", "sections" or a list of (start, end), not {spans!r}.')
+    checked = []
+    for span in spans:
+        ends: list[Any] = list(span) if isinstance(span, Iterable) else []
+        whole = len(ends) == 2 and all(isinstance(at, Integral) and not isinstance(at, bool) for at in ends)
+        if not whole or not 0 <= ends[0] <= ends[1] <= len(text):
+            raise InputError(
+                f"A span must be (start, end) within the text's {len(text):,} characters: {span!r}."
+            )
+        checked.append((int(ends[0]), int(ends[1])))
+    return checked
