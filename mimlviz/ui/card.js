@@ -16,9 +16,19 @@ export default {
       const button = target.closest("[data-act]");
       if (button) model.send({ act: button.dataset.act, value: JSON.parse(button.dataset.value) });
     });
+    let pointed = null;
+    const point = (value = null) => pointed === (pointed = value) || model.send({ act: "hover", value: JSON.parse(value) });
+    el.addEventListener("pointerover", ({ target }) => point(target.closest("[data-hover]")?.dataset.hover));
+    el.addEventListener("pointerleave", () => point());
+    const focus = ({ act, value }) =>
+      [...el.querySelectorAll("[data-act]")].find((b) => b.dataset.act === act && b.dataset.value === value)?.focus();
     el.addEventListener("click", workTable);
     model.on("change:html", draw);
+    model.on("msg:custom", focus);
     draw();
-    return () => model.off("change:html", draw);
+    return () => {
+      model.off("change:html", draw);
+      model.off("msg:custom", focus);
+    };
   },
 };

@@ -1,4 +1,4 @@
-// Draws a figure from `figures` so that it fills its host, in the present theme's colours and type size.
+// Draws a figure from `theme` so that it fills its host, in the present theme's colours and type size.
 
 function themed(value, style, isColour = false) {
   if (typeof value === "string") {
@@ -26,8 +26,9 @@ function hasWebGL() {
 }
 
 function drawFigure(canvas, { data, layout }, { width, height, palette }) {
-  const traces = themed(data, palette).map((t) => (t.type === "scattergl" && !hasWebGL() ? { ...t, type: "scatter" } : t));
-  return Plotly.react(canvas, traces, { ...themed(layout, palette), width, height }, {
+  data = data.map((trace) => (trace.type === "scattergl" && !hasWebGL() ? { ...trace, type: "scatter" } : trace));
+  canvas.figure = { data, layout };
+  return Plotly.react(canvas, themed(data, palette), { ...themed(layout, palette), width, height }, {
     displayModeBar: false,
     showTips: false,
     doubleClick: false,
@@ -37,7 +38,20 @@ function drawFigure(canvas, { data, layout }, { width, height, palette }) {
   });
 }
 
-async function figureAsSvg(canvas) {
-  const url = await Plotly.toImage(canvas, { format: "svg", width: canvas.clientWidth, height: canvas.clientHeight });
+// The figure as a titled slide, as `theme.slide` makes it in Python.
+async function figureAsSvg(canvas, title = canvas.ariaLabel.split(". ")[0]) {
+  const palette = paletteOf(canvas);
+  const { data, layout } = themed(canvas.figure, (name) => (name === "--mv-scale" ? 1.6 : palette(name)));
+  const keyed = !layout.showlegend && data.some((trace) => trace.showlegend);
+  const { t, r, b, l } = layout.margin;
+  const text = title.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+  const slide = {
+    ...layout,
+    title: { text, x: 0.03, y: 0.95, font: { size: Math.min(30, 2300 / title.length), color: palette("--mv-ink") } },
+    margin: { t: t + (keyed ? 125 : 95), r: r + 40, b: b + 30, l: l + 40 },
+    ...(keyed && { showlegend: true, legend: { orientation: "h", x: 1, xanchor: "right", y: 1.02, yanchor: "bottom" } }),
+  };
+  const traces = keyed ? data.map((trace) => ({ showlegend: false, ...trace })) : data;
+  const url = await Plotly.toImage({ data: traces, layout: slide }, { format: "svg", width: 1280, height: 720 });
   return decodeURIComponent(url.slice(url.indexOf(",") + 1));
 }

@@ -17,15 +17,20 @@ function loadPlotly(model) {
   return (globalThis.mimlvizPlotly ??= early.then((event) => event?.type === "load" || askKernelForPlotly(model)));
 }
 
-const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
-const valueOf = ({ points: [point] }) => point.customdata ?? point.pointNumber;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowUp: [0, 1], ArrowRight: [1, 0], ArrowDown: [0, -1] };
+
+// A trace that stands for rows of cells gives the row under the pointer, and its own point as the column.
+function valueOf({ points: [point], event }) {
+  if (point.data.meta !== "rows") return point.customdata ?? point.pointNumber;
+  return [Math.round(point.yaxis.p2d(event.pointerY - point.yaxis._offset)), point.pointNumber];
+}
 
 function listen(canvas, model) {
   const send = (act, value) => model.send({ act, value });
   let hovered = null;
   canvas.on("plotly_click", (event) => send("click", valueOf(event)));
   canvas.on("plotly_hover", (event) => {
-    if (model.get("hovers") && valueOf(event) !== hovered) send("hover", (hovered = valueOf(event)));
+    if (model.get("hovers") && `${valueOf(event)}` !== `${hovered}`) send("hover", (hovered = valueOf(event)));
   });
   canvas.addEventListener("mouseleave", () => {
     if (hovered !== null) send("leave", (hovered = null));
@@ -40,25 +45,28 @@ export default {
     const canvas = el.appendChild(make("div", { className: "mv-canvas", tabIndex: 0, role: "img", ariaLabel: model.get("label") }));
     canvas.dataset.lmSuppressShortcuts = "true";
     canvas.addEventListener("keydown", (event) => {
-      if (!(event.key in STEPS)) return;
+      if (!(event.key in ARROWS) || event.altKey) return;
       event.preventDefault();
-      model.send({ act: "step", value: STEPS[event.key] });
+      model.send({ act: "arrow", value: ARROWS[event.key] });
     });
 
-    offerSaving(el, model.get("label"), () => figureAsSvg(canvas));
+    const title = () => model.get("title") || model.get("label").split(". ")[0];
+    offerSaving(el, title, () => figureAsSvg(canvas, title()));
 
     let size = { width: 0, height: 0 };
     let palette = null;
+    let drawn = null;
     let listening = false;
     let waiting = false;
     const draw = async () => {
       await loadPlotly(model);
       waiting = false;
-      const spec = model.get("spec");
+      const spec = model.get("previews")[model.get("at")] ?? model.get("spec");
       canvas.hidden = !spec.data;
       canvas.ariaLabel = model.get("label");
       if (!spec.data || size.width < 20 || size.height < 20) return;
       const figure = { data: [...spec.data, ...model.get("overlay")], layout: { ...spec.layout, ...model.get("tweaks") } };
+      if (drawn === (drawn = JSON.stringify([figure, size])) && palette) return;
       await drawFigure(canvas, figure, { ...size, palette: (palette ??= paletteOf(el)) });
       if (!listening) listen(canvas, model);
       listening = true;
@@ -74,10 +82,14 @@ export default {
     };
     const sizes = new ResizeObserver(([{ contentRect }]) => {
       size = { width: Math.floor(contentRect.width), height: Math.floor(contentRect.height) };
+      if (model.get("measures") && size.width && size.height) {
+        const scale = paletteOf(el)("--mv-scale") || 1;
+        model.send({ act: "size", value: [size.width / scale, size.height / scale] });
+      }
       ask();
     });
     sizes.observe(el);
-    const changes = ["change:spec", "change:overlay", "change:tweaks"];
+    const changes = ["spec", "overlay", "tweaks", "previews", "at"].map((name) => `change:${name}`);
     changes.forEach((change) => model.on(change, ask));
     addEventListener("mv-theme", recolour);
     return () => {

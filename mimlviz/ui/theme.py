@@ -1,6 +1,11 @@
 """The one look of every plot. Colours are CSS variables, which the browser fills in for light or dark."""
 
+import re
+from functools import cache
 from typing import Any
+from unicodedata import east_asian_width
+
+from mimlviz.ui.assets import asset
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
@@ -11,6 +16,7 @@ CLEAR = "rgba(0,0,0,0)"
 N_COLOURS = 8
 FONT = '"Segoe UI", -apple-system, Roboto, "Helvetica Neue", Arial, sans-serif'
 RAMP = [[0, "var(--mv-ramp-low)"], [1, "var(--mv-ramp-high)"]]
+SLIDE, SLIDE_SCALE = (960, 540), 1.25  # pixels, and the size of its type against a panel's
 
 
 def colour(index: int) -> str:
@@ -66,3 +72,45 @@ def bars(x: Any, y: Any, **options: Any) -> Trace:
 def numbers(values: Any, digits: int = 6) -> Any:
     """An array as lists, short enough to send on every move of a slider."""
     return values.round(digits).tolist()
+
+
+def text_width(text: str, size: float = 12) -> float:
+    """A little more than a line's width in pixels, for keeping labels apart."""
+    wide = sum(0.5 if east_asian_width(c) in "WF" else 0.2 * (c.isupper() or c in "mw") for c in text)
+    return size * (0.52 * len(text) + wide)
+
+
+def slide(spec: Figure, title: str) -> Any:
+    """A plotly Figure that stands alone: titled, in the light theme's colours, with its traces' legend."""
+    from plotly import graph_objects
+
+    data, layout = _resolved(spec["data"]), _resolved(spec["layout"])
+    keyed = not layout["showlegend"] and any(trace.get("showlegend") for trace in data)
+    if keyed:
+        data = [{"showlegend": False} | trace for trace in data]
+        legend = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1.02, "yanchor": "bottom"}
+        layout |= {"showlegend": True, "legend": legend}
+    more = {"t": 95 if keyed else 70, "r": 30, "b": 20, "l": 30}
+    font = {"size": min(22, 880 / text_width(title, 1)), "color": _palette()[INK]}
+    layout |= {
+        "title": {"text": plain(title), "x": 0.03, "y": 0.95, "font": font},
+        "margin": {side: room + more[side] for side, room in layout["margin"].items()},
+        "paper_bgcolor": _palette()[PAPER],
+    }
+    return graph_objects.Figure(data, layout | {"width": SLIDE[0], "height": SLIDE[1], "template": "none"})
+
+
+@cache
+def _palette() -> dict[str, str]:
+    """Each variable's first value in the style sheet, which is the light theme's."""
+    pairs = re.findall(r"(--mv-[\w-]+): ([^;]+);", asset("ui/base.css"))
+    return {f"var({name})": value for name, value in reversed(pairs)}
+
+
+def _resolved(value: Any, key: str = "") -> Any:
+    if isinstance(value, list | tuple):
+        return [_resolved(item, key) for item in value]
+    if not isinstance(value, dict):
+        return _palette().get(value, value) if isinstance(value, str) and "color" in key else value
+    scaled = value if key == "margin" else ["size"] if key.endswith("font") else []
+    return {k: v * SLIDE_SCALE if k in scaled else _resolved(v, k) for k, v in value.items()}

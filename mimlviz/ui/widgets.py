@@ -1,13 +1,14 @@
 """The widgets that have a script of their own. Their traits hold the state; the scripts only draw."""
 
 import gzip
+import json
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, Self
 
 import ipywidgets as w
 from anywidget import AnyWidget
-from traitlets import Bool, Dict, List, Unicode
+from traitlets import Bool, Dict, Int, List, Unicode
 
 from mimlviz.ui.assets import asset, plotly_js, stylesheet
 from mimlviz.ui.store import Store
@@ -34,7 +35,7 @@ class Part(AnyWidget):
 
 
 class Card(Part):
-    """HTML from `figures.html`, whose buttons send their actions."""
+    """HTML from `ui.html`, whose buttons send their actions."""
 
     _esm = asset("ui/table.js") + asset("ui/card.js")
     html = Unicode().tag(sync=True)
@@ -42,6 +43,10 @@ class Card(Part):
     def show(self, html: object) -> Self:
         self.html = str(html or "")
         return self
+
+    def focus_on(self, action: str, value: object = None) -> None:
+        """Give the keyboard's focus to one of the buttons."""
+        self.send({"act": action, "value": json.dumps(value)})
 
 
 @cache
@@ -52,8 +57,9 @@ def _packed_plotly() -> bytes:
 class Plot(Part):
     """A plotly figure, with overlaid traces and layout tweaks that can change without sending it again.
 
-    It sends click, hover and leave with a point's customdata (or a cell's row and column), step for the
-    arrow keys, and zoom. One copy of plotly.js serves the whole page; FigureWidget would send one a plot.
+    It sends click, hover and leave with a point's customdata (or a cell's row and column), zoom, size,
+    and arrow with the keys' direction, right and up, which is a step of ±1 unless it is handled.
+    One copy of plotly.js serves the whole page; FigureWidget would send one a plot.
     """
 
     _esm = asset("ui/dom.js") + asset("ui/draw.js") + asset("ui/save.js") + asset("ui/plot.js")
@@ -61,10 +67,16 @@ class Plot(Part):
     overlay: "List[Any]" = List().tag(sync=True)
     tweaks = Dict().tag(sync=True)
     label = Unicode().tag(sync=True)
+    title = Unicode().tag(sync=True)  # of the saved figure; by default the label's first sentence
     hovers = Bool().tag(sync=True)
+    measures = Bool().tag(sync=True)  # whether it sends its size
+    # The browser draws previews[at] in place of the spec. With `at` linked to a slider, it waits for nothing.
+    previews = Dict().tag(sync=True)
+    at = Int().tag(sync=True)
 
-    def __init__(self, store: Store[Any], classes: str, label: str, *, hovers: bool = False) -> None:
-        super().__init__(store, f"mv-plot {classes}", label=label, hovers=hovers)
+    def __init__(self, store: Store[Any], classes: str, label: str, **traits: bool) -> None:
+        super().__init__(store, f"mv-plot {classes}", label=label, **traits)
+        self.on(arrow=lambda direction: self.act("step", direction[0] or -direction[1]))
         self.on(library=lambda _: self.send({"act": "library"}, [_packed_plotly()]))
 
 
@@ -96,7 +108,7 @@ class PageText(Part):
 class Shell(Part):
     """Brings the style sheet and the theme. Every panel holds it, so that each works alone."""
 
-    _esm = asset("ui/theme.js") + asset("ui/shell.js")
+    _esm = asset("ui/theme.js") + asset("ui/enlarge.js") + asset("ui/shell.js")
     _css = stylesheet()
 
 

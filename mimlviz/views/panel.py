@@ -1,11 +1,12 @@
 """What the panels share: a frame, a heading, and a way to say that their numbers are not fresh."""
 
+from functools import cached_property
 from typing import Self, cast
 
 import ipywidgets as w
 from markupsafe import Markup
 
-from mimlviz.ui.html import el
+from mimlviz.ui.html import button, el, flag
 from mimlviz.ui.widgets import Card, box, set_class
 from mimlviz.views.session import Session
 
@@ -14,11 +15,40 @@ def heading(text: str, number: int | None = None) -> Markup:
     return el("h2", number and el("span.mv-step", number), text)
 
 
+class Enlarger(Card):
+    """The button that gives a panel the whole view. What has the class mv-more shows only then."""
+
+    def __init__(self, session: Session, panel: w.Box, name: str, key: int | None = None) -> None:
+        super().__init__(session, "mv-enlarger")
+        self.on(enlarge=lambda _: session.update(enlarged=None if session.state.enlarged == name else name))
+
+        def draw() -> None:
+            large = session.state.enlarged == name
+            words = "Back to all panels (Esc)" if large else f"Enlarge ({key or 'E'})"
+            about = {"title": words, "aria_label": words, "aria_pressed": flag(large), "data_key": key}
+            self.show(button("mv-enlarge", "enlarge", None, **about))
+            set_class(panel, "mv-enlarged", large)
+
+        session.watch(draw, "enlarged")
+
+
 class Panel(w.Box):  # type: ignore[misc]
-    def __init__(self, session: Session, name: str) -> None:
+    def __init__(self, session: Session, name: str, key: int | None = None) -> None:
         super().__init__(_dom_classes=["mv", "mv-panel", f"mv-{name}"])
         self._session, self._state = session, session.state
-        self._veil = Card(session, "mv-veil")
+        self._name, self._key = name, key
+
+    @cached_property
+    def _veil(self) -> Card:
+        return Card(self._session, "mv-veil")
+
+    @cached_property
+    def _enlarger(self) -> Enlarger:
+        return Enlarger(self._session, self, self._name, self._key)
+
+    @property
+    def _large(self) -> bool:
+        return self._state.enlarged == self._name
 
     @classmethod
     def of(cls, session: Session) -> Self:
