@@ -1,6 +1,7 @@
 """Cross-validation on a local Dask cluster of two workers, beside the same in this process."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,19 +9,16 @@ from clusters import local_cluster, submissions
 from corpora import digitalgov
 from measuring import Row, duration, timed
 
-from mimlviz.core.settings import Settings
-from mimlviz.evaluation.crossval import cross_validate
-from mimlviz.evaluation.runners.choice import AtScheduler, InTurn
+import mimlviz
 
 
 def measure(data: Path) -> Iterator[Row]:
     """The cluster's time includes connecting and sending the data, but not starting its workers."""
-    pages, candidates = digitalgov(data).pages, [Settings(method=name) for name in ("mimlsvm", "section-svm")]
-    local, here = timed(lambda: cross_validate(pages, candidates, runner=InTurn()))
+    evaluate = partial(mimlviz.evaluate, digitalgov(data), methods=["mimlsvm", "section-svm"])
+    local, here = timed(evaluate)
     with local_cluster(2) as cluster, submissions() as sent:
-        runner = AtScheduler(cluster.scheduler_address)
-        remote, there = timed(lambda: cross_validate(pages, candidates, runner=runner))
-    difference = np.abs(np.subtract(here.scores, there.scores)).max()
+        remote, there = timed(partial(evaluate, scheduler=cluster.scheduler_address))
+    difference = max(np.abs(here.outcomes[name].scores - there.outcomes[name].scores).max() for name in here)
     assert difference < 1e-9
     sizes = [len(task) for _, task in sent]
     copies = sum(size > min(sizes) + 1000 for size in sizes)  # tasks differ only by the data

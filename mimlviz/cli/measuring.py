@@ -2,8 +2,9 @@
 
 import json
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -21,17 +22,8 @@ from mimlviz.cli.common import (
     spare,
 )
 from mimlviz.core.errors import one_of
-from mimlviz.core.kinds import count
 from mimlviz.core.registry import BAG_METHODS, DEFAULT_METHOD, TEXT_METHODS
 from mimlviz.core.settings import MIN_TAG_PAGES, Settings
-
-_COLUMNS = {
-    "average_precision": "average\nprecision",
-    "one_error": "one-\nerror",
-    "coverage": "coverage",
-    "ranking_loss": "ranking\nloss",
-    "hamming_loss": "Hamming\nloss",
-}
 
 
 def evaluate(
@@ -49,6 +41,10 @@ def evaluate(
     hold_out: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Score N random pages, not five folds.")
     ] = None,
+    test: Annotated[
+        str | None,
+        typer.Option(metavar="newest|DATA", help="Score the newest fifth, or other data, not five folds."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every measure, as JSON.")] = False,
     scheduler: Scheduler = None,
     text: Field = None,
@@ -57,50 +53,28 @@ def evaluate(
     fetch: Fetch = False,
     allow_private: AllowPrivate = False,
 ) -> None:
-    """Score methods by cross-validation, all on the same folds."""
-    from rich.console import Console
-    from rich.table import Table
+    """Score methods on the same held-out pages."""
+    from mimlviz.evaluation.evaluate import evaluate
+    from mimlviz.evaluation.plan import DASHBOARD, NEWEST
 
-    from mimlviz.core.metrics import score
-    from mimlviz.data.bagsets.bag_pages import as_corpus, kind_of
-    from mimlviz.evaluation.crossval import cross_validate
-    from mimlviz.evaluation.protocol import N_FOLDS
-    from mimlviz.evaluation.runners.choice import choose_runner
-
-    given, loaded = settings_in(settings), read(data, fetch, allow_private, text=text, title=title, tags=tags)
-    base = Settings(kind=kind_of(loaded), method=DEFAULT_METHOD) | given
-    candidates = [base | {"method": name} for name in dict.fromkeys(method or [base.method])]
-    least = min_tag_pages or base.min_tag_pages or MIN_TAG_PAGES
+    reading = partial(read, fetch=fetch, allow_private=allow_private, text=text, title=title, tags=tags)
+    given, loaded = settings_in(settings), reading(data)
+    other = test if test is None or test in (NEWEST, DASHBOARD) else reading(test)
     with progress():
-        held = cross_validate(
-            as_corpus(loaded).pages,
-            candidates,
-            min_tag_pages=least,
+        result = evaluate(
+            loaded,
+            methods=method or None,
+            test=other,
+            settings=given,
+            min_tag_pages=min_tag_pages,
             hold_out=hold_out,
-            runner=choose_runner(scheduler),
+            scheduler=scheduler,
         )
-    how = "held out at random" if hold_out else f"in {N_FOLDS} folds"
-    kind = base.kind
-    say(
-        f"Scored {count(len(held.truth), kind.page)} {how} on {count(len(held.tags), kind.tag)}. "
-        f"Dropped {count(held.n_dropped_tags, kind.tag)} on fewer than {count(least, kind.page)}, "
-        f"and {count(held.n_untagged, kind.page)} with no {kind.tag} left."
-    )
-    results: dict[str, dict[str, Any]] = {
-        candidate.method: score(held.truth, scores) | {"n_unlabelled": held.n_untagged}
-        for candidate, scores in zip(candidates, held.scores, strict=True)
-    }
-    if as_json:
-        print(json.dumps(results, indent=2))
-        return
-    table = Table("method", box=None, pad_edge=False)
-    for name in ("precision\nat 1", *_COLUMNS.values()):
-        table.add_column(name, justify="right")
-    for name, result in results.items():
-        table.add_row(
-            name, *(f"{value:.3f}" for value in (result["precision"][0], *map(result.get, _COLUMNS)))
-        )
-    Console(highlight=False).print(table)
+    say(result.summary)
+    if as_json:  # NaN is not JSON
+        print(json.dumps(json.loads(json.dumps(dict(result)), parse_constant=lambda _: None), indent=2))
+    elif result.columns:
+        print(result)
 
 
 def report(

@@ -1,12 +1,12 @@
 """Intervals, and the paired difference between two outcomes on the same pages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mimlviz.core.arrays import Floats
 from mimlviz.core.metrics import ranking
-from mimlviz.evaluation.outcome import MEASURES, Outcome
+from mimlviz.evaluation.outcome import Outcome
 
 N_RESAMPLES = 2000
 # With fewer pages that differ, even all of them differing one way is within chance: 2 × ½⁵ > .05.
@@ -34,8 +34,14 @@ def estimate(per_page: Floats) -> Estimate:
     return Estimate(float(per_page.mean()), float(low), float(high), int(np.count_nonzero(per_page)))
 
 
-def difference(new: Outcome, old: Outcome, measure: str = "average_precision") -> Estimate:
+def interval(outcome: Outcome, measure: str) -> Estimate:
+    found = estimate(outcome.per_page[measure])
+    return replace(found, low=max(found.low, 0.0), high=min(found.high, 1.0))
+
+
+def difference(new: Outcome, old: Outcome, measure: str | None = None) -> Estimate:
     """Resampling the pages' differences cancels what makes a page hard for both."""
+    measure = measure or new.main
     return estimate(new.per_page[measure] - old.per_page[measure])
 
 
@@ -60,7 +66,12 @@ class Comparison:
 
 
 def _precisions(outcome: Outcome) -> Floats:
-    """For each page and true tag, the precision of the ranking down to that tag; 0 for false tags."""
+    """For each page and true tag, the precision of the ranking down to that tag; 0 for false tags.
+
+    A lone tag has no ranking: there it is whether the page is on the right side.
+    """
+    if outcome.one_label:
+        return outcome.per_page["accuracy"][:, None]
     order = ranking(outcome.truth, outcome.scores)
     hits = np.take_along_axis(outcome.truth, order, axis=1)
     precisions = np.empty(hits.shape)
@@ -70,7 +81,7 @@ def _precisions(outcome: Outcome) -> Floats:
 
 def compare(new: Outcome, old: Outcome) -> Comparison:
     """A page's gain is in its average precision. A tag's is the precision down to it, over its pages."""
-    gains = _precisions(new) - _precisions(old)
+    gains, counted = _precisions(new) - _precisions(old), new.truth | new.one_label
 
     def changes(gains: Floats, counts: Floats) -> list[tuple[float, int, int]]:
         totals = gains.sum(axis=1)
@@ -83,13 +94,13 @@ def compare(new: Outcome, old: Outcome) -> Comparison:
     return Comparison(
         new,
         old,
-        {measure: difference(new, old, measure) for measure in MEASURES},
+        {measure: difference(new, old, measure) for measure in new.measures},
         [
             Change(gain, int(new.rows[page]), new.tags[tag])
-            for gain, page, tag in changes(gains, new.truth.sum(axis=1))
+            for gain, page, tag in changes(gains, counted.sum(axis=1))
         ],
         [
             Change(gain, int(new.rows[page]), new.tags[tag])
-            for gain, tag, page in changes(gains.T, new.truth.sum(axis=0))
+            for gain, tag, page in changes(gains.T, counted.sum(axis=0))
         ],
     )

@@ -1,20 +1,37 @@
 """What one choice of settings scored on held-out pages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from mimlviz.bags.sections import Sections
 from mimlviz.core import metrics
 from mimlviz.core.arrays import Bools, Floats, Ints
+from mimlviz.core.errors import InputError
+from mimlviz.core.records import tag_matrix
 from mimlviz.core.settings import Settings
+from mimlviz.pipeline import Model
 
+# The leading measures: of ranked tags, and of one tag.
 MEASURES = {"average_precision": "average precision", "precision_at_1": "precision at 1"}
+ONE_LABEL = {"accuracy": "accuracy", "auc": "AUC"}
+EXPLANATIONS = {
+    "average_precision": "1 when every true {tag} ranks above every false one",
+    "precision_at_1": "the share of {pages} whose top {tag} is right",
+    "accuracy": "the share of {pages} on the right side of zero",
+    "auc": "how often a {page} with the {tag} outscores one without; chance is 0.5",
+}
+NO_RESULT = (
+    "Every model would pass on these {pages}, so there is no result. It takes {pages} whose {tags} differ."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """Scores and true tags, with a row for each of the corpus's `rows`. Every row has a true tag."""
+    """Scores and true tags, with a row for each of the corpus's `rows`."""
 
     settings: Settings
     rows: Ints
@@ -23,9 +40,49 @@ class Outcome:
     scores: Floats
     probabilistic: bool
 
+    @classmethod
+    def of(
+        cls, model: Model, settings: Settings, sections: Sections, rows: Ints, tags: Sequence[str]
+    ) -> "Outcome":
+        """A page with none of several tags has nothing to rank, and is left out. A bag is a true negative."""
+        truth, scores = tag_matrix(sections.pages, tags), model.scores(sections, tags)
+        kept = truth.any(axis=1) | (len(tags) == 1 or not settings.kind.text)
+        if not (kept.any() and tags):
+            raise InputError(
+                settings.kind.say(
+                    "No held-out {page} has a {tag} that is on enough {pages}. Lower min_tag_pages."
+                )
+            )
+        return cls(settings, rows[kept], tags, truth[kept], scores[kept], model.fitted.probabilistic)
+
+    @property
+    def one_label(self) -> bool:
+        return len(self.tags) == 1
+
+    @property
+    def main(self) -> str:
+        """The measure by which outcomes are ordered."""
+        return "accuracy" if self.one_label else "average_precision"
+
+    @cached_property
+    def measures(self) -> dict[str, str]:
+        """The leading measures and their names, less any that a bad model would pass as well."""
+        leading = ONE_LABEL if self.one_label else MEASURES
+        return {key: name for key, name in leading.items() if self.can_fail(key)}
+
+    def can_fail(self, measure: str, k: int = 1) -> bool:
+        return metrics.can_fail(self.truth, measure.removesuffix("_at_1"), k)
+
     @cached_property
     def summary(self) -> dict[str, Any]:
-        return metrics.score(self.truth, self.scores)
+        """What `score` gives, with NaN for a measure that cannot fail."""
+        found = metrics.score(self.truth, self.scores)
+        for key, value in found.items():
+            if isinstance(value, list) and not self.can_fail(key):
+                found[key] = [v if self.can_fail(key, k) else np.nan for k, v in enumerate(value, 1)]
+            elif isinstance(value, float) and not self.can_fail(key):
+                found[key] = np.nan
+        return found | {"precision_at_1": found["precision"][0]}
 
     @cached_property
     def chosen(self) -> Bools:
@@ -33,9 +90,28 @@ class Outcome:
 
     @cached_property
     def per_page(self) -> dict[str, Floats]:
-        """Each of MEASURES, page by page."""
-        hits = metrics.ranked_hits(self.truth, self.scores)
+        """For each leading measure, a value for each page that it counts. Their mean is the measure."""
+        if self.one_label:
+            right = (self.chosen == self.truth)[:, 0] * 1.0
+            return {"accuracy": right, "auc": _auc_by_page(self.truth[:, 0], self.scores[:, 0])}
+        hits = metrics.ranked_hits(self.truth, self.scores)[self.truth.any(axis=1)]
         return {"average_precision": metrics.average_precisions(hits), "precision_at_1": hits[:, 0] * 1.0}
 
     def mean(self, measure: str) -> float:
-        return float(self.per_page[measure].mean())
+        values = self.per_page[measure]
+        return float(values.mean()) if len(values) else np.nan
+
+
+def pooled(folds: Sequence[Outcome], settings: Settings) -> Outcome:
+    rows, truth, scores = map(np.concatenate, zip(*((f.rows, f.truth, f.scores) for f in folds), strict=True))
+    return replace(folds[0], settings=settings, rows=rows, truth=truth, scores=scores)
+
+
+def _auc_by_page(truth: Bools, scores: Floats) -> Floats:
+    """DeLong's placements, each spread by the rarity of its class so that the mean has the AUC's variance."""
+    auc, values = metrics.auc(truth, scores), np.full(len(truth), np.nan)
+    for own, signed in ((truth, scores), (~truth, -scores)) if np.isfinite(auc) else ():
+        others = np.sort(signed[~own])
+        beaten = np.searchsorted(others, signed[own], "left") + np.searchsorted(others, signed[own], "right")
+        values[own] = auc + (beaten / (2 * len(others)) - auc) / own.mean()
+    return values

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import expit
 from sklearn.calibration import calibration_curve
-from sklearn.metrics import precision_recall_fscore_support
+from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from mimlviz.core.settings import Settings
-from mimlviz.evaluation.comparison import compare, estimate
+from mimlviz.evaluation.comparison import compare, estimate, interval
 from mimlviz.evaluation.diagnosis import mistakes, reliability, tag_records
 from mimlviz.evaluation.outcome import Outcome
 from mimlviz.study.leaderboard import Entry, Leaderboard
@@ -49,6 +49,25 @@ def test_noise_is_seldom_called_a_difference():
 
 def test_a_handful_of_pages_proves_nothing():
     assert (estimate(np.ones(5)).sign, estimate(np.ones(6)).sign, estimate(-np.ones(6)).sign) == (0, 1, -1)
+
+
+def test_the_interval_of_an_auc_matches_resampling_the_auc_itself():
+    rng = np.random.default_rng(5)
+    truth = rng.random(300) < 0.15
+    scores = (truth + rng.normal(size=300)).round(1)
+    found = interval(outcome(truth[:, None], scores[:, None]), "auc")
+    picks = rng.integers(300, size=(1000, 300))
+    aucs = [stats.rankdata(scores[at])[truth[at]].mean() - (truth[at].sum() + 1) / 2 for at in picks]
+    assert found.mean == pytest.approx(roc_auc_score(truth, scores))
+    expected = np.percentile(aucs / (~truth)[picks].sum(axis=1), [2.5, 97.5])
+    assert (found.low, found.high) == pytest.approx(expected, abs=0.015)
+
+
+def test_with_one_label_a_page_gains_by_crossing_to_the_right_side():
+    truth = [[1], [0], [0]]
+    found = compare(outcome(truth, [[1], [-1], [1]]), outcome(truth, [[1], [1], [-1]]))
+    assert [(change.gain, change.row) for change in found.pages] == [(1, 11), (-1, 12)]
+    assert list(found.differences) == ["accuracy", "auc"]
 
 
 def test_a_worked_comparison():

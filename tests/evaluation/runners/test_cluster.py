@@ -27,7 +27,7 @@ from mimlviz import InputError
 from mimlviz.bags.sections import Batch
 from mimlviz.core.progress import Cancelled, listening, report
 from mimlviz.core.settings import Settings
-from mimlviz.evaluation.crossval import cross_validate
+from mimlviz.evaluation.evaluate import evaluate
 from mimlviz.evaluation.runners import cluster as on_dask
 from mimlviz.evaluation.runners.choice import AtScheduler, InTurn
 from mimlviz.evaluation.runners.trials import Trials
@@ -137,7 +137,7 @@ def test_a_notebooks_own_part_runs_under_joblibs_own_configuration(client, sampl
     assert_as_here(find(view, "mv-sweep")._sweep, sample)
 
 
-def test_parts_that_fail_or_cannot_travel_are_named(runner, sample, monkeypatch, tmp_path):
+def test_parts_that_fail_or_cannot_travel_are_named(address, sample, monkeypatch, tmp_path):
     def broken(sentences):
         raise KeyError("oops")
 
@@ -149,7 +149,7 @@ def test_parts_that_fail_or_cannot_travel_are_named(runner, sample, monkeypatch,
         (importlib.import_module("only_here").cut, "cannot load your own part: No module named 'only_here'"),
     ]:
         with pytest.raises(InputError, match=message):
-            cross_validate(sample.pages, [Settings(segmenter=part)], runner=runner)
+            evaluate(sample, settings={"segmenter": part}, scheduler=address)
 
 
 def test_an_input_error_on_a_worker_is_one_line(run, address, tmp_path):

@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 
 from mimlviz.core.progress import listening, report
-from mimlviz.core.settings import Settings
-from mimlviz.evaluation.crossval import cross_validate
-from mimlviz.evaluation.runners.choice import InTurn, OnJoblib, choose_runner
+from mimlviz.evaluation.evaluate import evaluate
+from mimlviz.evaluation.runners.choice import OnJoblib, choose_runner
 from mimlviz.evaluation.runners.trials import MOST_KEPT, NotKept, Trials
 
 
@@ -30,11 +29,11 @@ def test_by_default_trials_run_here_one_by_one_and_report_their_steps():
 
 
 def test_joblibs_configuration_is_followed(sample):
-    here = cross_validate(sample.pages, [Settings()], runner=InTurn())
+    here = evaluate(sample, methods="mimlsvm")
     with joblib.parallel_config(backend="threading", n_jobs=2):
         assert isinstance(choose_runner(), OnJoblib)
-        there = cross_validate(sample.pages, [Settings()])
-    np.testing.assert_array_equal(there.scores, here.scores)
+        there = evaluate(sample, methods="mimlsvm")
+    np.testing.assert_array_equal(there.first.scores, here.first.scores)
 
 
 def test_a_worker_keeps_only_the_latest_data():

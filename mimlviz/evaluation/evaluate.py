@@ -1,0 +1,104 @@
+"""`mimlviz.evaluate`: several methods, scored on the same held-out pages."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from mimlviz.core.bagset import BagSet
+from mimlviz.core.errors import InputError, whole_number
+from mimlviz.core.plugins import part_name
+from mimlviz.core.records import Corpus
+from mimlviz.core.registry import DEFAULT_METHOD
+from mimlviz.core.settings import Settings
+from mimlviz.data import load
+from mimlviz.data.bagsets.bag_pages import as_corpus, kind_of
+from mimlviz.evaluation.crossval import run_plan
+from mimlviz.evaluation.plan import DASHBOARD, NEWEST, make_plan
+from mimlviz.evaluation.result import Evaluation
+from mimlviz.evaluation.runners.choice import choose_runner
+from mimlviz.tagger import Tagger
+
+
+def evaluate(
+    data: Any,
+    *,
+    methods: Any = None,
+    test: Any = None,
+    settings: Mapping[str, Any] | None = None,
+    min_tag_pages: int | None = None,
+    hold_out: int | None = None,
+    scheduler: str | None = None,
+) -> Evaluation:
+    """Score methods on the same held-out pages or bags, as the `evaluate` command does.
+
+    `data` is a Corpus, a BagSet, a list of pages, or anything that `load` takes. `methods` lists names,
+    Taggers and learners, or maps your own labels to them; each is fitted afresh, and yours is left as it is.
+    `settings` apply to the names and learners. A learner gets a text's sections as BagVectorizer gives them,
+    or a BagSet's features scaled from 0 to 1 by the training bags.
+
+    `test` is None for five folds, "newest" for the newest fifth, "dashboard" for the views' validation
+    pages, or other data. `hold_out` scores that many random pages instead. Tags on fewer than
+    `min_tag_pages` pages, by default 5, are dropped. `scheduler` is the address of a Dask cluster.
+
+    >>> result = evaluate("sample", methods=["popular", Tagger("page-svm")])
+    >>> result["page-svm"]["average_precision"] > result["popular"]["intervals"]["average_precision"][1]
+    True
+    """
+    data = _data(data)
+    kind = kind_of(data)
+    if not isinstance(settings, Mapping | None):
+        raise InputError('settings must be a dict, such as {"window": 4}.')
+    base = Settings(kind=kind, method=DEFAULT_METHOD) | (settings or {})
+    candidates = _candidates(base.method if methods is None else methods, base)
+    if min_tag_pages is None:  # all must meet on the same tags
+        min_tag_pages = max(candidate.min_tag_pages or 0 for candidate in candidates.values()) or None
+    if test is not None and not (isinstance(test, str) and test in (NEWEST, DASHBOARD)):
+        test = as_corpus(_data(test))
+    plan = make_plan(
+        as_corpus(data).pages,
+        kind,
+        test=test,
+        hold_out=None if hold_out is None else whole_number("hold_out", hold_out, 1),
+        min_tag_pages=(base | {"min_tag_pages": min_tag_pages}).min_tag_pages,
+    )
+    return run_plan(plan, candidates, choose_runner(scheduler))
+
+
+def _data(given: Any) -> Corpus | BagSet:
+    if isinstance(given, Corpus | BagSet):
+        return given
+    return Corpus(given) if isinstance(given, Sequence) and not isinstance(given, str) else load(given)
+
+
+def _candidates(methods: Any, base: Settings) -> dict[str, Settings]:
+    def settings_of(method: Any) -> Settings:
+        if isinstance(method, Tagger):
+            own = method.get_params(deep=False)
+            return Settings(kind=base.kind) | own | {"method": own["method"] or DEFAULT_METHOD}
+        if not isinstance(method, str) and (isinstance(method, type) or not hasattr(method, "fit")):
+            raise InputError(f"A method is a name, a Tagger or a learner such as MIMLSVM(), not {method!r}.")
+        return base | {"method": method}
+
+    if isinstance(methods, Mapping):
+        named = {str(label): settings_of(method) for label, method in methods.items()}
+    else:
+        listed = methods if isinstance(methods, Iterable) and not isinstance(methods, str) else [methods]
+        given = {method if isinstance(method, str) else id(method): method for method in listed}
+        named = _named([settings_of(method) for method in given.values()], base)
+    if not named:
+        raise InputError("methods is empty. Name at least one.")
+    return named
+
+
+def _named(candidates: Sequence[Settings], base: Settings) -> dict[str, Settings]:
+    """Each by its method. Namesakes also say how they differ or, failing that, are numbered."""
+    uses = Counter(part_name(settings.method) for settings in candidates)
+    named: dict[str, Settings] = {}
+    for settings in candidates:
+        name = part_name(settings.method)
+        if uses[name] > 1:
+            own = [key for key in settings if key != "method" and settings.key(key) != base.key(key)]
+            changes = ", ".join(f"{key}={getattr(settings[key], '__name__', settings[key])}" for key in own)
+            name = " ".join(str(settings.method).split()) + (f" ({changes})" if changes else "")
+        named[f"{name} #{len(named) + 1}" if name in named else name] = settings
+    return named
