@@ -12,7 +12,7 @@ import typer
 from mimlviz.core.errors import InputError
 from mimlviz.core.progress import listening
 from mimlviz.core.records import Corpus, pages_only
-from mimlviz.core.settings import TEXT, Kind, read_settings
+from mimlviz.core.settings import read_settings
 from mimlviz.data import load
 
 if TYPE_CHECKING:
@@ -24,13 +24,29 @@ Data = Annotated[
 ]
 SettingsFile = Annotated[Path | None, typer.Option("--settings", metavar="FILE", help="Settings, as JSON.")]
 Field = Annotated[str | None, typer.Option(metavar="FIELD", help="The field that holds this.")]
+Include = Annotated[
+    list[str] | None, typer.Option(metavar="GLOB", help="Read only these files of a folder or zip.")
+]
+Exclude = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Leave these files or folders out.")]
+Language = Annotated[str | None, typer.Option(metavar="CODE", help="The pages' language, such as de.")]
+TagList = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help='Tags to offer, one a line: "name" or "name: description".'),
+]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run trials on this Dask cluster.")]
 Fetch = Annotated[bool, typer.Option("--fetch", help="Visit each bookmark's address, and read its page.")]
 AllowPrivate = Annotated[bool, typer.Option("--allow-private", help="With --fetch, also local addresses.")]
 
 
-def settings_in(path: Path | None) -> dict[str, Any]:
-    return read_settings(path) if path else {}
+def settings_in(path: Path | None, language: str | None = None) -> dict[str, Any]:
+    """`--language` beats the file's."""
+    return (read_settings(path) if path else {}) | ({} if language is None else {"language": language})
+
+
+def tag_list_in(path: Path | None) -> dict[str, str] | None:
+    from mimlviz.data.tables.tag_lists import read_tag_list
+
+    return read_tag_list(path) if path else None
 
 
 def spare(output: Path, *inputs: str | Path | None) -> None:
@@ -39,21 +55,21 @@ def spare(output: Path, *inputs: str | Path | None) -> None:
             raise InputError(f"That would overwrite its own data, {path}. Name another file.")
 
 
-def loaded(data: str, fetch: bool, allow_private: bool, **columns: str | None) -> "Corpus | BagSet":
-    from mimlviz.data.fetch.bookmark_pages import fetch_pages
-
+def loaded(data: str, fetch: bool, allow_private: bool, **choices: Any) -> "Corpus | BagSet":
     if allow_private and not fetch:
         raise InputError("--allow-private has no effect without --fetch.")
     with progress():
-        corpus = load(data, **columns)
-        return fetch_pages(pages_only(corpus), allow_private=allow_private) if fetch else corpus
+        corpus = load(data, **choices)
+        if not fetch:
+            return corpus
+        from mimlviz.data.fetch.bookmark_pages import fetch_pages
+
+        return fetch_pages(pages_only(corpus), allow_private=allow_private)
 
 
-def read(
-    data: str, fetch: bool = False, allow_private: bool = False, **columns: str | None
-) -> "Corpus | BagSet":
+def read(data: str, fetch: bool = False, allow_private: bool = False, **choices: Any) -> "Corpus | BagSet":
     """Load the data, and say what the user should know of it."""
-    corpus = loaded(data, fetch, allow_private, **columns)
+    corpus = loaded(data, fetch, allow_private, **choices)
     for entry in corpus.skipped[:10]:
         say(f"Skipped {entry.where}: {entry.reason}")
     if len(corpus.skipped) > 10:
@@ -78,7 +94,7 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def progress(kind: Kind = TEXT) -> Iterator[None]:
+def progress() -> Iterator[None]:
     """A bar on a terminal; elsewhere, a line for each main step."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
@@ -90,7 +106,7 @@ def progress(kind: Kind = TEXT) -> Iterator[None]:
         task = bar.add_task("", total=1)
 
         def listen(step: str, done: float) -> None:
-            bar.update(task, description=kind.say(step), completed=done)
+            bar.update(task, description=step, completed=done)
             if not console.is_terminal and (main := step.partition(":")[0]) not in said:
                 said.add(main)
                 say(main)

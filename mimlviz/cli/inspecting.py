@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mimlviz.cli.common import AllowPrivate, Data, Fetch, Field, loaded, printable
+from mimlviz.cli.common import AllowPrivate, Data, Exclude, Fetch, Field, Include, loaded, printable
 from mimlviz.core.records import Corpus
 from mimlviz.ui.html import count
 
@@ -21,11 +21,16 @@ def inspect(
     text: Field = None,
     title: Field = None,
     tags: Field = None,
+    id: Field = None,
+    include: Include = None,
+    exclude: Exclude = None,
     fetch: Fetch = False,
     allow_private: AllowPrivate = False,
 ) -> None:
     """Show what was read and from which fields, what was skipped and why, duplicates, and the tags."""
-    found = loaded(data, fetch, allow_private, text=text, title=title, tags=tags)
+    found = loaded(
+        data, fetch, allow_private, text=text, title=title, tags=tags, id=id, include=include, exclude=exclude
+    )
     for line in _lines(found, None if everything else _SHOWN):
         print(printable(line))
 
@@ -54,6 +59,8 @@ def _lines(data: "Corpus | BagSet", most: int | None) -> Iterator[str]:
         sizes = [bag.shape[0] for bag in data.bags]
         features = count(data.bags[0].shape[1], "feature")
         yield f"{count(sum(sizes), 'instance')} of {features}, from {min(sizes):,} to {max(sizes):,} in a bag"
+    elif dates := sorted(page.date for page in data.pages if page.date):
+        yield f"{len(dates):,} dated, from {dates[0]} to {dates[-1]}"
     fields = {**found.fields, "tags": found.fields.get("tags", "none found")} if found.fields else {}
     yield from section("Fields", [f"{part}: {name}" for part, name in fields.items()])
     previews = [

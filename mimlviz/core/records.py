@@ -1,19 +1,24 @@
 """Pages and corpora."""
 
+import datetime
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from numbers import Integral
+from operator import index
 from typing import TYPE_CHECKING, Any
 
+from mimlviz.core.display import html_table, shortened
 from mimlviz.core.errors import InputError, Skipped
 
 if TYPE_CHECKING:  # reading pages needs neither NumPy nor SciPy
     from mimlviz.core.arrays import Bools
     from mimlviz.core.bagset import BagSet
 
+TAG_SEPARATORS = ",;|，；｜、"
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -28,7 +33,7 @@ def encodable(text: str) -> str:
 
 def _clean_tags(tags: object) -> tuple[str, ...]:
     if isinstance(tags, str):
-        tags = re.split("[,;|]", tags)
+        tags = re.split(f"[{TAG_SEPARATORS}]", tags)
     if not isinstance(tags, Iterable) or isinstance(tags, bytes):
         raise InputError(f"A page's tags must be a list of strings, not {tags!r}.")
     kept: dict[str, str] = {}
@@ -41,11 +46,24 @@ def _clean_tags(tags: object) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
+class JudgedPassage:
+    """A stretch of a page's text, and the tags that someone judged it to be about, which may be none."""
+
+    start: int
+    end: int
+    tags: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "tags", _clean_tags(self.tags))
+
+
+@dataclass(frozen=True)
 class Page:
     """A text and its tags.
 
     `section_starts` holds the offsets in `text` of known boundaries or headings, or None where they
-    are unknown. Tags given as one string are split at commas, semicolons and bars.
+    are unknown. Tags given as one string are split at commas, semicolons and bars. `passages` holds
+    those that were judged; mappings with `start`, `end` and `tags` will do. `date` plays no part in equality.
 
     >>> Page("Sow in March.", tags="garden, machine learning").tags
     ('garden', 'machine learning')
@@ -58,7 +76,15 @@ class Page:
     tags: Sequence[str] = ()
     url: str | None = None
     section_starts: Sequence[int] | None = None
-    _fingerprint: str = field(default="", compare=False)  # of the Markdown file that it was read from
+    passages: Sequence[JudgedPassage] = ()
+    date: datetime.date | None = field(default=None, compare=False)
+    # For writing tags back: the line or the number of its record in the file, and its Markdown file's digest.
+    place: int = field(default=0, compare=False)
+    fingerprint: str = field(default="", compare=False)
+
+    @property
+    def _fingerprint(self) -> str:
+        return self.fingerprint
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -70,6 +96,23 @@ class Page:
         object.__setattr__(self, "tags", () if self.tags is None else _clean_tags(self.tags))
         if self.section_starts is not None:
             object.__setattr__(self, "section_starts", self._checked_starts(self.section_starts))
+        if self.passages != ():
+            object.__setattr__(self, "passages", self._checked_passages(self.passages or ()))
+        if self.date is not None and type(self.date) is not datetime.date:
+            try:
+                object.__setattr__(self, "date", datetime.date.fromisoformat(str(self.date)[:10]))
+            except ValueError:
+                raise InputError(f'A date must be a date, or like "2024-12-25"; not {self.date!r}.') from None
+
+    def _checked_passages(self, given: Any) -> tuple[JudgedPassage, ...]:
+        with suppress(TypeError, LookupError):
+            spans = [
+                p if isinstance(p, JudgedPassage) else JudgedPassage(p["start"], p["end"], p["tags"])
+                for p in given
+            ]
+            if all(0 <= index(p.start) < index(p.end) <= len(self.text) for p in spans):
+                return tuple(spans)
+        raise InputError("passages must each have a start and an end in the page's text, and tags.")
 
     def _checked_starts(self, starts: object) -> tuple[int, ...]:
         offsets: list[Any] = list(starts) if isinstance(starts, Iterable) else [None]
@@ -88,6 +131,7 @@ class Corpus:
     A page with no id gets its position, from 1. Tags that differ only in case are one tag, in its most
     used spelling. `note` says where the pages come from, and the views show it. `format` names what they
     were read from, such as "csv", and `fields` which column or key gave their "text", "title" and "tags".
+    `generator` names a site's, such as "jekyll", and `member` the export that was read among a zip's files.
     """
 
     pages: Sequence[Page]
@@ -97,6 +141,8 @@ class Corpus:
     note: str = ""
     format: str = field(default="", compare=False)
     fields: Mapping[str, str] = field(default_factory=dict, compare=False)
+    generator: str = field(default="", compare=False)
+    member: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
         pages: list[Any] = list(self.pages) if isinstance(self.pages, Iterable) else [None]
@@ -111,6 +157,17 @@ class Corpus:
     def __repr__(self) -> str:
         counts = f"{len(self):,} pages, {len(tags_of(self.pages)):,} tags, {len(self.skipped):,} skipped"
         return f"<Corpus {self.name!r}: {counts}{'; ' + self.note if self.note else ''}>"
+
+    def _repr_html_(self) -> str:
+        counts = Counter(tag for page in self.pages for tag in page.tags).most_common(8)
+        rows = [
+            (*map(shortened, (page.id, page.title, ", ".join(page.tags), page.text)), page.date or "")
+            for page in self.pages[:5]
+        ]
+        most_used = ", ".join(f"{shortened(tag)} ({n:,})" for tag, n in counts)
+        caption = repr(self)[1:-1] + (f". Most used: {most_used}." if counts else ".")
+        header = ["id", "title", "tags", "text", "date"][: 4 + any(row[-1] for row in rows)]
+        return html_table(f"{caption} The first pages:", header, [row[: len(header)] for row in rows])
 
 
 def _harmonised(pages: list[Page]) -> tuple[Page, ...]:

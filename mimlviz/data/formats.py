@@ -13,6 +13,7 @@ from mimlviz.core.errors import InputError
 from mimlviz.core.records import Corpus
 from mimlviz.data.files.archives import Archive, is_zip
 from mimlviz.data.files.reading import MAX_BYTES, Contents, naming, read_contents
+from mimlviz.data.files.selection import Selection
 from mimlviz.data.pages.fields import Named
 from mimlviz.data.sets.catalogue import BAGS_FILE
 
@@ -61,6 +62,10 @@ def _holds(*names: str) -> Test:
     )
 
 
+def _is_ghost(contents: Contents, _: Named) -> bool:
+    return bool(re.match(r'\{\s*"(db|meta|data)"', contents.start())) and '"posts_tags"' in contents.text
+
+
 def _refused(fault: str) -> Reader:
     def refuse(path: Path, *_: object) -> Corpus:
         raise InputError(f"{path} {fault}.")
@@ -85,10 +90,17 @@ FORMATS = (
     Format("OpenDocument", Sign.SIGNATURE, _holds("mimetype", "content.xml"), _OFFICE),
     Format("xlsx", Sign.SIGNATURE, _holds("xl/workbook.xml"), _in("pages.workbooks:read_workbook")),
     Format("scene", Sign.SIGNATURE, _holds(BAGS_FILE), lambda path, *_: _in("sets.scene:read_scene")(path)),
+    Format(
+        "DeliciousMIL",
+        Sign.SIGNATURE,
+        _holds("labeled_test_sentences.dat"),
+        _in("sets.delicious:read_delicious"),
+    ),
     Format("Office", Sign.DECLARATION, _holds("[Content_Types].xml"), _OFFICE),
     Format("ARFF", Sign.DECLARATION, _opens(r"(%[^\n]*+\s*+)*+@relation"), _in("bagsets.arff:read_arff")),
     Format("XML", Sign.DECLARATION, _opens(_XML), _in("pages.xml_exports:read_xml")),
     Format("bookmarks", Sign.DECLARATION, _opens(_BOOKMARKS), _in("pages.bookmarks:read_bookmark_html")),
+    Format("Ghost", Sign.DECLARATION, _is_ghost, _in("pages.ghost:read_ghost")),
     Format("post", Sign.DECLARATION, _in("pages.front_matter:has_front_matter"), _DOCUMENT),
     Format("HTML", Sign.SYNTAX, _opens("<"), _DOCUMENT),
     Format("JSON", Sign.SYNTAX, _in("pages.json_documents:is_json"), _JSON),
@@ -103,20 +115,22 @@ def format_of(contents: Contents, named: Named) -> Format:
     return next(f for f in sorted(FORMATS, key=lambda f: f.sign) if f.fits(contents, named))
 
 
-def read_path(path: Path, named: Named) -> "Corpus | BagSet":
-    contents = _contents_of(path)
+def read_path(path: Path, named: Named, selection: Selection) -> "Corpus | BagSet":
+    contents = _contents_of(path, selection)
     with naming(path):
         format = format_of(contents, named)
+    if selection and format.name != "files":
+        raise InputError(f"include and exclude choose among a folder's or zip file's pages; {path} has none.")
     return format.read(path, contents, named)
 
 
-def _contents_of(path: Path) -> Contents:
+def _contents_of(path: Path, selection: Selection) -> Contents:
     """A zip file of one file stands for that file."""
     if not (os.path.isdir(path) or is_zip(path)):  # noqa: PTH112 - Path's own raises on a barred folder
         return read_contents(path)
     archive = Archive(path.absolute())
     names = archive.names()
-    if path.is_dir() or len(names) != 1:
-        return Contents(b"", members=names)
+    if path.is_dir() or len(names) != 1 or selection:
+        return Contents(b"", members=names, selection=selection)
     with naming(f"{path}, {names[0]}"):
         return Contents(archive.read(names[0], MAX_BYTES), names[0])

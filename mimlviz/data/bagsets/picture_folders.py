@@ -8,7 +8,8 @@ from typing import overload
 
 from PIL.Image import Image
 
-from mimlviz.bags.sbn import open_picture, sbn
+from mimlviz.bags.images import open_picture
+from mimlviz.bags.sbn import sbn
 from mimlviz.core.arrays import Floats
 from mimlviz.core.bagset import BagSet
 from mimlviz.core.errors import InputError, Skipped

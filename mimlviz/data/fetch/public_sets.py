@@ -10,7 +10,7 @@ from pathlib import Path
 
 import requests
 
-from mimlviz.bags.sbn import open_picture
+from mimlviz.bags.images import open_picture
 from mimlviz.core.errors import InputError
 from mimlviz.core.progress import report, tracked
 from mimlviz.data.fetch.git import fetch_site

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from mimlviz.core.errors import InputError
@@ -46,6 +46,11 @@ class Archive:
         except _DAMAGE as error:
             raise InputError(f"{self.path} is a damaged zip file. Copy or pack it again.") from error
         return sorted(set(names))
+
+    def paths(self) -> list[str]:
+        """Every file and folder of a zip file, hidden ones too."""
+        paths = map(PurePosixPath, _zip(self.path).namelist() if self.names() else ())
+        return list({str(part) for path in paths for part in (path, *path.parents)})
 
     def _walk(self) -> Iterator[str]:
         for parent, folders, files in os.walk(self.path):

@@ -7,12 +7,14 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 
 from mimlviz.core.errors import InputError
 from mimlviz.core.records import encodable
+from mimlviz.data.files.selection import Selection
 
 MAX_BYTES = 256 * 2**20
 MAX_LINES = 10_000_000
@@ -23,7 +25,7 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it warns of
 
 @dataclass(frozen=True)
 class Contents:
-    """A file's unpacked bytes or, for a folder or a zip file, the names of its `members`.
+    """A file's unpacked bytes or, for a folder or a zip file, its `members` and the user's `selection`.
 
     `cut_off` says that the packing ended early, so more was meant to follow.
     """
@@ -32,6 +34,7 @@ class Contents:
     name: str = ""
     cut_off: bool = False
     members: Sequence[str] | None = None
+    selection: Selection = field(default_factory=Selection)
 
     def is_called(self, *endings: str) -> bool:
         return self.name.lower().removesuffix(".gz").endswith(endings)
@@ -94,32 +97,34 @@ def naming(path: Path | str) -> Iterator[None]:
 
 
 def read_contents(path: Path) -> Contents:
-    """Read a file, unpacking it if it is gzip, whatever its name."""
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder, where a file is expected.")
         check_size(path, path.stat().st_size)
         with path.open("rb") as file:
-            packed = file.peek(2).startswith(_GZIP)
-            return _read_all(path, gzip.GzipFile(fileobj=file) if packed else file)
+            data = b"".join(islice(iter(partial(file.read, 2**20), b""), MAX_BYTES // 2**20 + 1))
     except FileNotFoundError as error:
         raise InputError(f'There is no file {path}. Check the path, or try "sample".') from error
-    except (gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(f"{path} is a damaged gzip file ({error}). Copy or pack it again.") from error
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    return unpacked(path, data)
 
 
-def _read_all(path: Path, stream: io.BufferedIOBase) -> Contents:
-    data = io.BytesIO()
+def unpacked(path: Path, data: bytes) -> Contents:
+    """Unpack the bytes if they are gzip, whatever the file's name."""
+    check_size(path, len(data))
+    if not data.startswith(_GZIP):
+        return Contents(data, path.name)
+    stream, whole = gzip.GzipFile(fileobj=io.BytesIO(data)), io.BytesIO()
     try:
         while chunk := stream.read1(2**20):
-            data.write(chunk)
-            check_size(path, data.tell())
-    except EOFError:
-        # The cut may be inside a character, which would put the whole file's encoding in doubt.
-        return Contents(data.getvalue().rstrip(bytes(range(128, 256))), path.name, cut_off=True)
-    return Contents(data.getvalue(), path.name)
+            whole.write(chunk)
+            check_size(path, whole.tell())
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{path} is a damaged gzip file ({error}). Copy or pack it again.") from error
+    except EOFError:  # perhaps inside a character, which would put the whole file's encoding in doubt
+        return Contents(whole.getvalue().rstrip(bytes(range(128, 256))), path.name, cut_off=True)
+    return Contents(whole.getvalue(), path.name)
 
 
 def check_size(path: Path, size: int) -> None:

@@ -11,7 +11,10 @@ from mimlviz.core.records import Corpus
 from mimlviz.data.files.reading import Contents, decoded
 from mimlviz.data.pages.fields import SUMMARY_NAMES, USUAL_NAMES, Named, Record, corpus_of, limited, plain
 
-_NOTE_NAMES = ("note", "notes", "extended", "comment", "excerpt")
+NOTE_NAMES = ("note", "notes", "extended", "comment", "comments", "excerpt", "selection", "highlights")
+# What services keep among the tags, and around a note, for themselves.
+_MARKER_TAG = re.compile(r"(linkding|system|for):\S+|no_tag")
+_MARKER = re.compile(r"\[/?linkding-notes\]")
 # Exports close hardly any element, so an HTML parser would nest them as deep as they are long.
 _ELEMENT = re.compile(r"""<(/?[A-Za-z]\w{0,9}+)((?:"[^"]*+"|[^<>"]++){0,100}+)>""")
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S++))""")
@@ -23,14 +26,19 @@ def read_bookmark_html(path: Path, contents: Contents, named: Named) -> Corpus:
     records = limited(_links(decoded(contents.data, markup=True)[0]), path)
     # Browsers allow a space in a tag. Services that mark links as private once put spaces between tags.
     spaced = all("private" in r.fields and "," not in str(r.fields["tags"]) for r in records)
-    return _corpus(records, named, path, "title", "note", r"\s" if spaced else ",")
+    return _corpus(records, named, path, "title", ["note"], r"\s" if spaced else ",")
+
+
+def elements(page: str) -> Iterator[re.Match[str]]:
+    """Each opening or closing tag of a bookmark file: its name, and then its attributes."""
+    return _ELEMENT.finditer(page)
 
 
 def _links(page: str) -> Iterator[Record]:
     """A record's title and note are filled in from the text that follows its link."""
     fields: dict[str, str] = {}
     part, at, number = "", 0, 0
-    for element in _ELEMENT.finditer(page):
+    for element in elements(page):
         name = element[1].lower()
         if part:
             fields[part] += html.unescape(page[at : element.start()]) + ("\n" if name == "br" else "")
@@ -38,9 +46,9 @@ def _links(page: str) -> Iterator[Record]:
         if name == "a" and part != "note":
             given = {key.lower(): html.unescape("".join(v)) for key, *v in _ATTRIBUTE.findall(element[2])}
             fields = {"title": "", "note": "", "url": given.get("href", ""), "tags": given.get("tags", "")}
-            fields |= {"private": ""} if "private" in given else {}
+            fields |= {key: given[key] for key in ("private", "add_date", "time_added") if key in given}
             part, number = "title", number + 1
-            yield Record(f"bookmark {number}", fields)
+            yield Record(f"bookmark {number}", fields, number)
         elif name == "h3":  # a folder, whose note is no bookmark's
             fields, part = {}, ""
         elif name == "dd" and fields:
@@ -57,11 +65,13 @@ def pages_or_bookmarks(entries: Sequence[Record | Skipped], named: Named, path: 
     names = set(map(plain, spelt))
     if named.get("text") is None and not names & set(map(plain, USUAL_NAMES["text"])):
         if {"href", "description", "extended"} <= names:
-            return _corpus(entries, named, path, "description", "extended", r"\s")
-        if names & set(USUAL_NAMES["url"]) and not names & set(SUMMARY_NAMES):
+            return _corpus(entries, named, path, "description", ["extended"], r"\s")
+        notes = [name for name in ("description", *NOTE_NAMES) if name in names]
+        if names & set(USUAL_NAMES["url"]) and (
+            not names & set(SUMMARY_NAMES) or "description" in notes[:-1]
+        ):
             title = next((name for name in USUAL_NAMES["title"] if name in names), "")
-            note = next((name for name in _NOTE_NAMES if name in names), "")
-            return _corpus(entries, named, path, title, note, r"\|" if "timeadded" in names else None)
+            return _corpus(entries, named, path, title, notes, r"\|" if "timeadded" in names else None)
     return corpus_of(entries, named, path, format)
 
 
@@ -70,31 +80,32 @@ def _corpus(
     named: Named,
     path: Path,
     title: str,
-    note: str,
+    notes: Sequence[str],
     between_tags: str | None,
 ) -> Corpus:
-    title, tag_names = (
-        named.get("title") or title,
-        [named["tags"]] if named.get("tags") else USUAL_NAMES["tags"],
-    )
+    title = named.get("title") or title
+    tag_names = [named["tags"]] if named.get("tags") else USUAL_NAMES["tags"]
 
     def completed(record: Record) -> Record | Skipped:
-        url, heading, body = (
-            str(record.get(names) or "").strip() for names in (USUAL_NAMES["url"], [str(title)], [note])
-        )
+        url, heading = (str(record.get(names) or "").strip() for names in (USUAL_NAMES["url"], [str(title)]))
         if not url or url.lower().startswith(("place:", "javascript:", "about:", "chrome:", "data:")):
             return Skipped(record.where, f"it is not a web page ({heading[:60] or 'no title'})")
         fields = dict(record.fields)
         for name, value in fields.items():
             if between_tags and isinstance(value, str) and name in tag_names:
                 fields[name] = re.split(between_tags, value)
-        heading = " ".join(heading.split())
-        text = "\n\n".join(filter(None, (heading, body))) or url
-        return Record(record.where, fields | {"text": text, "title": heading})
+        heading, given = " ".join(heading.split()), (record.get([note]) for note in notes)
+        parts = (part.strip() for note in given if isinstance(note, str) for part in _MARKER.split(note))
+        text = "\n\n".join(filter(None, (heading, *parts))) or url
+        return replace(record, fields=fields | {"text": text, "title": heading})
 
     corpus = corpus_of(
         [completed(e) if isinstance(e, Record) else e for e in entries], named, path, "bookmarks"
     )
-    used = {"text": " and ".join(filter(None, (title, note))) or "address", "title": title}
-    fields = {part: name for part, name in {**corpus.fields, **used}.items() if name and part != "not used"}
-    return replace(corpus, fields=fields)
+    pages = [replace(p, tags=[tag for tag in p.tags if not _MARKER_TAG.fullmatch(tag)]) for p in corpus.pages]
+    unused = [
+        n for n in corpus.fields.get("not used", "").split(", ") if plain(n) not in (title, "private", *notes)
+    ]
+    used = {"text": " and ".join(filter(None, (title, *notes))) or "address", "title": title}
+    fields = {**corpus.fields, **used, "not used": ", ".join(unused)}
+    return replace(corpus, pages=pages, fields={part: name for part, name in fields.items() if name})

@@ -11,12 +11,19 @@ from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import Corpus, Page, encodable
 from mimlviz.data.files.reading import Contents, naming
 from mimlviz.data.pages.fields import Named, Record, assembled, check_length, plain, string, unclear
-from mimlviz.data.pages.front_matter import TAG_KEYS, find_front_matter, has_front_matter, tags_under
+from mimlviz.data.pages.front_matter import (
+    TAG_KEYS,
+    bare_key,
+    find_front_matter,
+    has_front_matter,
+    tags_under,
+)
 from mimlviz.data.pages.html_text import CONTROL, joined, main_text
 from mimlviz.data.pages.markdown import markdown_blocks
+from mimlviz.data.pages.sites import generator_of
 from mimlviz.data.tables.tag_tables import file_fingerprint
 
-MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
+MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd", ".rmarkdown")
 HTML = (".html", ".htm", ".xhtml")
 TEXT = (".txt", ".text")
 MAX_SOURCE = 16 * 2**20  # bytes; Markdown may have pictures embedded
@@ -26,18 +33,19 @@ _MARKED_UP = re.compile(r"^#{1,6} \S|^```|\]\([^\s()]+\)", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Document:
-    """A file's page, still without what its front matter says. `fault` is what was wrong with that."""
+    """A file's page, still without its tags and what its header says. `fault` is what was wrong with that."""
 
     kind: str
     page: Page
     matter: Mapping[str, object] = field(default_factory=dict)
     fault: str = ""
+    inline_tags: Sequence[str] = ()
 
 
 def read_lone_document(path: Path, contents: Contents, named: Named) -> Corpus:
     with naming(path):
-        document = read_document(contents)
-    return corpus_of_documents([document], named, path)
+        document = read_document(contents, generator := generator_of(path))
+    return corpus_of_documents([document], named, path, generator)
 
 
 def _is_html(contents: Contents) -> bool:
@@ -48,7 +56,7 @@ def _is_html(contents: Contents) -> bool:
     return bool(is_fragment or _WHOLE_PAGE.search(start[:2000]))
 
 
-def read_document(contents: Contents) -> Document:
+def read_document(contents: Contents, generator: str = "") -> Document:
     """The file's name becomes the page's id. An InputError gives the reason alone."""
     name = contents.name
     if _is_html(contents):
@@ -60,7 +68,7 @@ def read_document(contents: Contents) -> Document:
     if len(CONTROL.findall(text)) > 3 + len(text) // 50:
         raise InputError("it is binary data, not text")
     text = text.replace("\0", "")
-    front = find_front_matter(text)
+    front = find_front_matter(text) if contents.is_called(*MARKDOWN) or has_front_matter(contents) else None
     if not (front or contents.is_called(*MARKDOWN) or _MARKED_UP.search(text)):
         return Document("text", Page(text.strip(), id=name, title=_stem(name)))
     matter: dict[str, object] = {}
@@ -72,14 +80,18 @@ def read_document(contents: Contents) -> Document:
             matter, fault = front.salvaged(), str(error)
     elif re.match(r"\s*(---|\+\+\+)[ \t]*\n\w+ ?[:=]", text):
         fault = "its front matter is never closed, and was read as text"
-    blocks, title = markdown_blocks(text[front.body :] if front else text), _stem(name)
+    is_note = generator in ("obsidian", "logseq") or (not generator and front and front.style == "logseq")
+    blocks, tags = markdown_blocks(
+        text[front.body :] if front else text, "all" if is_note else "none" if generator or front else "lines"
+    )
+    title = _stem(name)
     if len(blocks) > 1 and blocks[0].tag == "h1" and not Record(name, matter).get(["title"]):
         title = blocks.pop(0).text
     text, starts = joined(blocks)
     page = Page(
-        text, id=name, title=title, section_starts=starts, _fingerprint=file_fingerprint(contents.data)
+        text, id=name, title=title, section_starts=starts, fingerprint=file_fingerprint(contents.data)
     )
-    return Document("markdown", page, matter, fault)
+    return Document("markdown", page, matter, fault, tags)
 
 
 def _stem(name: str) -> str:
@@ -89,19 +101,23 @@ def _stem(name: str) -> str:
     return stem
 
 
-def corpus_of_documents(entries: Sequence[Document | Skipped], named: Named, path: Path) -> Corpus:
+def corpus_of_documents(
+    entries: Sequence[Document | Skipped], named: Named, path: Path, generator: str
+) -> Corpus:
     documents = [entry for entry in entries if isinstance(entry, Document)]
-    keys = _choose_keys([document.matter for document in documents], named, path)
-    read = (item for e in entries for item in (_read(e, keys) if isinstance(e, Document) else [e]))
-    kinds = {document.kind for document in documents}
-    kind = next((kind for kind in ("markdown", "html") if kind in kinds), "text")
-    usual = {"text": "body", "title": "<title>" if kind == "html" else "first heading or file name"}
-    used = {plain(key) for names in keys.values() for key in names}
     # YAML takes a stray sentence for a key if it holds a colon.
     spelt = dict.fromkeys(key for document in documents for key in document.matter if len(key) <= 60)
-    if others := [key for key in spelt if plain(key) not in used]:
-        keys = keys | {"not used": others[:30]}
-    return assembled(read, path, kind, usual | {part: ", ".join(names) for part, names in keys.items()})
+    generator = generator or "zola" * any(key.startswith("taxonomies.") for key in spelt)
+    keys = _choose_keys([document.matter for document in documents], named, path)
+    read = (item for e in entries for item in (_read(e, keys, generator) if isinstance(e, Document) else [e]))
+    kinds = {document.kind for document in documents}
+    kind = next((kind for kind in ("markdown", "html") if kind in kinds), "text")
+    fields = {"text": ["body"], "title": ["<title>" if kind == "html" else "first heading or file name"]}
+    if any(document.inline_tags for document in documents):
+        fields["tags"] = ["tags"]
+    used = {plain(key) for names in keys.values() for key in names}
+    fields |= keys | {"not used": [key for key in spelt if plain(key) not in used]}
+    return replace(assembled(read, path, kind, fields), generator=generator)
 
 
 def _choose_keys(matters: Sequence[Mapping[str, object]], named: Named, path: Path) -> dict[str, list[str]]:
@@ -110,13 +126,23 @@ def _choose_keys(matters: Sequence[Mapping[str, object]], named: Named, path: Pa
     present = frozenset().union(*shapes)
     keys = {"title": ["title"]} if "title" in present else {}
     counts = Counter(plain(key) for matter in matters for key, value in matter.items() if value)
-    most = max(counts[key] for key in TAG_KEYS)
-    # A key that hardly any file fills is a leftover, and comes last.
-    for key in sorted((key for key in TAG_KEYS if key in present), key=lambda key: 10 * counts[key] < most):
-        if not any(key in shape and shape & set(keys.get("tags", ())) for shape in shapes):
+    candidates = [
+        key for usual in TAG_KEYS for key in sorted(present, key=len, reverse=True) if bare_key(key) == usual
+    ]
+    most = max((counts[key] for key in candidates), default=0)
+    # A key that hardly any file fills is a leftover, and comes last. Two taxonomies are never one.
+    for key in sorted(candidates, key=lambda key: 10 * counts[key] < most):
+        chosen = set(keys.get("tags", ()))
+        if not (chosen and "." in key) and not any(key in shape and shape & chosen for shape in shapes):
             keys.setdefault("tags", []).append(key)
+    if named.get("id") is not None:
+        raise InputError(
+            f"The id of a page of {path} is its file's path. Only a table's or JSON's is chosen."
+        )
     for part, name in named.items():
         if name is not None:
+            if isinstance(name, str) and plain(name) not in present:
+                name = next((key for key in present if bare_key(key) == plain(name)), name)
             if not isinstance(name, str) or plain(name) not in present:
                 spelt = list(dict.fromkeys(key for matter in matters for key in matter))
                 raise unclear(path, f"has no front matter with the key {name!r}", part, spelt)
@@ -124,7 +150,9 @@ def _choose_keys(matters: Sequence[Mapping[str, object]], named: Named, path: Pa
     return keys
 
 
-def _read(document: Document, keys: Mapping[str, Sequence[str]]) -> Iterator[Page | Skipped]:
+def _read(
+    document: Document, keys: Mapping[str, Sequence[str]], generator: str
+) -> Iterator[tuple[Page, Record] | Skipped]:
     page, matter, where = document.page, document.matter, encodable(document.page.id)
     if "text" in keys:
         text = Record(where, matter).get(keys["text"])
@@ -139,9 +167,11 @@ def _read(document: Document, keys: Mapping[str, Sequence[str]]) -> Iterator[Pag
         if key := next((key for key, value in matter.items() if value and plain(key) in wanted), None):
             try:
                 if part == "tags":
-                    page = replace(page, tags=tags_under(matter, key))
+                    page = replace(page, tags=tags_under(matter, key, generator))
                 else:
                     page = replace(page, title=string(matter[key]))
             except InputError as error:
                 yield Skipped(f"{where}, {part}", f"{str(error).rstrip('.')}; the page is kept")
-    yield page
+    if document.inline_tags and set(keys.get("tags", ["tags"])) & {"tags", "tag"}:
+        page = replace(page, tags=[*page.tags, *document.inline_tags])
+    yield page, Record(where, matter)

@@ -2,7 +2,9 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
@@ -10,11 +12,12 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from mimlviz.core.errors import InputError, Skipped
-from mimlviz.core.records import Corpus, Page, encodable
+from mimlviz.core.records import TAG_SEPARATORS, Corpus, Page, encodable
 from mimlviz.data.files.reading import name_of
+from mimlviz.data.pages.dates import date_in, date_of, is_day_first
 
 T = TypeVar("T")
-Named: TypeAlias = Mapping[str, Any]  # the user's choices of text, title and tags
+Named: TypeAlias = Mapping[str, Any]  # the user's choices of text, title, tags and id
 
 MAX_PAGES = 200_000
 MAX_CHARACTERS = 1_000_000  # of one page
@@ -24,21 +27,33 @@ USUAL_NAMES = {
     "text": ("text", "content", "contents", "body", "full_text", "article", "document", "post_content"),
     "title": ("title", "headline", "heading", "subject", "name", "post_title"),
     "tags": ("tags", "tag", "labels", "label", "keywords", "categories", "category", "topics", "topic"),
-    "id": ("id", "_id", "uid", "slug"),
+    "id": ("id", "_id", "uid", "slug", "file", "filename", "path", "filepath"),
     "url": ("url", "link", "href", "permalink"),
     "section_starts": ("section_starts",),
+    "passages": ("passages",),
 }
 # Taken as the text only when there is nothing fuller.
 SUMMARY_NAMES = ("abstract", "description", "summary")
+# Of these, each page takes the first that it fills.
+DATE_NAMES = (
+    *("date", "publishdate", "pubdate", "pubdatetime", "published", "publishedat", "publisheddate"),
+    *("datepublished", "publicationdate", "postdate", "created", "createdat", "createddate", "datecreated"),
+    *("added", "adddate", "dateadded", "timeadded", "saveddate", "savedat", "time", "timestamp", "datetime"),
+)
+_TAG_WORD = re.compile(r"(?i:tags?|labels|keywords|categories|topics)(?![a-z])")
+_ABOUT_TAGS = re.compile(r"count|^num|^n[_ ]|ids?$|^has|colou?r", re.IGNORECASE)
+_NO_NAME = re.compile(r"[-+\d.,%]*|true|false|yes|no|none", re.IGNORECASE)
+_MARKED_TAG = rf"#?\[\[[^\[\]]+\]\]|#[^\s#{TAG_SEPARATORS}]++(?:#(?!\S))?"
 _PRINTED_ARRAY = re.compile(r"\['[^',]*'(\s+'[^',]*')+\]")
 
 
 @dataclass(frozen=True)
 class Record:
-    """What a reader found for one page, and where in the file."""
+    """What a reader found for one page, and where in the file: in words, and as a line or a number."""
 
     where: str
     fields: Mapping[str, object]
+    place: int = 0
 
     def get(self, names: Sequence[str]) -> object:
         """The value of the first of these fields that is there, in this spelling or else in any."""
@@ -67,24 +82,85 @@ def check_length(text: str) -> str:
 
 def corpus_of(entries: Sequence[Record | Skipped], named: Named, path: Path, format: str) -> Corpus:
     """Make a page of each record that has text."""
-    layouts = list(dict.fromkeys(tuple(entry.fields) for entry in entries if isinstance(entry, Record)))
-    names = _choose_fields(layouts, named, path) if layouts else {}
+    records = [entry for entry in entries if isinstance(entry, Record)]
+    layouts = list(dict.fromkeys(tuple(record.fields) for record in records))
+    names = _choose_fields(records, layouts, named, path) if layouts else {}
     read = (item for e in entries for item in (_read(e, names) if isinstance(e, Record) else [e]))
     spelling = {plain(name): name for layout in layouts for name in layout}
     used = {part: [spelling.pop(plain(name), name) for name in names.get(part, ())] for part in USUAL_NAMES}
-    used["not used"] = [name for name in spelling.values() if name][:30]
-    return assembled(read, path, format, {part: ", ".join(found) for part, found in used.items() if found})
+    return assembled(read, path, format, used | {"not used": [name for name in spelling.values() if name]})
 
 
-def assembled(read: Iterable[Page | Skipped], path: Path, format: str, fields: Mapping[str, str]) -> Corpus:
+def assembled(
+    read: Iterable[tuple[Page, Record] | Skipped],
+    path: Path,
+    format: str,
+    fields: Mapping[str, Sequence[str]],
+) -> Corpus:
+    """Each page comes with the record that it was made from, which may date it."""
     items = list(read)
-    pages = [item for item in items if isinstance(item, Page)]
     skipped = [item for item in items if isinstance(item, Skipped)]
-    if not pages:
+    if len(skipped) == len(items):
         why = f" ({skipped[0].where}: {skipped[0].reason})" if skipped else ""
         raise InputError(f"{path} holds no pages{why}.")
-    fields = {part: encodable(name) for part, name in fields.items()}
-    return Corpus(pages, skipped=skipped, name=name_of(path), format=format, fields=fields)
+    pages, date_names, faults = _dated([item for item in items if not isinstance(item, Skipped)])
+    unused = [name for name in fields.get("not used", ()) if name not in date_names]
+    fields = {
+        **{k: v for k, v in fields.items() if k != "not used"},
+        "date": date_names,
+        "not used": unused[:30],
+    }
+    shown = {part: encodable(", ".join(names)) for part, names in fields.items() if names}
+    return Corpus(pages, skipped=[*skipped, *faults], name=name_of(path), format=format, fields=shown)
+
+
+def _dated(read: Sequence[tuple[Page, Record]]) -> tuple[list[Page], list[str], list[Skipped]]:
+    """The pages, dated by a field or else by their id; those fields; and a report for each kind of fault."""
+    given = [_date_field(record) for _, record in read]
+    day_first = is_day_first(value for _, value in given)
+    pages, names, faults = [], {}, defaultdict(list)
+    for (page, record), (name, value) in zip(read, given, strict=True):
+        date = date_in(page.id)
+        try:
+            if value:
+                date, names[name] = date_of(value, day_first), True
+        except InputError as error:
+            if date is None and ("date" in plain(name) or "first" in str(error)):  # `time` may be a recipe's
+                faults[str(error)].append((record.where, value))
+        pages.append(replace(page, date=date) if date else page)
+    reports = [
+        Skipped(
+            f"{where}, date",
+            f"{value[:40]!r} {fault}{f', like {len(others):,} more' if others else ''}; "
+            "write dates as 2024-12-25; the pages are kept, undated",
+        )
+        for fault, [(where, value), *others] in faults.items()
+    ]
+    return pages, list(names), reports
+
+
+def _date_field(record: Record) -> tuple[str, str]:
+    """`published` may be a flag, and a draft's date all zeros."""
+    filled = {plain(k): (k, str(v).strip()) for k, v in record.fields.items() if v and plain(k) in DATE_NAMES}
+    found = (filled[name] for name in DATE_NAMES if name in filled)
+    return next((field for field in found if re.search(r"[1-9]\d|\d[1-9]", field[1][:30])), ("", ""))
+
+
+def tag_names(values: Mapping[str, Iterable[object]]) -> list[str]:
+    """The fields that may hold tags, the likeliest first. Beside names, flags and numbers are no tags."""
+    usual = [name for wanted in USUAL_NAMES["tags"] for name in values if plain(name) == wanted]
+    spaced = {
+        name: re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", name[:60]) for name in values if name not in usual
+    }
+    loose = [
+        n for n in spaced if any(map(_TAG_WORD.fullmatch, spaced[n].split())) and not _ABOUT_TAGS.search(n)
+    ]
+    # `Document tags` says more than `category` does.
+    ranked = sorted([*usual, *loose], key=lambda name: "tag" not in plain(name))
+    worded = [
+        n for n in ranked if plain(n) == "tags" or not all(_NO_NAME.fullmatch(str(v)) for v in values[n])
+    ]
+    return worded or usual or [name for name in loose if not any(values[name])]
 
 
 def is_text_name(name: str, named: Named) -> bool:
@@ -120,7 +196,9 @@ def plain(name: str) -> str:
 _TEXT_NAMES = {plain(name) for name in (*USUAL_NAMES["text"], *SUMMARY_NAMES)}
 
 
-def _choose_fields(layouts: Sequence[Sequence[str]], named: Named, path: Path) -> dict[str, list[str]]:
+def _choose_fields(
+    records: Sequence[Record], layouts: Sequence[Sequence[str]], named: Named, path: Path
+) -> dict[str, list[str]]:
     spelt = list(dict.fromkeys(name for layout in layouts for name in layout))
     shapes = [{plain(name) for name in layout} for layout in layouts]
 
@@ -134,6 +212,8 @@ def _choose_fields(layouts: Sequence[Sequence[str]], named: Named, path: Path) -
     free = set().union(*shapes) - {plain(name) for [name] in chosen.values()}
     for part in USUAL_NAMES.keys() - chosen.keys():
         present = [name for name in USUAL_NAMES[part] if plain(name) in free]
+        if part == "tags":
+            present = tag_names({n: _values(records, n) for n in spelt if plain(n) in free})
         if part == "text":
             present = present or [name for name in SUMMARY_NAMES if name in free]
         # Joined files may each have their own name for a part. Names that share a record are rivals.
@@ -148,7 +228,11 @@ def _choose_fields(layouts: Sequence[Sequence[str]], named: Named, path: Path) -
     return chosen
 
 
-def _read(record: Record, names: Mapping[str, Sequence[str]]) -> Iterator[Page | Skipped]:
+def _values(records: Sequence[Record], name: str) -> Iterator[object]:
+    return (record.fields.get(name) for record in records)
+
+
+def _read(record: Record, names: Mapping[str, Sequence[str]]) -> Iterator[tuple[Page, Record] | Skipped]:
     """The record's page. A faulty part other than the text is reported, and does not cost the page."""
     text = record.get(names["text"])
     if isinstance(text, list) and all(isinstance(paragraph, str) for paragraph in text):
@@ -160,14 +244,17 @@ def _read(record: Record, names: Mapping[str, Sequence[str]]) -> Iterator[Page |
     if fault := check_length(text):
         yield Skipped(record.where, fault)
         return
-    page = Page(text)
+    parts: dict[str, Any] = {}
     for part, convert in _CONVERTERS.items():
-        if (value := record.get(names[part])) not in (None, ""):
+        if names[part] and (value := record.get(names[part])) not in (None, ""):
             try:
-                page = replace(page, **{part: convert(value)})  # type: ignore[arg-type]
+                converted: Any = convert(value)
+                if part in ("section_starts", "passages"):
+                    Page(text, **{part: converted})
+                parts[part] = converted
             except InputError as error:
                 yield Skipped(f"{record.where}, {part}", f"{str(error).rstrip('.')}; the page is kept")
-    yield page
+    yield Page(text, place=record.place, **parts), record
 
 
 def string(value: object) -> str:
@@ -176,19 +263,44 @@ def string(value: object) -> str:
     return str(value).strip()
 
 
-def split_tags(value: object) -> str | list[str]:
-    if isinstance(value, str) and re.fullmatch(r"\s*\[.{0,10000}\]\s*", value, re.DOTALL):
-        if _PRINTED_ARRAY.fullmatch(value):  # NumPy leaves out the commas
-            return value.split("'")[1::2]
-        if not re.search("['\"]", value):  # as Python, 3.10 would become 3.1
-            return value.strip()[1:-1]
-        try:  # a list that went through a spreadsheet or pandas
-            value = ast.literal_eval(value.strip())
-        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-            value = str(value).strip()[1:-1]
+def split_tags(value: object) -> list[str]:
+    """The tags in a string, a list or a printed one, without the marks around them.
+
+    >>> split_tags("#garden #C# [[seed starting]]"), split_tags([{"label": "a, b"}, "#c"])
+    (['garden', 'C#', 'seed starting'], ['a, b', 'c'])
+    """
+    if isinstance(value, dict):  # one tag as an object, or several by their names
+        value = [value] if isinstance(_tag_name(value), str) else list(value)
     if not isinstance(value, list | tuple):
-        return string(value)
-    return [string(tag.get("name") if isinstance(tag, dict) else tag) for tag in value if tag is not None]
+        value = _listed(string(value))
+    names = (string(_tag_name(tag) if isinstance(tag, dict) else tag) for tag in value if tag is not None)
+    return [re.sub(r"^#?\[\[(.+)\]\]$|^[#＃](?=[^\W\d]|\d+[^\W\d])", r"\1", name) for name in names]
+
+
+def _tag_name(tag: Mapping[str, object]) -> object:
+    return Record("", tag).get(("name", "label", "title", "tag", "term", "value", "text", "slug"))
+
+
+def _listed(text: str) -> Sequence[object]:
+    if re.fullmatch(rf"(?:(?:{_MARKED_TAG})\s*+)++", text):
+        return re.findall(_MARKED_TAG, text)
+    if re.fullmatch(r"(<[^<>]+>)+|:([^\s:]+:)+", text):  # as Stack Exchange and Org write them
+        return re.split("><" if text[0] == "<" else ":", text[1:-1])
+    if re.fullmatch(r"\[(?!\[[^'\"]).{0,10000}\]", text, re.DOTALL):
+        if _PRINTED_ARRAY.fullmatch(text):  # NumPy leaves out the commas
+            return text.split("'")[1::2]
+        if re.search("['\"]", text):  # without quotes, Python would make 3.1 of 3.10
+            with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+                return list(ast.literal_eval(text))
+        text = text[1:-1]
+    return re.split(f"[{TAG_SEPARATORS}]", text)
+
+
+def _passages(value: object) -> object:
+    """Tables print a list."""
+    with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        return ast.literal_eval(value) if isinstance(value, str) else value
+    return value
 
 
 def _offsets(value: object) -> list[int | None]:
@@ -208,4 +320,5 @@ _CONVERTERS = {
     "url": string,
     "tags": split_tags,
     "section_starts": _offsets,
+    "passages": _passages,
 }

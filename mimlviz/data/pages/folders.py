@@ -1,7 +1,8 @@
-"""A folder or zip file of Markdown, text or HTML files: which of its files are pages."""
+"""A folder or zip file: which of its files are pages, or whether it holds labelled pictures or an export."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -9,76 +10,170 @@ from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import tracked
 from mimlviz.core.records import Corpus, encodable
 from mimlviz.data.files.archives import Archive, is_picture_name
-from mimlviz.data.files.reading import Contents, check_size
+from mimlviz.data.files.reading import MAX_BYTES, Contents, check_size, name_of, unpacked
+from mimlviz.data.files.selection import Selection
+from mimlviz.data.formats import Sign, format_of
 from mimlviz.data.pages.documents import HTML, MARKDOWN, TEXT, Document, corpus_of_documents, read_document
 from mimlviz.data.pages.fields import Named
+from mimlviz.data.pages.sites import generator_of
 
 if TYPE_CHECKING:
     from mimlviz.core.bagset import BagSet
 
-_SITE_SETTINGS = re.compile(r"(_config|config|hugo)\.(ya?ml|toml|json)|eleventy\.config\.[cm]?js")
+_SITE_SETTINGS = re.compile(
+    r"(_config|config|hugo|zola|mkdocs|_quarto|_site)\.(ya?ml|toml|json)|pelicanconf\.py"
+    r"|(eleventy|astro|docusaurus)\.config\.[cm]?[jt]s"
+)
 _SITE_FOLDERS = {
-    *("_site", "_layouts", "_includes", "vendor"),
-    *("public", "layouts", "themes", "archetypes", "static", "resources"),
+    *("_site", "_layouts", "_includes", "_freeze", "vendor", "scaffolds", "templates", "output", "site"),
+    *("public", "layouts", "themes", "archetypes", "static", "resources", "build", "dist"),
 }
 _ABOUT_THE_FOLDER = re.compile(
-    r"(readme|licen[cs]e|copying|changelog|contributing|code_of_conduct|robots|makefile|gemfile|cname)(\.\w+)?",
+    r"((?i:readme|licen[cs]e|copying|changelog|contributing|code_of_conduct|robots|cname)|LICEN[CS]E-\w+"
+    r"|AGENTS|CLAUDE|GEMINI|SECURITY|SUPPORT|AUTHORS|CONTRIBUTORS|NOTICE|CHANGES|INSTALL|TODO)(\.\w+)?"
+)
+_FOR_TOOLS = re.compile(
+    r"((docker|container|make|gem|rake|proc|pip|brew|just|caddy|vagrant|jenkins)file|codeowners|_redirects"
+    r"|_headers|(requirements[\w-]*|runtime|cmakelists|humans)\.txt)",
     re.IGNORECASE,
 )
 _ASSETS = (".css", ".scss", ".js", ".map", ".svg", ".ico", ".woff", ".woff2", ".ttf", ".eot", ".db", ".ini")
 _OUTSIDE = re.compile(r"^([/\\]|[A-Za-z]:[/\\])|(^|[/\\])\.\.[/\\]")
-
-
-def choose_files(names: Sequence[str]) -> tuple[list[str], list[Skipped]]:
-    """The files to read as pages, and those left out, but for pictures, styles and scripts."""
-    sites = {path.parent for path in map(PurePosixPath, names) if _SITE_SETTINGS.fullmatch(path.name)}
-    top = min((name.count("/") for name in names), default=0)
-    pages, skipped = [], {}
-    for name in names:
-        path = PurePosixPath(name)
-        if folder := next((f for f in reversed(path.parents) if _is_machinery(f, sites)), None):
-            skipped[f"{folder}/"] = "it holds a site's templates, parts or built pages"
-        elif _OUTSIDE.search(name):
-            skipped[name] = "its path leads outside the zip file"
-        elif name.count("/") == top and len(names) > 1 and _ABOUT_THE_FOLDER.fullmatch(path.name):
-            skipped[name] = "it describes the folder, and is not one of its pages"
-        elif path.suffix.lower() in (*MARKDOWN, *HTML, *TEXT, ""):
-            pages.append(name)
-        elif not (is_picture_name(name) or name.lower().endswith(_ASSETS)):
-            skipped[name] = "it is not Markdown, text or HTML"
-    return pages, [Skipped(encodable(where), reason) for where, reason in skipped.items()]
-
-
-def _is_machinery(folder: PurePosixPath, sites: set[PurePosixPath]) -> bool:
-    """Browsers save a page's frames in a folder that ends in _files."""
-    in_site = folder.name in _SITE_FOLDERS and folder.parent in sites
-    return (
-        in_site or folder.name == "node_modules" or (folder.name.endswith("_files") and len(folder.parts) > 1)
-    )
+# Each kind of file is rendered from those before it.
+_STAGES = ((".Rmd", ".rmd", ".Rmarkdown", ".rmarkdown", ".qmd"), (".md", ".markdown"), HTML)
+_EXPORTS = (".csv", ".tsv", ".json", ".jsonl", ".xml", ".gz", *HTML)
+_PRIVATE = re.compile("password|payment|history", re.IGNORECASE)  # browsers export these beside bookmarks
+_FEW = 3  # notes and indexes that come with an export
+_MOST_EXPORTS = 30
 
 
 def read_folder(path: Path, contents: Contents, named: Named) -> "Corpus | BagSet":
-    archive, names = Archive(path.absolute()), contents.members or ()
-    pages, left_out = choose_files(names)
-    pictures = [name for name in names if is_picture_name(name)]
+    archive, selection, members = Archive(path.absolute()), contents.selection, contents.members or ()
+    wrapped = len({name.partition("/")[0] for name in members}) == 1
+    reasons = {name: selection.why_not(name, *name.split("/", wrapped)[1:]) for name in members}
+    names = [name for name in members if not reasons[name]]
+    if selection and not names:
+        raise InputError(f"The patterns leave no file of {path}. Its files are named like {members[:1]}.")
+    pages, left_out = _choose_files(names, members, selection)
+    left_out |= {name: why for name, why in reasons.items() if why and not _is_asset(name)}
+    pictures, n_posts = list(filter(is_picture_name, names)), sum(n.lower().endswith(MARKDOWN) for n in pages)
     # A site has pictures too, and a set of pictures may have notes. Only a site has much Markdown.
-    if pictures and sum(name.lower().endswith(MARKDOWN) for name in pages) < max(len(pictures), 3):
+    if pictures and n_posts < max(len(pictures), 3):
         from mimlviz.data.bagsets.picture_folders import are_labelled, read_pictures  # bags need SciPy
 
-        if not pages or are_labelled(archive, names, named.get("tags")):
-            return read_pictures(path, names, named.get("tags"))
+        kept = [name for name in members if not (reasons[name] and is_picture_name(name))]
+        if are_labelled(archive, kept, named.get("tags")):
+            return read_pictures(path, kept, named.get("tags"))
+    if not n_posts and len(pages) <= _FEW and (export := _export(path, archive, names, pages, named)):
+        others = [
+            Skipped(encodable(n), f"only {export.member} is read") for n in members if n != export.member
+        ]
+        return replace(export, skipped=[*export.skipped, *others])
+    if pictures and not pages:
+        return read_pictures(path, kept, named.get("tags"))  # which says what its label table lacks
     if not pages:
         raise InputError(
             f"{path} is a {'folder' if path.is_dir() else 'zip file'} with no pictures and no Markdown, text "
             "or HTML files. For other data, give the path of one file."
         )
     check_size(path, archive.size(pages))
-    return corpus_of_documents([*_documents(archive, pages), *left_out], named, path)
+    generator = generator_of(path)
+    skipped = [Skipped(encodable(where), reason) for where, reason in left_out.items()]
+    return corpus_of_documents([*_documents(archive, pages, generator), *skipped], named, path, generator)
 
 
-def _documents(archive: Archive, names: Sequence[str]) -> Iterator[Document | Skipped]:
+def _choose_files(
+    names: Sequence[str], members: Sequence[str], selection: Selection
+) -> tuple[list[str], dict[str, str]]:
+    """The files to read as pages, and why the others are left out, but for pictures, styles and scripts."""
+    sites = {path.parent for path in map(PurePosixPath, members) if _SITE_SETTINGS.fullmatch(path.name)}
+    top, present = min((name.count("/") for name in members), default=0), set(names)
+    has_posts = any(n.lower().endswith(MARKDOWN) and not _ABOUT_THE_FOLDER.fullmatch(n) for n in names)
+    endings = (*MARKDOWN, *HTML, *TEXT, *(() if has_posts and sites else ("",)))
+    pages, skipped = [], {}
+    for name in names:
+        path = PurePosixPath(name)
+        folders = (
+            f for f in reversed(path.parents) if not selection.names(f.name) and _is_machinery(f, sites)
+        )
+        is_about = name.count("/") == top and len(members) > 1 and _ABOUT_THE_FOLDER.fullmatch(path.name)
+        if folder := next(folders, None):
+            skipped[f"{folder}/"] = "it holds a site's templates, parts or built pages"
+        elif _OUTSIDE.search(name):
+            skipped[name] = "its path leads outside the zip file"
+        elif (is_about or _FOR_TOOLS.fullmatch(path.name)) and not selection.names(path.name):
+            skipped[name] = "it describes the folder, and is not one of its pages"
+        elif (source := source_among(name, present)) != name:
+            skipped[name] = f"it is rendered from {encodable(source)}, which is read in its place"
+        elif path.suffix.lower() in endings or any(
+            map(selection.names, (path.suffix or path.name, path.name))
+        ):
+            pages.append(name)
+        elif not _is_asset(name):
+            skipped[name] = "it is not Markdown, text or HTML"
+    return pages, skipped
+
+
+def _is_asset(name: str) -> bool:
+    return is_picture_name(name) or name.lower().endswith(_ASSETS)
+
+
+def _is_machinery(folder: PurePosixPath, sites: set[PurePosixPath]) -> bool:
+    """Browsers save a page's frames in a folder that ends in _files."""
+    if folder.name in ("node_modules", "site-packages", "renv") or folder.match("logseq/bak"):
+        return True
+    in_site = folder.name in _SITE_FOLDERS and folder.parent in sites
+    return in_site or (folder.name.endswith("_files") and len(folder.parts) > 1)
+
+
+def source_among(name: str, names: Container[str]) -> str:
+    """The file that this one is rendered from, or else itself.
+
+    >>> source_among("a/index.html", {"a/index.md", "a/index.Rmd"})
+    'a/index.Rmd'
+    """
+    stem, dot, ending = name.rpartition(".")
+    stage = next((at for at, endings in enumerate(_STAGES) if dot + ending.lower() in endings), 0)
+    stem = re.sub(r"\.(knit|utf8|html)$", "", stem)
+    return next((stem + e for endings in _STAGES[:stage] for e in endings if stem + e in names), name)
+
+
+def _export(
+    path: Path, archive: Archive, names: Sequence[str], pages: Sequence[str], named: Named
+) -> Corpus | None:
+    """The export among other files: one that says what it is, or else one with tags, or else the only one."""
+    found: dict[tuple[bool, bool], list[Corpus]] = {}
+    candidates = [
+        n for n in names if n.lower().endswith(_EXPORTS) and not _PRIVATE.search(n.rpartition("/")[2])
+    ]
+    faults = []
+    for name in candidates if len(candidates) <= _MOST_EXPORTS else ():
+        try:
+            contents = unpacked(path / name, archive.read(name, MAX_BYTES))
+            format = format_of(contents, named)
+            if format.name not in ("HTML", "post", "text"):
+                corpus, declares = format.read(path / name, contents, named), format.sign == Sign.DECLARATION
+                if isinstance(corpus, Corpus) and (declares or len(corpus) > len(pages)):
+                    corpus = replace(corpus, name=name_of(path), member=name)
+                    found.setdefault((declares, "tags" in corpus.fields), []).append(corpus)
+        except InputError as error:
+            faults.append(error)
+    if not found:
+        if len(faults) == len(candidates) == 1 and not pages:
+            raise faults[0]
+        return None
+    best, *rivals = found[max(found)]
+    if rivals:
+        raise InputError(
+            f"{path} holds several exports, such as {best.member} and {rivals[0].member}. "
+            'Choose one with --include NAME, or include="NAME" in Python.'
+        )
+    return best
+
+
+def _documents(archive: Archive, names: Sequence[str], generator: str) -> Iterator[Document | Skipped]:
     for name in tracked("Reading pages", names):
         try:
-            yield read_document(Contents(archive.read(name), name))
+            yield read_document(Contents(archive.read(name), name), generator)
         except InputError as error:
             yield Skipped(encodable(name), str(error))

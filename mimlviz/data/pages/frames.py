@@ -14,7 +14,7 @@ _NAME = Path("DataFrame")
 
 
 def read_frame(frame: Any, named: Named) -> Corpus:
-    places = limited((f"row {label}" for label in frame.index), _NAME)
+    places = limited(((f"row {label}", at) for at, label in enumerate(frame.index, 1)), _NAME)
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     return corpus_of_columns(_NAME, [_column(*item) for item in frame.items()], places, named, "dataframe")

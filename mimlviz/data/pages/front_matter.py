@@ -1,25 +1,42 @@
-"""A Markdown file's YAML or TOML front matter, with every value as it was typed."""
+"""A Markdown file's header, in any generator's dress, with every value as it was typed."""
 
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from mimlviz.core.errors import InputError
-from mimlviz.core.records import Page
+from mimlviz.core.records import TAG_SEPARATORS, Page
 from mimlviz.data.files.reading import Contents
 from mimlviz.data.pages.fields import split_tags
+from mimlviz.data.pages.jsonl import json_value
+
+Style: TypeAlias = Literal["yaml", "toml", "json", "pelican", "logseq"]
 
 TAG_KEYS = ("tags", "topics", "categories", "keywords", "tag", "category")
+TAXONOMIES = ("taxonomies", "taxonomy", "params")  # Zola's, Grav's and Hugo's tables, which may hold the tags
 MAX_CHARACTERS = 100_000
 MAX_DEPTH = 50
-_OPENING = re.compile(r"\ufeff?\s*(---|\+\+\+)[ \t]*(?:\r\n?|\n)")
+_OPENING = re.compile(r"\ufeff?\s*(---|\+\+\+|;;;)(yaml|toml|json)?[ \t]*(?:\r\n?|\n)")
 _CLOSING = {
     fence: re.compile(rf"(?<=[\r\n])(?:{closing})[ \t]*(?:\r\n?|\n|\Z)")
-    for fence, closing in (("---", r"---+|\.\.\."), ("+++", r"\+\+\+"))
+    for fence, closing in (("---", r"---+|\.\.\."), ("+++", r"\+\+\+"), (";;;", ";;;"))
 }
+_STYLES: dict[str, Style] = {"+++": "toml", "toml": "toml", ";;;": "json", "json": "json"}
+_REST = r"[^\r\n]*+(?:\r\n?|\n|\Z)"
+_NAMES_A_POST = rf"(?=(?:(?=[^\r\n]){_REST}){{0,99}}?(?:\.\. )?(?i:title|tags|categories|keywords) ?:)"
+# Headers with no opening fence: Hexo's; Logseq's; and Pelican's, which Nikola puts in a comment.
+_UNFENCED: tuple[tuple[Style, str], ...] = (
+    (
+        "yaml",
+        rf"{_NAMES_A_POST}((?:\w[\w-]*:(?!:){_REST}(?:(?!---)(?=[\s#-]){_REST})*+)++)---+[ \t]*(?![^\r\n])",
+    ),
+    ("logseq", rf"((?:(?:- |  )?[\w.-]+::(?=\s){_REST})++)"),
+    ("pelican", rf"{_NAMES_A_POST}((?:\w[\w-]*:(?!//){_REST}(?:(?=    \s*?\S){_REST})*+)++)"),
+    ("pelican", rf"<!--\s*+{_NAMES_A_POST}((?:\.\. [\w-]+:{_REST})++)\s*-->"),
+)
 _KEY = re.compile(r"""^["']?(\w[\w -]{0,99})["']?[ \t]{0,99}[:=]""", re.MULTILINE)
 _DEEP_KEY = re.compile(rf"^(?:[^.=\n]*+\.){{{MAX_DEPTH}}}[^=\]\n]*+[=\]]", re.MULTILINE)
 _TOO_DEEP = f"its front matter is nested more than {MAX_DEPTH} deep, the limit"
@@ -27,9 +44,9 @@ _TOO_DEEP = f"its front matter is nested more than {MAX_DEPTH} deep, the limit"
 
 @dataclass(frozen=True)
 class FrontMatter:
-    """`source` is `text[start:end]`, the whole lines between the fences. The body is `text[body:]`."""
+    """`source` is `text[start:end]`, its whole lines without any fences. The body is `text[body:]`."""
 
-    style: Literal["yaml", "toml"]
+    style: Style
     source: str
     start: int
     end: int
@@ -37,6 +54,8 @@ class FrontMatter:
 
     def fields(self) -> dict[str, object]:
         """The keys and their values, or an InputError that gives the reason alone.
+
+        A key in a table of taxonomies is spelt with it, as "taxonomies.tags".
 
         >>> find_front_matter("---\\ntags: [2020, no, 3.10]\\n---\\nText.").fields()
         {'tags': ['2020', 'no', '3.10']}
@@ -62,39 +81,97 @@ class FrontMatter:
         return re.sub("\r\n?", "\n", self.source).replace("\t", "  ")
 
     def _parse(self, source: str) -> dict[str, object]:
-        return _yaml(source) if self.style == "yaml" else _toml(source)
+        found: dict[str, object] = {}
+        for key, value in _PARSERS[self.style](source).items():
+            if key in TAXONOMIES and isinstance(value, dict) and value:
+                found |= {f"{key}.{inner}": each for inner, each in value.items()}
+            else:
+                found[key] = value
+        return found
 
 
 def find_front_matter(text: str) -> FrontMatter | None:
-    """The front matter, if the text starts with some. Offsets count a byte order mark and any CR."""
-    if not (opening := _OPENING.match(text)):
-        return None
-    if not (closing := _CLOSING[opening[1]].search(text, opening.end())):
+    """The header, if the text starts with one. Offsets count a byte order mark and any CR."""
+    return _fenced(text) if _OPENING.match(text) else _unfenced(text)
+
+
+def _fenced(text: str) -> FrontMatter | None:
+    if not (opening := _OPENING.match(text)) or not (
+        closing := _CLOSING[opening[1]].search(text, opening.end())
+    ):
         return None
     source = text[opening.end() : closing.start()]
-    lines = [line.strip() for line in source[:MAX_CHARACTERS].splitlines()]
+    lines = [line.strip(" \t{") for line in source[:MAX_CHARACTERS].splitlines()]
     if not any(map(_KEY.match, lines)) and any(line and not line.startswith("#") for line in lines):
         return None  # prose between two rules
-    style: Literal["yaml", "toml"] = "yaml" if opening[1] == "---" else "toml"
+    style = _STYLES.get(opening[2] or opening[1], "yaml")
     return FrontMatter(style, source, opening.end(), closing.start(), closing.end())
 
 
+def _unfenced(text: str) -> FrontMatter | None:
+    start = len(text) - len(text.lstrip("\ufeff \t\r\n"))
+    if re.match(r'\{\s*"', text[start : start + 100]):
+        with suppress(InputError):
+            _, end = json_value(text, start)
+            return FrontMatter("json", text[start:end], start, end, end)
+    for style, pattern in _UNFENCED:
+        if found := re.compile(pattern).match(text, start, 2 * MAX_CHARACTERS):
+            return FrontMatter(style, found[1], *found.span(1), found.end())
+    return None
+
+
 def has_front_matter(contents: Contents, _: object = None) -> bool:
-    return find_front_matter(contents.start()) is not None
+    """With no fence, only in a file called Markdown: a table's title or a JSON file may look alike."""
+    if contents.is_called(".md", ".markdown") and (found := _unfenced(contents.start())):
+        return found.style != "json" or bool(re.match(r'\s*(?!\{\s*")[^\s,]', contents.start()[found.body :]))
+    return _fenced(contents.start()) is not None
 
 
 def tags_key(fields: Mapping[str, object]) -> str | None:
     """The key that holds the tags, as the file spells it."""
-    return next((key for usual in TAG_KEYS for key in fields if key.casefold() == usual), None)
+    return next((key for usual in TAG_KEYS for key in fields if bare_key(key) == usual), None)
 
 
-def tags_under(fields: Mapping[str, object], key: str | None) -> tuple[str, ...]:
-    """A key's tags. One string is split at commas or, in a Jekyll post, which has a `layout`, at spaces."""
+def bare_key(key: str) -> str:
+    """A key without its table of taxonomies, in lower case."""
+    table, _, inner = key.casefold().partition(".")
+    return inner if inner and table in TAXONOMIES else key.casefold()
+
+
+def tags_under(fields: Mapping[str, object], key: str | None, generator: str = "") -> tuple[str, ...]:
+    """A key's tags. One string is split at commas.
+
+    Jekyll splits a plural key at spaces, and a singular one never. Where no generator is known, a post
+    with a `layout` is taken for Jekyll's.
+    """
     if key is None or (value := fields.get(key)) is None:
         return ()
-    if "layout" in fields and isinstance(value, str) and not re.search("[,;|]", value):
-        value = value.split()
+    is_jekyll = generator == "jekyll" or (not generator and "layout" in fields)
+    if isinstance(value, list):  # Hexo nests categories
+        value = [tag for item in value for tag in (item if isinstance(item, list) else [item])]
+    elif isinstance(value, str) and key.casefold() in ("tag", "category"):
+        value = [value] if is_jekyll or generator == "pelican" else value
+    elif isinstance(value, str) and is_jekyll and key.casefold() in ("tags", "categories"):
+        value = value if re.search(f"[{TAG_SEPARATORS}]", value) else value.split()
     return tuple(Page("", tags=split_tags(value)).tags)
+
+
+def _json(source: str) -> dict[str, object]:
+    """Hexo leaves out the braces."""
+    try:
+        found, _ = json_value(source.strip() if source.lstrip().startswith("{") else f"{{{source}}}", 0)
+    except InputError as error:
+        raise InputError(f"its front matter is faulty: {error}") from error
+    return found if isinstance(found, dict) else {}
+
+
+def _lines(source: str) -> dict[str, object]:
+    """Pelican's `Key: value`, whose indented lines make a list, and Logseq's `key:: value`."""
+    found: dict[str, object] = {}
+    for key, value in re.findall(r"(?m)^(?:- |  |\.\. )?([\w.-]+)::?(.*(?:\n    .*)*)", source):
+        lines = [line.strip() for line in value.strip().split("\n")]
+        found[key] = lines if len(lines) > 1 and key.casefold() in TAG_KEYS else " ".join(lines) or None
+    return found
 
 
 def _toml(source: str) -> dict[str, object]:
@@ -142,3 +219,6 @@ def _yaml(source: str) -> dict[str, object]:
     if roots and not isinstance(roots[0], dict):
         raise InputError("its front matter is not a list of keys and values")
     return roots[0] if roots and isinstance(roots[0], dict) else {}
+
+
+_PARSERS = {"yaml": _yaml, "toml": _toml, "json": _json, "pelican": _lines, "logseq": _lines}

@@ -45,7 +45,7 @@ def read_json(path: Path, contents: Contents, named: Named) -> Corpus:
         and isinstance(only := entries[0], Record)
         and (inner := _inside(only.fields, named))
     ):
-        format, entries = "json", limited((_entry(f"item {at}", v) for at, v in enumerate(inner, 1)), path)
+        format, entries = "json", limited((_entry(at, v) for at, v in enumerate(inner, 1)), path)
     return pages_or_bookmarks(entries, named, path, format)
 
 
@@ -63,13 +63,14 @@ def json_items(text: str) -> Iterator[Record | Skipped]:
         except InputError as error:
             yield Skipped(f"item {number}", f"{error}, and the rest is not read")
             return
-        yield _entry(f"item {number}", value)
+        yield _entry(number, value)
     if in_list:
         yield Skipped(f"item {number + 1}", "the JSON is cut off before its end")
 
 
-def _entry(where: str, value: object) -> Record | Skipped:
-    return Record(where, value) if isinstance(value, dict) else Skipped(where, "not a JSON object")
+def _entry(number: int, value: object) -> Record | Skipped:
+    where = f"item {number}"
+    return Record(where, value, number) if isinstance(value, dict) else Skipped(where, "not a JSON object")
 
 
 def _inside(whole: Mapping[str, Any], named: Named) -> Sequence[object]:

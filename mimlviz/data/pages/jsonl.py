@@ -25,7 +25,7 @@ def json_lines(contents: Contents) -> Iterator[Record | Skipped]:
         try:
             for fields in _objects(line):
                 n_objects += 1
-                yield Record(where, fields)
+                yield Record(where, fields, number)
         except InputError as error:
             n_bad += 1
             if contents.cut_off and not line.endswith("\n"):

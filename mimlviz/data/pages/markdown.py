@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from textwrap import dedent
+from typing import Literal
 
 from mimlviz.core.errors import InputError
 from mimlviz.data.pages.fields import check_length
@@ -19,6 +21,31 @@ _TEMPLATES = re.compile(
     r"|!\[\[[^\[\]\n]*\]\]",
     re.DOTALL,
 )
+_BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
+_MARKUP = (
+    # MDX: a paragraph of imports and exports, a component's tags, and comments
+    r"""(?:\A\n*|(?<=\n\n))(?:import\s(?:[\w*\s,{}]{1,2000}?\sfrom\s+)?['"]"""
+    r"|export (?:(?:const|let|var) \w+ ?=|(?:async )?function\b|default [\w ]+[;(]|\{))"
+    r".*(?:\n(?![ \t]*(?:$|```|~~~)).*)*+",
+    rf"""(?<![`\\])<[A-Z][a-z][\w.]*+(?:\s++[\w-]++(?:=(?:"[^"]*+"|'[^']*+'|{_BRACES}))?)*+\s*/?>""",
+    r"\{/\*(?:(?!\{/\*|```)[\s\S])*?\*/\}",
+    # Docusaurus and Quarto: a box's fences, attributes, and R's inline code
+    r"^[ \t]*:::+ ?[\w-]*(?:\{[^{}\n]*\})?|\{\.[a-zA-Z][^{}\n]{0,200}\}|(?<![`\w])`(?:r|\{r\}) [^`\n]*`",
+    # Obsidian: comments, a callout's kind, a block's id, and the marks of a highlight
+    r"%%(?:(?!```)[\s\S])*?%%|(?<=> )\[![\w-]+\][+-]?| \^[a-z0-9-]{4,}$",
+    r"(?<!\S)==(?=\w)|(?<=[\w.])==(?![\w=])",
+    # Logseq: a block's properties, its clock, and references to blocks
+    r"^[ \t]*+(?:- )?[\w.-]++::(?: .*)?$|^[ \t]*+(?::LOGBOOK:|CLOCK: \[.*|:END:)$|\(\([0-9a-f-]{36}\)\)",
+    r"^\[\[?_?(?i:toc)_?\]\]?$",
+)
+_GENERATORS = re.compile("|".join(_MARKUP), re.MULTILINE)
+# MkDocs indents a box's text, which would pass for code.
+_BOX = re.compile(
+    r"""^(?:!!!|\?\?\?\+?|===) (?:[\w -]*)(?:"(.*)")?\n((?:(?: {4}.*)?\n| {4}.*)*+)""", re.MULTILINE
+)
+_TAG = r"#((?=[\d/-]*+[^\W\d])[\w/\ue000-]++)"  # U+E000 stands for a space in Logseq's #[[long tag]]
+_INLINE_TAG = re.compile(rf"<code\b.*?</code>|<a\b.*?</a>|<[^<>]*>|(?<![^\s>]){_TAG}", re.DOTALL)
+_LINE_OF_TAGS = re.compile(rf"<pre\b.*?</pre>|<p>(?:{_TAG}\s*)+</p>", re.DOTALL)
 _EMBEDDED = re.compile(r";base64,[A-Za-z0-9+/=]+")
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|\n]*\|)?([^\[\]|\n]+)\]\]")
 _FOOTNOTE = re.compile(r"\[\^[^\s\[\]]{1,50}\]:?")
@@ -27,17 +54,30 @@ _LEFT_OVER = re.compile(r"\[([^\[\]]{0,500})\]\([^()]{0,500}\)|^\[[^\[\]]{1,200}
 _ADDRESS = re.compile(r"\(?\bhttps?://[!-~]*[A-Za-z0-9/)]")
 
 
-def markdown_blocks(body: str) -> list[Block]:
-    """The paragraphs, headings and list items.
+def markdown_blocks(
+    body: str, tags: Literal["none", "lines", "all"] = "none"
+) -> tuple[list[Block], list[str]]:
+    """The paragraphs, headings and list items; and the #tags taken from them, or from lines of tags alone.
 
-    >>> markdown_blocks("See [the *guide*](/tags/tea/).{% include tags.html %}\\n\\n```\\ncode\\n```")
-    [Block(text='See the guide.', tag='p')]
+    >>> markdown_blocks("See [the *guide*](/tags/tea/).{% include a %} #tea\\n\\n```\\ncode\\n```", "all")
+    ([Block(text='See the guide.', tag='p')], ['tea'])
     """
     body = _EMBEDDED.sub("", body)
     if fault := check_length(body):  # before the slow step
         raise InputError(fault)
-    body = _FOOTNOTE.sub("", _WIKI_LINK.sub(r"\1", _TEMPLATES.sub("", body)))
-    return without_addresses(fragment_blocks(_renderer()(body)))
+    if tags == "all":
+        body = re.sub(r"#\[\[([^\[\]\n]+)\]\]", lambda tag: "#" + tag[1].replace(" ", "\ue000"), body)
+    body = _BOX.sub(lambda box: f"{box[1] or ''}\n\n{dedent(box[2])}", _GENERATORS.sub("", body))
+    html = _renderer()(_FOOTNOTE.sub("", _WIKI_LINK.sub(r"\1", _TEMPLATES.sub("", body))))
+    found: list[str] = []
+
+    def take(match: re.Match[str]) -> str:
+        found.extend(re.findall(_TAG, match[0]) if match[1] else ())
+        return "" if match[1] else match[0]
+
+    if tags != "none":
+        html = (_INLINE_TAG if tags == "all" else _LINE_OF_TAGS).sub(take, html)
+    return without_addresses(fragment_blocks(html)), [tag.replace("\ue000", " ") for tag in found]
 
 
 def without_addresses(blocks: list[Block]) -> list[Block]:

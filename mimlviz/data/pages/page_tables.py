@@ -9,7 +9,7 @@ from pathlib import Path
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import Corpus, Page
 from mimlviz.data.files.reading import naming
-from mimlviz.data.pages.bookmarks import pages_or_bookmarks
+from mimlviz.data.pages.bookmarks import NOTE_NAMES, pages_or_bookmarks
 from mimlviz.data.pages.fields import (
     USUAL_NAMES,
     Named,
@@ -19,6 +19,7 @@ from mimlviz.data.pages.fields import (
     limited,
     plain,
     split_tags,
+    tag_names,
     unclear,
 )
 from mimlviz.data.tables import labels
@@ -28,7 +29,10 @@ from mimlviz.data.tables.numbers import is_number
 HEAD = 200  # rows, among which the header is looked for
 _KNOWN = {plain(name) for names in USUAL_NAMES.values() for name in names}
 _NUMBERED_TAG = re.compile(rf"({'|'.join(USUAL_NAMES['tags'])})[/.#]?\d+")
-_NOT_A_TAG = re.compile(r"(is)?(draft|published|public|private|featured|sticky|comments)|index|unnamed:\d+|")
+_NOT_A_TAG = re.compile(
+    r"(is)?(draft|published|public|private|featured|sticky|comments|seen|read|unread|toread|archived"
+    r"|favou?rite|starred|pinned|shared)|index|unnamed:\d+|"
+)
 _ONE_TAG = ("tag", "label", "category", "topic", "keyword")
 
 
@@ -64,7 +68,9 @@ def read_table(path: Path, rows: Iterable[Row], named: Named, format: str) -> Co
         header, *rest = rows[header_at(rows, key_names(named)) :]
         body, skipped = _body(header, rest, "row" if format == "xlsx" else "line")
         columns = columns_of(header.cells, list(body.values()))
-    return corpus_of_columns(path, columns, list(body), named, format, skipped)
+    return corpus_of_columns(
+        path, columns, [(where, row.line) for where, row in body.items()], named, format, skipped
+    )
 
 
 def _body(header: Row, rows: Sequence[Row], noun: str) -> tuple[dict[str, Row], list[Skipped]]:
@@ -87,18 +93,18 @@ def _body(header: Row, rows: Sequence[Row], noun: str) -> tuple[dict[str, Row], 
 def corpus_of_columns(
     path: Path,
     columns: Sequence[Column],
-    places: Sequence[str],
+    places: Sequence[tuple[str, int]],
     named: Named,
     format: str,
     skipped: Sequence[Skipped] = (),
 ) -> Corpus:
-    """`places` says where each row is."""
+    """`places` says where each row is, in words and as a number."""
     if not places:
         return pages_or_bookmarks(skipped, named, path, format)
     named = {**named, "text": named.get("text") or _unnamed_text(path, columns, named)}
     with naming(path):
         tag_columns = _tag_columns(columns, named)
-        found = [_tags_in(column, places) for column in tag_columns]
+        found = [_tags_in(column, [where for where, _ in places]) for column in tag_columns]
     cells: dict[str, Sequence[object]] = {}
     for column in columns:
         if column not in tag_columns:
@@ -108,7 +114,10 @@ def corpus_of_columns(
     if tag_columns:
         named["tags"] = ", ".join(column.name for column in tag_columns)
         cells[named["tags"]] = [list(chain(*tags)) for tags in zip(*found, strict=True)]
-    records = [Record(where, {name: cells[name][at] for name in cells}) for at, where in enumerate(places)]
+    records = [
+        Record(where, {name: cells[name][at] for name in cells}, line)
+        for at, (where, line) in enumerate(places)
+    ]
     return pages_or_bookmarks([*_one_per_page(records, named), *skipped], named, path, format)
 
 
@@ -118,7 +127,7 @@ def _unnamed_text(path: Path, columns: Sequence[Column], named: Named) -> str | 
         return None
     taken = _KNOWN | {plain(name) for name in named.values() if isinstance(name, str)}
     if any(plain(column.name) in USUAL_NAMES["url"] for column in columns):
-        taken |= {"note", "notes", "extended", "comment", "excerpt"}
+        taken |= set(NOTE_NAMES)
     prose = [column for column in columns if plain(column.name) not in taken and _is_prose(column)]
     if any(_is_prose(Column("", [column.name])) for column in prose):
         raise InputError(
@@ -139,12 +148,13 @@ def _tag_columns(columns: Sequence[Column], named: Named) -> Sequence[Column]:
             return []  # refused with the other fields
         chosen = labels.named_columns(columns, tags)
         return chosen if len(chosen) > 1 or not isinstance(tags, str) or labels.holds_flags(chosen[0]) else []
-    usual = [column for column in columns if plain(column.name) in USUAL_NAMES["tags"]]
     numbered = [column for column in columns if _NUMBERED_TAG.fullmatch(plain(column.name))]
-    if usual:
-        stem = min((plain(column.name) for column in usual), key=USUAL_NAMES["tags"].index)
+    if found := tag_names({column.name: column.cells for column in columns if column not in numbered}):
+        stem = plain(found[0])
         alike = [
-            c for c in columns if c in usual + numbered and plain(c.name).rstrip("/.#0123456789") == stem
+            c
+            for c in columns
+            if plain(c.name) == stem or (c in numbered and plain(c.name).rstrip("/.#0123456789") == stem)
         ]
         return alike if len(alike) > 1 else []
     flags = [
@@ -175,11 +185,16 @@ def _listed(tags: object) -> Sequence[str]:
 def _one_per_page(records: Sequence[Record], named: Named) -> Iterator[Record]:
     """Join the rows of a table that has a row for each tag. Without ids, the column must be a singular."""
     names = records[0].fields
-    tag_names = [named["tags"]] if named.get("tags") else USUAL_NAMES["tags"]
-    key = next((name for usual in tag_names for name in names if plain(name) == plain(usual)), None)
+    chosen = (
+        [named["tags"]]
+        if named.get("tags")
+        else tag_names({n: [r.fields[n] for r in records[:HEAD]] for n in names})
+    )
+    key = next((name for usual in chosen for name in names if plain(name) == plain(usual)), None)
     text = [name for name in names if is_text_name(name, named)]
+    wanted = ([named[part]] if named.get(part) else USUAL_NAMES[part] for part in ("id", "title"))
     id_, title = (
-        [n for n in names if plain(n) in map(plain, USUAL_NAMES[part])][:1] for part in ("id", "title")
+        [n for usual in each for n in names if plain(n) == plain(str(usual))][:1] for each in wanted
     )
     if key is None or not text or not (id_ or plain(key) in _ONE_TAG):
         return iter(records)

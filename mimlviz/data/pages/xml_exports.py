@@ -37,7 +37,7 @@ def read_xml(path: Path, contents: Contents, named: Named) -> Corpus:
     if not re.search(r"<posts[\s>]", contents.start()):
         raise InputError(f"{path} is XML, but neither a WordPress export nor a list of bookmarks.")
     entries = (
-        Record(f"bookmark {at}", {"extended": "", **item.attrib}) if isinstance(item, Element) else item
+        Record(f"bookmark {at}", {"extended": "", **item.attrib}, at) if isinstance(item, Element) else item
         for at, item in enumerate(_elements(path, contents, "post"), 1)
     )
     return pages_or_bookmarks(limited(entries, path), named, path, "xml")
@@ -70,7 +70,7 @@ def _read_wordpress(path: Path, contents: Contents, named: Named) -> Corpus:
     others: Counter[str] = Counter()
 
     def posts() -> Iterator[Record | Skipped]:
-        for item in _elements(path, contents, "item"):
+        for number, item in enumerate(_elements(path, contents, "item"), 1):
             if isinstance(item, Skipped):
                 yield item
                 continue
@@ -78,7 +78,7 @@ def _read_wordpress(path: Path, contents: Contents, named: Named) -> Corpus:
             parts = {child.tag.rpartition("}")[2]: (child.text or "").strip() for child in item}
             kind = "trash" if parts.get("status") == "trash" else parts.get("post_type", "post")
             if kind == "post":
-                yield _post(item, parts)
+                yield _post(number, item, parts)
             else:
                 others[kind] += 1
 
@@ -92,7 +92,7 @@ def _read_wordpress(path: Path, contents: Contents, named: Named) -> Corpus:
     return replace(corpus, fields={k: name for k, name in corpus.fields.items() if k != "section_starts"})
 
 
-def _post(item: Element, parts: Mapping[str, str]) -> Record | Skipped:
+def _post(number: int, item: Element, parts: Mapping[str, str]) -> Record | Skipped:
     where = f"post {parts.get('post_id', '')} ({parts.get('title', '')[:60]})"
     body = _SHORTCODE.sub("", _CODE.sub("", item.findtext(_CONTENT) or ""))
     try:
@@ -107,8 +107,9 @@ def _post(item: Element, parts: Mapping[str, str]) -> Record | Skipped:
         "title": title,
         "content": text or title,  # a post may be all pictures
         "link": parts.get("link"),
+        "post_date": parts.get("post_date") or parts.get("pubDate"),
         "tags": [name for domain, name in terms if domain in ("post_tag", "tag")],
         "categories": [name for domain, name in terms if domain == "category" and name != "Uncategorized"],
         "section_starts": starts and list(starts),
     }
-    return Record(where, fields)
+    return Record(where, fields, number)
