@@ -1,6 +1,7 @@
 """The commands that open a browser."""
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -35,23 +36,28 @@ def serve(
     no_browser: NoBrowser = False,
 ) -> None:
     """Open the dashboard: on this machine only, or with --host for a class."""
-    from mimlviz.data.bagsets.bag_pages import kind_of
-    from mimlviz.evaluation.runners.choice import SCHEDULER_VARIABLE, AtScheduler
-    from mimlviz.serve import server
+    from mimlviz.serve.head_start import head_start
 
     if host is None and max_viewers is not None:
         raise InputError("--max-viewers is for a class. Give --host too.")
-    classroom = None if host is None else server.Classroom(host, max_viewers or PLACES)
-    given, columns = settings_in(settings), {"text": text, "title": title, "tags": tags}
-    # So that bad data or settings are refused here, not in a browser tab.
-    Settings(kind=kind_of(read(data, text=text, title=title, tags=tags)), **given)
-    if scheduler is not None:
-        AtScheduler(scheduler).check()
-        os.environ[SCHEDULER_VARIABLE] = scheduler
-    say("Starting the dashboard. Ctrl+C stops it.")
-    if classroom:
-        say(f"Hand out the link below. It serves {classroom.places} at once, and is not encrypted.")
-    server.serve(data, columns, given, port=port, browser=not no_browser, classroom=classroom)
+    # A class's kernels start with other limits on memory, which a running process cannot take on.
+    with nullcontext() if host else head_start():
+        from mimlviz.data.bagsets.bag_pages import kind_of
+        from mimlviz.serve import server
+
+        classroom = None if host is None else server.Classroom(host, max_viewers or PLACES)
+        given, columns = settings_in(settings), {"text": text, "title": title, "tags": tags}
+        # So that bad data or settings are refused here, not in a browser tab.
+        Settings(kind=kind_of(read(data, text=text, title=title, tags=tags)), **given)
+        if scheduler is not None:
+            from mimlviz.evaluation.runners.choice import SCHEDULER_VARIABLE, AtScheduler
+
+            AtScheduler(scheduler).check()
+            os.environ[SCHEDULER_VARIABLE] = scheduler
+        say("Starting the dashboard. Ctrl+C stops it.")
+        if classroom:
+            say(f"Hand out the link below. It serves {classroom.places} at once, and is not encrypted.")
+        server.serve(data, columns, given, port=port, browser=not no_browser, classroom=classroom)
 
 
 def lab(

@@ -19,7 +19,7 @@ _VIEWER_COOKIE = "mimlviz-viewer"
 _NOTEBOOKS = "|".join([DASHBOARD, *(topic.notebook for topic in TOPICS)])
 _FILE = r"(?:/[\w@~-][\w@~.-]*)+"  # no part begins with a dot
 _OPEN = re.compile(
-    rf"/|/voila/render/(?:{_NOTEBOOKS})\.ipynb"
+    rf"/|/voila/render/null|/voila/render/(?:{_NOTEBOOKS})\.ipynb"
     rf"|/voila/(?:static|templates/offline/static|api/themes|labextensions{_FILE}/static){_FILE}"
 )
 _OF_A_KERNEL = re.compile(r"/(?:api/kernels|voila/api/shutdown)/([\w-]+)(?:/channels)?")

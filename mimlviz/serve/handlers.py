@@ -12,6 +12,10 @@ from voila.handler import BaseVoilaHandler
 from mimlviz.serve.visit import Visit
 from mimlviz.ui.assets import PLOTLY_JS
 
+# Voila has no switch for MathJax, a megabyte that no page of ours needs. With these it asks for a script
+# called "null" in its place, and gets one that does nothing.
+NO_MATHJAX = {"mathjax_url": None, "mathjax_config": None}
+_IDLE_MATHJAX = "MathJax = {Hub: {Config() {}, Configured() {}, Queue() {}, Register: {StartupHook() {}}}}"
 _GOING_AWAY = 1001  # the code with which a browser closes the connections of a page that it leaves
 
 
@@ -28,6 +32,12 @@ class RefusalHandler(RequestHandler):
 
     def prepare(self) -> None:
         _turn_away(self, 404 if self.settings["gate"].has_token(self.request) else 403)
+
+
+class MathJaxHandler(RequestHandler):
+    def get(self) -> None:
+        self.set_header("Content-Type", "text/javascript")
+        self.finish(_IDLE_MATHJAX)
 
 
 class PageHandler(BaseVoilaHandler):  # type: ignore[misc]
@@ -83,6 +93,7 @@ class LeavingHandler(APIHandler):
 def visit_routes(configuration: object) -> list[tuple[Any, ...]]:
     return [
         (r"/voila/static/(plotly\.min\.js)", StaticFileHandler, {"path": str(PLOTLY_JS.parent)}),
+        ("/voila/render/null", MathJaxHandler),
         (r"/voila/render/(.*)", PageHandler, {"voila_configuration": configuration}),
         (r"/api/kernels/(?P<kernel_id>[\w-]+)/channels", ChannelsHandler),
         (r"/voila/api/shutdown/(?P<kernel_id>[\w-]+)", LeavingHandler),

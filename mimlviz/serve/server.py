@@ -15,6 +15,7 @@ from pathlib import Path
 from threading import Thread
 from typing import Any
 
+from tornado.ioloop import PeriodicCallback
 from tornado.web import RedirectHandler
 from voila.app import Voila
 
@@ -23,12 +24,13 @@ from mimlviz.data import source_of
 from mimlviz.review.locations import forget_old_viewers
 from mimlviz.serve.addresses import free_port, urls
 from mimlviz.serve.gate import Gate, WidgetsOnly
-from mimlviz.serve.handlers import RefusalHandler, visit_routes
+from mimlviz.serve.handlers import NO_MATHJAX, RefusalHandler, visit_routes
 from mimlviz.serve.installed import LOOPBACK, OWN_PYTHON, SHARE, notebooks
 from mimlviz.serve.stamp import stamp
 from mimlviz.serve.visits import HOME, Visits
 
 TOKEN_VARIABLE = "MIMLVIZ_TOKEN"
+_OPEN_FILES = 8192  # under the 10,240 that macOS grants
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class _Dashboard(Voila):  # type: ignore[misc]
         notebook, data = Path(self.root_dir, HOME), os.getenv("MIMLVIZ_DATA")
         self.visits = Visits(self, lambda: stamp(notebook, data), self.places)
         self.gate = Gate(self.class_token, self.visits) if self.class_token else None
-        settings = {**super().init_settings(), "visits": self.visits, "gate": self.gate}
+        settings = {**super().init_settings(), "visits": self.visits, "gate": self.gate} | NO_MATHJAX
         if self.gate:
             return settings | {"kernel_websocket_connection_class": WidgetsOnly}
         # With no token, a request under any other host name may be another site rebinding its DNS.
@@ -66,6 +68,7 @@ class _Dashboard(Voila):  # type: ignore[misc]
         # Voila calls this once it is listening, which is when the port is known.
         loop = asyncio.get_event_loop()
         loop.call_soon(self.visits.warm)
+        PeriodicCallback(lambda: None, 1000).start()  # on Windows, an idle loop never wakes to see Ctrl+C
         # A KeyboardInterrupt could break into the start of a kernel, which would then never be ended.
         for sign in (signal.SIGINT, signal.SIGTERM):
             signal.signal(sign, lambda *_: loop.call_soon_threadsafe(loop.stop))
@@ -107,6 +110,7 @@ def run_voila(folder: Path, *, port: int, browser: bool, classroom: Classroom | 
     host = classroom.host if classroom else LOOPBACK
     any_port = free_port(host)  # which also refuses an address that is not this machine's
     token = _token() if classroom else None
+    _allow_open_files()
     app = _Dashboard.instance()
     app.show_browser = browser
     if classroom:
@@ -128,10 +132,22 @@ def run_voila(folder: Path, *, port: int, browser: bool, classroom: Classroom | 
             f"--VoilaConfiguration.kernel_spec_manager_class={OWN_PYTHON}",
             "--VoilaConfiguration.extension_denylist=jupyterlab-plotly",  # half the page's bytes, and unused
             "--KernelManager.autorestart=False",  # a new kernel would hold none of the page's widgets
+            "--MappingKernelManager.kernel_manager_class=mimlviz.serve.kernels.KernelManager",
             "--MappingKernelManager.transport_encryption=auto",
         ]
     )
     app.start()
+
+
+def _allow_open_files() -> None:
+    """A tab takes 13 descriptors, and macOS allows a process 256 unless it asks for more."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if soft != resource.RLIM_INFINITY and soft < _OPEN_FILES:
+            most = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
 def _token() -> str:
