@@ -42,13 +42,16 @@ def serve(
         raise InputError("--max-viewers is for a class. Give --host too.")
     # A class's kernels start with other limits on memory, which a running process cannot take on.
     with nullcontext() if host else head_start():
-        from mimlviz.data.bagsets.bag_pages import kind_of
         from mimlviz.serve import server
 
         classroom = None if host is None else server.Classroom(host, max_viewers or PLACES)
         given, columns = settings_in(settings), {"text": text, "title": title, "tags": tags}
         # So that bad data or settings are refused here, not in a browser tab.
-        Settings(kind=kind_of(read(data, text=text, title=title, tags=tags)), **given)
+        found = read(data, text=text, title=title, tags=tags)
+        if given:
+            from mimlviz.data.bagsets.bag_pages import kind_of
+
+            Settings(kind=kind_of(found), **given)
         if scheduler is not None:
             from mimlviz.evaluation.runners.choice import SCHEDULER_VARIABLE, AtScheduler
 
