@@ -8,9 +8,11 @@ import subprocess
 import psutil
 import pytest
 import requests
-from harness import eventually, serving_code
+from harness import eventually, serving, serving_code
 
 from mimlviz.serve.stamp import stamp
+
+pytestmark = pytest.mark.slow
 
 CODE = """
 import os, pathlib
@@ -76,3 +78,31 @@ def test_ctrl_c_while_the_spare_starts_is_quiet_and_leaves_no_kernel(tmp_path):
         server.send_signal(signal.SIGINT)
         assert server.communicate(timeout=60)[1] == ""
         assert not any(kernel.is_running() for kernel in kernels)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such limit")
+def test_the_server_raises_a_low_limit_on_open_files(tmp_path):
+    import resource
+
+    def as_on_macos():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 1000))
+
+    with serving_code(tmp_path, "", preexec_fn=as_on_macos) as server:
+        limit = getattr(server, "rlimit", None) or pytest.skip("only Linux shows another process's limits")
+        assert limit(psutil.RLIMIT_NOFILE) == (1000, 1000)  # a class of 40 takes about 550
+
+
+def test_a_head_start_that_is_not_taken_leaves_no_process(run):
+    before = set(psutil.Process().children())
+    status, _, said = run("serve", "no-such-file.csv")
+    assert (status, "no-such-file.csv" in said) == (2, True)
+    assert set(psutil.Process().children()) <= before
+
+
+def test_the_first_visit_gets_the_process_that_had_a_head_start():
+    with serving() as server, requests.Session() as session:
+        session.trust_env = False
+        assert "jupyter.widget-view" in session.get(server.url).text
+        (kernel,) = server.children()
+        assert kernel.cmdline()[-1] == "mimlviz.serve.head_start"
+    assert not kernel.is_running()
