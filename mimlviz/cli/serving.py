@@ -3,11 +3,22 @@
 import os
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from mimlviz.cli.common import Data, Field, Scheduler, SettingsFile, read, say, settings_in
+from mimlviz.cli.common import (
+    Data,
+    Exclude,
+    Field,
+    Include,
+    Language,
+    Scheduler,
+    SettingsFile,
+    read,
+    say,
+    settings_in,
+)
 from mimlviz.core.errors import InputError
 from mimlviz.core.settings import Settings
 
@@ -26,9 +37,13 @@ MaxViewers = Annotated[
 def serve(
     data: Data = "sample",
     settings: SettingsFile = None,
+    language: Language = None,
     text: Field = None,
     title: Field = None,
     tags: Field = None,
+    id: Field = None,
+    include: Include = None,
+    exclude: Exclude = None,
     scheduler: Scheduler = None,
     port: Port = 8866,
     host: Host = None,
@@ -45,9 +60,11 @@ def serve(
         from mimlviz.serve import server
 
         classroom = None if host is None else server.Classroom(host, max_viewers or PLACES)
-        given, columns = settings_in(settings), {"text": text, "title": title, "tags": tags}
+        given = settings_in(settings, language)
+        reading: dict[str, Any] = {"text": text, "title": title, "tags": tags, "id": id}
+        reading |= {"include": include, "exclude": exclude}
         # So that bad data or settings are refused here, not in a browser tab.
-        found = read(data, text=text, title=title, tags=tags)
+        found = read(data, **reading)
         if given:
             from mimlviz.data.bagsets.bag_pages import kind_of
 
@@ -60,7 +77,7 @@ def serve(
         say("Starting the dashboard. Ctrl+C stops it.")
         if classroom:
             say(f"Hand out the link below. It serves {classroom.places} at once, and is not encrypted.")
-        server.serve(data, columns, given, port=port, browser=not no_browser, classroom=classroom)
+        server.serve(data, reading, given, port=port, browser=not no_browser, classroom=classroom)
 
 
 def lab(

@@ -90,16 +90,16 @@ class _Dashboard(Voila):  # type: ignore[misc]
 
 def serve(
     data: str,
-    columns: Mapping[str, str | None],
+    reading: Mapping[str, Any],
     settings: Mapping[str, Any],
     *,
     port: int,
     browser: bool,
     classroom: Classroom | None = None,
 ) -> None:
-    """Serve until interrupted. The dashboard's notebook reads its data and settings from the environment."""
+    """Serve until interrupted. `reading` holds arguments of `load`. The notebook reads the environment."""
     os.environ["MIMLVIZ_DATA"] = source_of(data)
-    os.environ["MIMLVIZ_COLUMNS"] = json.dumps({name: field for name, field in columns.items() if field})
+    os.environ["MIMLVIZ_COLUMNS"] = json.dumps({name: given for name, given in reading.items() if given})
     os.environ["MIMLVIZ_SETTINGS"] = json.dumps(dict(settings))
     run_voila(notebooks(), port=port, browser=browser, classroom=classroom)
 
