@@ -3,7 +3,6 @@
 import numpy as np
 from PIL import Image
 
-from mimlviz.bags.images import open_picture as open_picture
 from mimlviz.bags.images import upright
 from mimlviz.core.arrays import Floats, Ints
 

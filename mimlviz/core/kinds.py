@@ -17,6 +17,7 @@ class Kind:
     methods: Mapping[str, str] = field(default_factory=lambda: BAG_METHODS, repr=False)
     text: bool = False
     pictured: bool = False
+    sbn: bool = False  # whether its bags are SBN of its pictures, so that patches can take their place
 
     @property
     def view(self) -> str:
@@ -53,5 +54,6 @@ def count(n: int, noun: str) -> str:
 
 TEXT = Kind("page", "section", "tag", TEXT_METHODS, text=True)
 BAGS = Kind("bag", "instance", "class")
-PICTURES = Kind("picture", "patch", "class", pictured=True)
+PICTURES = Kind("picture", "patch", "class", pictured=True, sbn=True)
+PATCHES = Kind("picture", "patch", "class", pictured=True)
 DIGITS = Kind("picture", "digit", "class", pictured=True)

@@ -25,6 +25,8 @@ BAG_METHODS = {
     "mimlboost": "mimlviz.methods.on_bags:Boosted",
     "mlsvm": "mimlviz.methods.on_bags:JoinedSVM",
     "adaboost-mh": "mimlviz.methods.on_bags:JoinedStumps",
+    "diverse-density": "mimlviz.methods.on_bags:NoisyOr",
+    "em-dd": "mimlviz.methods.on_bags:LikeliestInstance",
     "binary-relevance": "mimlviz.methods.on_bags:PooledPerClass",
     "label-powerset": "mimlviz.methods.on_bags:PooledPerSet",
     "ml-knn": "mimlviz.methods.on_bags:PooledNeighbours",

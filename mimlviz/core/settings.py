@@ -23,6 +23,7 @@ from mimlviz.core.registry import BAG_METHODS, OWN_ON_BAGS, OWN_ON_TEXT, TEXT_ME
 
 SEGMENTERS = ("texttiling", "headings", "blocks", "whole", "optimal")
 DEPTHS = ("neighbours", "peaks")
+PICTURE_BAGS = ("sbn", "patches")
 DISTANCES = ("max", "average", "min")
 MIN_TAG_PAGES = 5  # to be scored, unless min_tag_pages is set; Shen et al., section IV-B
 _LANGUAGES = ("en", "de", "es", "fr", "it", "ja", "nl", "pt", "ru", "zh")
@@ -110,6 +111,15 @@ class Settings(Mapping[str, Any]):
     )
     language: str = _declare(
         "en", "language", "Sentences, stop words, stems", "cutting", _LANGUAGES, _language, applies=_on_text
+    )
+    picture_bags: str = _declare(
+        "sbn",
+        label="bags",
+        hint="What a picture is cut into",
+        step="cutting",
+        values=PICTURE_BAGS,
+        check=partial(one_of, choices=PICTURE_BAGS),
+        applies=lambda settings: settings.kind.sbn,
     )
     segmenter: Any = _declare(
         "texttiling",
@@ -228,10 +238,12 @@ class Settings(Mapping[str, Any]):
         return getattr(self, name)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(SETTINGS)
+        # Only pictures have a choice of bags, so the settings of a Tagger, its file and its links have none.
+        chosen = self.kind.sbn or self.picture_bags != Settings.picture_bags
+        return (name for name in SETTINGS if chosen or name != "picture_bags")
 
     def __len__(self) -> int:
-        return len(SETTINGS)
+        return sum(1 for _ in self)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Mapping) or set(other) != set(self):
@@ -266,7 +278,7 @@ class Settings(Mapping[str, Any]):
         for name in self:
             if self.uses(name) or self[name] == getattr(Settings, name):
                 continue
-            if self.uses("segmenter") and name in CUTTING:
+            if self.uses("segmenter") and name in CUTTING and name != "picture_bags":
                 by, other = f"the segmenter {part_name(self.segmenter)}", "The segmenter texttiling"
             else:
                 users = (m for m in self.kind.methods if Settings(kind=self.kind, method=m).uses(name))
@@ -286,8 +298,8 @@ class Settings(Mapping[str, Any]):
         return self | (dict.fromkeys(BY_METHOD) | {"method": method})
 
     def reset(self) -> "Settings":
-        """The same method, with every other setting at its default."""
-        return Settings(kind=self.kind, method=self.method)
+        """The same method and kind of bag, with every other setting at its default."""
+        return Settings(kind=self.kind, method=self.method, picture_bags=self.picture_bags)
 
     def key(self, *names: str) -> Hashable:
         return part_key([self[name] for name in names])

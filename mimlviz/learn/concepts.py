@@ -6,16 +6,18 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize
 
 from mimlviz.core.arrays import Bools, Floats, Ints, dense
-from mimlviz.core.errors import whole_number
+from mimlviz.core.errors import InputError, whole_number
 from mimlviz.core.progress import single_blas_thread, tracked
 from mimlviz.core.stack import Stack
 from mimlviz.learn.base import BagLearner, random_from
 
 N_CANDIDATES = 200
 MAX_STEPS = 100
+MOST_FILLED = 200_000_000
 # Keeps a probability below 1, so that a negative bag's instance on the concept costs much, not infinitely.
 _LEAST_DISTANCE = 1e-10
 
@@ -110,6 +112,10 @@ class ConceptLearner(BagLearner):
     def _fit(self, bags: Stack, labels: Bools) -> None:
         n_starts = whole_number("n_starts", self.n_starts, 1)
         random = random_from(self.random_state)
+        if sparse.issparse(bags.instances) and np.prod(bags.instances.shape) > MOST_FILLED:
+            raise InputError(
+                f"{type(self).__name__} makes sparse bags dense, up to {MOST_FILLED:,} values in all."
+            )
         # The model has a scale per feature, so units change only where the optimiser starts and how it steps.
         values = dense(bags.instances)
         units = np.where((spans := np.ptp(values, axis=0)) > 0, spans, 1)

@@ -116,8 +116,5 @@ class MIMLBoost(Booster):
         features = self._learner.features(instances)
         return (np.where(each.voter(features), each.c, -each.c) for each in self.rounds_)
 
-    _votes = votes
-    _rounds = property(lambda self: self.rounds_)
-
     def _terms(self, bags: Stack) -> Iterator[Floats]:
         return (bag_scores(votes, bags.offsets) for votes in self.votes(bags.instances))

@@ -117,9 +117,6 @@ class MIMLSVM(TransformerMixin, BagLearner):  # type: ignore[misc]
         )
         self.svms_ = stages.kept("svms", (chosen, self._gamma, C), lambda: self._fit_svms(labels, C))
 
-    _embedding = property(lambda self: self.embedding_)
-    _svms = property(lambda self: self.svms_)
-
     def _count_medoids(self, bags: Stack) -> tuple[int, int]:
         """How many medoids to choose, and from how many bags."""
         n, n_instances = len(bags), int(bags.offsets[-1])

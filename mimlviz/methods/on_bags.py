@@ -12,6 +12,8 @@ from mimlviz.core.stack import Stack
 from mimlviz.learn.adaboost_mh import AdaBoostMH
 from mimlviz.learn.base import BagLearner
 from mimlviz.learn.binary_relevance import BinaryRelevance
+from mimlviz.learn.diverse_density import DiverseDensity
+from mimlviz.learn.emdd import EMDD
 from mimlviz.learn.joined import joined
 from mimlviz.learn.label_powerset import LabelPowerset
 from mimlviz.learn.mimlboost import MIMLBoost
@@ -84,8 +86,9 @@ class OnLearner(_OnBags):
         return None
 
 
-class _Pooled(OnLearner):
-    cuts = False
+class _LogOdds(OnLearner):
+    """An instance's share is the score lost without it."""
+
     probabilistic = True
 
     def _shares(self, page: Sections) -> Floats | None:
@@ -94,19 +97,32 @@ class _Pooled(OnLearner):
         return self.scores(page) - self.learner.decision_function(bags_without_each(page.bags[0]))
 
 
-class PooledPerClass(_Pooled):
+class NoisyOr(_LogOdds):
+    summary = "Diverse Density: for each class, a point near some instance of every bag with it"
+    make = DiverseDensity
+
+
+class LikeliestInstance(_LogOdds):
+    summary = "EM-DD: Diverse Density on each bag's likeliest instance"
+    make = EMDD
+
+
+class PooledPerClass(_LogOdds):
     summary = "naive Bayes per class on the pooled instances"
     make = BinaryRelevance
+    cuts = False
 
 
-class PooledPerSet(_Pooled):
+class PooledPerSet(_LogOdds):
     summary = "naive Bayes on the pooled instances, for each set of classes"
     make = LabelPowerset
+    cuts = False
 
 
-class PooledNeighbours(_Pooled):
+class PooledNeighbours(_LogOdds):
     summary = "the classes of the ten bags with the nearest mean"
     make = MLkNN
+    cuts = False
 
 
 class _Joined(OnLearner):
@@ -151,6 +167,12 @@ class MeanKernel(OnLearner):
     standardised = additive = True
     learner: SectionSVM
 
+    def learn(self, training: Sections, labels: Bools) -> None:
+        self.learner.fit_cached(training.bags, labels, training.stages)
+
+    def scores(self, sections: Sections) -> Floats:
+        return self.learner.decision_from_likeness(self.learner.likeness(sections.bags, sections.stages))
+
     def _shares(self, page: Sections) -> Floats:
         bag, kernel = page.bags.instances, self.learner.likeness
         alone = kernel(Stack(bag, np.arange(bag.shape[0] + 1)))
@@ -166,7 +188,4 @@ class MeanKernel(OnLearner):
         return "kernel", self.learner.gamma
 
     def distances(self, sections: Sections, among: Ints) -> Floats:
-        def from_kernel() -> Floats:
-            return np.sqrt(np.maximum(2 - 2 * self.learner.likeness(sections.bags), 0))
-
-        return sections.stages.get("distances", self.distance_key, from_kernel)[:, among]
+        return np.sqrt(np.maximum(2 - 2 * self.learner.likeness(sections.bags, sections.stages)[:, among], 0))

@@ -7,50 +7,79 @@ import numpy as np
 
 from mimlviz.bags.images import open_picture
 from mimlviz.bags.instances import bag_of
+from mimlviz.bags.patches import patches
 from mimlviz.bags.sbn import sbn
 from mimlviz.core.arrays import Floats, dense
 from mimlviz.core.examples import BagPage
+from mimlviz.core.kinds import Kind
 from mimlviz.core.records import Page
+from mimlviz.core.settings import Settings
 from mimlviz.core.stack import stacked
 from mimlviz.evaluation.outcome import Outcome
+from mimlviz.methods.on_bags import OnLearner
 from mimlviz.study.page import Reading
 
 _KEPT_SIDE = 1024  # pixels; the bag is made from the whole photo first
 
 
-def photo_page(content: bytes) -> BagPage:
+def opening_settings(kind: Kind) -> Settings:
+    """Pictures open on their better patches, with the method that suits those."""
+    return Settings(kind=kind) | ({"picture_bags": "patches", "method": "section-svm"} if kind.sbn else {})
+
+
+def photo_page(content: bytes, kind: Kind) -> BagPage:
     picture = open_picture(content)
-    bag = sbn(picture)
+    remade = {"patches": patches(picture)}
+    bag = sbn(picture) if kind.sbn else remade["patches"]
     picture.thumbnail((_KEPT_SIDE, _KEPT_SIDE))
-    return BagPage("", id="photo", title="Your photo", bag=bag, picture=lambda: picture)
+    return BagPage("", id="photo", title="Your photo", bag=bag, picture=lambda: picture, remade=remade)
 
 
 @dataclass(frozen=True)
 class Blunder:
-    """A false tag that outranks a true one, and by how much."""
+    """A false tag that outranks every true one, and by how much. None stands for having no tag."""
 
     row: int
-    wrong: str
-    missed: str
+    wrong: str | None
+    missed: str | None
     margin: float
 
 
 def blunders(outcome: Outcome) -> list[Blunder]:
-    """The pages whose top tag is false, first those where it leads every true tag by most."""
-    false, true = (np.where(side, outcome.scores, -np.inf) for side in (~outcome.truth, outcome.truth))
+    """The pages whose top tag is false, first those where it leads every true tag by most.
+
+    Having no tag scores 0, and counts where it is the truth or where one tag is all there is.
+    """
+    tags, untagged = [*outcome.tags, None], ~outcome.truth.any(axis=1)
+    truth = np.column_stack([outcome.truth, untagged])
+    scores = np.column_stack([outcome.scores, np.where(untagged | (len(outcome.tags) == 1), 0, -np.inf)])
+    false, true = (np.where(side, scores, -np.inf) for side in (~truth, truth))
     margins = false.max(axis=1) - true.max(axis=1)
     wrong, missed = false.argmax(axis=1), true.argmax(axis=1)
     return [
-        Blunder(int(outcome.rows[at]), outcome.tags[wrong[at]], outcome.tags[missed[at]], float(margins[at]))
+        Blunder(int(outcome.rows[at]), tags[wrong[at]], tags[missed[at]], float(margins[at]))
         for at in np.argsort(-margins, kind="stable")
-        if margins[at] >= 0  # a tie never flatters
+        if margins[at] > 0 or (margins[at] == 0 and not untagged[at])  # a tie never flatters
     ]
 
 
-def carriers(reading: Reading, tags: Sequence[int]) -> Floats:
-    """Each instance's share of each tag's score, a row per tag. It is empty if the method has no working."""
-    evidence = reading.model.fitted.evidence(reading.sections, tags)
-    return np.array([[piece.share for piece in pieces] for pieces in evidence])
+@dataclass(frozen=True, eq=False)
+class Carriers:
+    """How much each instance speaks for each of some tags, a row per tag, and what those numbers are."""
+
+    tags: Sequence[str]
+    scores: Floats
+    meaning: str  # a template for `Kind.say`
+
+
+def carriers(reading: Reading, tags: Sequence[int]) -> Carriers | None:
+    """The learner's scores of instances or, from a user's estimator, what each adds. Some have neither."""
+    fitted, names = reading.model.fitted, [reading.model.tags[tag] for tag in tags]
+    if isinstance(fitted, OnLearner) and hasattr(fitted.learner, "instance_decision_function"):
+        [scores] = fitted.learner.instance_decision_function(reading.sections.bags)
+        return Carriers(names, scores.T[list(tags)], "each {section} scored as a {page} of its own")
+    shares = np.array([[piece.share for piece in row] for row in fitted.evidence(reading.sections, tags)])
+    return Carriers(names, shares, "the score lost without each {section}") if shares.size else None
 
 
 def feature_ranges(pages: Sequence[Page]) -> tuple[Floats, Floats]:

@@ -9,11 +9,13 @@ from markupsafe import Markup
 from PIL import Image, ImageOps
 
 from mimlviz.bags.instances import bag_of
-from mimlviz.bags.sbn import NEIGHBOURS, blob_boxes
-from mimlviz.core.arrays import Floats, dense
+from mimlviz.bags.patches import ACROSS, patch_boxes
+from mimlviz.bags.sbn import NEIGHBOURS, SHAPE, blob_boxes
+from mimlviz.core.arrays import Bag, Floats, dense
 from mimlviz.core.examples import BagPage
 from mimlviz.core.kinds import Kind
 from mimlviz.core.records import Page
+from mimlviz.core.settings import Settings
 from mimlviz.data.sets.digits import SIDE
 from mimlviz.ui.html import el, join
 
@@ -53,20 +55,39 @@ def thumbnail(page: Page, side: int = SMALL) -> tuple[str, float]:
     return _address(image, "png"), image.width / image.height
 
 
+def true_tags(page: Page) -> str | None:
+    """For a picture that is known to be mislabelled, what it really shows."""
+    return ", ".join(page.true_tags) if isinstance(page, BagPage) and page.true_tags else None
+
+
 def thumb(page: Page, kind: Kind) -> Markup | None:
-    return (
-        el(f"img.mv-thumb.mv-thumb-{kind.section}", src=thumbnail(page)[0], alt="") if kind.pictured else None
-    )
+    if not kind.pictured:
+        return None
+    image = el(f"img.mv-thumb.mv-thumb-{kind.section}", src=thumbnail(page)[0], alt="")
+    really = true_tags(page)
+    mark = really and el("b.mv-mislabelled", "!", title=f"Mislabelled: it shows {really}", role="img")
+    return join(mark, image)
 
 
-def boxes(page: Page, kind: Kind) -> Floats:
+def is_sbn(bag: Bag, kind: Kind) -> bool:
+    return kind.sbn and bag.shape == SHAPE
+
+
+def boxes(bag: Bag, kind: Kind) -> Floats:
     """For each instance, its own box and then its neighbours', as left, top, right and bottom from 0 to 1."""
     if kind.section == "patch":
-        return blob_boxes()
-    n = bag_of(page).shape[0]
-    across = min(n, _DIGITS_ACROSS)
-    corners = np.array([(at % across, at // across) for at in range(n)])
+        return blob_boxes() if is_sbn(bag, kind) else patch_boxes()[:, None]
+    across = min(bag.shape[0], _DIGITS_ACROSS)
+    corners = np.array([(at % across, at // across) for at in range(bag.shape[0])])
     return np.asarray(np.hstack([corners, corners + 1]) / np.tile(corners.max(axis=0) + 1, 2))[:, None]
+
+
+def cells(bag: Bag, kind: Kind) -> Floats:
+    """The instances' own boxes with no overlap: neighbouring blobs meet halfway."""
+    own = boxes(bag, kind)[:, 0]
+    if not is_sbn(bag, kind):
+        return own
+    return np.where(np.isin(own, (own.min(), own.max())), own, (3 * own + np.roll(own, 2, axis=1)) / 4)
 
 
 def placed(box: Floats) -> str:
@@ -99,17 +120,20 @@ def patch_colours(values: Floats) -> list[str]:
     return [f"rgb({red:.0f},{green:.0f},{blue:.0f})" for red, green, blue in colours]
 
 
-def instance_values(page: Page, at: int) -> Floats:
-    return dense(bag_of(page)[[at]]).ravel()
-
-
-def instance_label(page: Page, at: int, kind: Kind) -> Markup:
-    """An instance in a line of text: a patch as the five colours that it holds, and a digit as itself."""
-    if kind.section == "patch":
-        colours = [el("i", style=f"background:{shade}") for shade in patch_colours(instance_values(page, at))]
+def instance_label(page: Page, at: int, settings: Settings | Kind) -> Markup:
+    """An instance in a line of text: a blob as the five colours that it holds, a patch or digit as itself."""
+    settings = Settings(kind=settings) if isinstance(settings, Kind) else settings
+    bag, kind = bag_of(page, settings), settings.kind
+    if is_sbn(bag, kind) and at < 9:
+        colours = [el("i", style=f"background:{shade}") for shade in patch_colours(dense(bag)[at])]
         return join(el("span.mv-cross", colours), _PLACES[at])
+    if kind.section == "patch":
+        row, column = divmod(at, ACROSS)
+        place = f"{column / (ACROSS - 1):.1%} {row / (ACROSS - 1):.1%} / {ACROSS:.0%} {ACROSS:.0%}"
+        patch = el("i.mv-patch", style=f"background:url({thumbnail(page, 64)[0]}) {place}")
+        return join(patch, f"row {row + 1}, column {column + 1}")
     if kind.section == "digit":
-        address = _address(_digits(instance_values(page, at)[None]), "png")
+        address = _address(_digits(dense(bag[[at]])), "png")
         return el("img.mv-bag-digit", src=address, alt=f"digit {at + 1}")
     return join(f"instance {at + 1}")
 

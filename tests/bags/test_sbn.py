@@ -16,7 +16,8 @@ from scipy.io import loadmat
 from scipy.ndimage import convolve1d, map_coordinates
 
 from mimlviz import InputError, sbn
-from mimlviz.bags.sbn import blob_boxes, open_picture
+from mimlviz.bags.images import open_picture
+from mimlviz.bags.sbn import blob_boxes
 
 
 def noise(width, height, seed=0):

@@ -74,3 +74,14 @@ def test_what_needs_pages_says_so(run, tmp_path):
     status, _, said = run("train", "digits", "-o", tmp_path / "model")
     assert status == 2
     assert "needs pages of text" in said
+
+
+def test_two_classes_become_one_column_for_the_second():
+    data = BagSet(BAGS, ["musk", "inert"])
+    assert (data.labels.tolist(), data.label_names) == ([[1], [0]], ("musk",))
+
+
+def test_a_notebook_shows_the_first_bags_with_names_as_text():
+    shown = BagSet(BAGS, LABELS, label_names=["<b>sea", "sky"], ids=["<i>", "b"])._repr_html_()
+    assert all(part in shown for part in ("&lt;b&gt;sea (2), sky (1)", "&lt;i&gt;", ">&lt;b&gt;sea, sky<"))
+    assert "<b>" not in shown

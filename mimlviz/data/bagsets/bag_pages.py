@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
+from mimlviz.bags import patches, sbn
 from mimlviz.core.bagset import BagSet
 from mimlviz.core.examples import BagPage
-from mimlviz.core.kinds import BAGS, PICTURES, TEXT, Kind
+from mimlviz.core.kinds import BAGS, PATCHES, PICTURES, TEXT, Kind
 from mimlviz.core.records import Corpus, Page
 from mimlviz.core.registry import recipe_at
 
-SBN_SHAPE = (9, 15)
+_BY_SHAPE = {sbn.SHAPE: PICTURES, patches.SHAPE: PATCHES}
 
 
 def kind_of(data: Corpus | BagSet) -> Kind:
@@ -18,7 +20,8 @@ def kind_of(data: Corpus | BagSet) -> Kind:
     if isinstance(data, Corpus):
         return TEXT
     shapes = {bag.shape for bag in data.bags}
-    kind = data.kind or (PICTURES if data.pictures is not None and shapes == {SBN_SHAPE} else BAGS)
+    pictured = data.pictures is not None and len(shapes) == 1
+    kind = data.kind or (_BY_SHAPE.get(min(shapes), BAGS) if pictured else BAGS)
     suited = {name: at for name, at in kind.methods.items() if len(shapes) == 1 or not recipe_at(at).one_size}
     return replace(kind, methods=suited)
 
@@ -27,12 +30,14 @@ def as_corpus(data: Corpus | BagSet) -> Corpus:
     if isinstance(data, Corpus):
         return data
     noun, names = kind_of(data).page.capitalize(), _as_tags(data.label_names)
+    truth = (data.corrected or data).labels
     pages = [
         BagPage(
             "",
             id=name,
             title=f"{noun} {name}" if name.isdigit() else name,
-            tags=[tag for tag, has in zip(names, labels, strict=True) if has],
+            tags=list(compress(names, labels)),
+            true_tags=None if (labels == truth[at]).all() else tuple(compress(names, truth[at])),
             bag=bag,
             picture=None if data.pictures is None else partial(data.pictures.__getitem__, at),
         )

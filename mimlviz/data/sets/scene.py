@@ -36,14 +36,12 @@ def read_scene(folder: Path, *, corrected: bool = False) -> BagSet:
     numbers = picture_numbers(len(published))
     files = tuple(f"{number}.jpg" for number in numbers)
     archive = Archive((folder / PICTURES_FILE).absolute())
-    return replace(
-        published,
-        labels=published.labels[numbers - 1] if corrected else published.labels,
-        ids=files,
-        pictures=Pictures(archive, files) if archive.path.is_file() else None,
-        name="scene",
-        note=f"Zhou and Zhang's, academic use only; labels as {'corrected' if corrected else 'published'}",
+    note = "Zhou and Zhang's, academic use only; labels as"
+    data = replace(
+        published, ids=files, pictures=Pictures(archive, files) if archive.path.is_file() else None
     )
+    mended = replace(data, labels=data.labels[numbers - 1], name="scene", note=f"{note} corrected")
+    return mended if corrected else replace(data, name="scene", note=f"{note} published", corrected=mended)
 
 
 def scene_folds(folder: Path) -> list[Ints]:

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from mimlviz.bags.patches import patches
 from mimlviz.core.arrays import dense
 from mimlviz.core.errors import InputError, one_of
+from mimlviz.core.progress import tracked
 from mimlviz.core.stack import stacked
 from mimlviz.data.sets.catalogue import BAGS_FILE, FOLDS_FILE, checked_folder
 from mimlviz.data.sets.scene import read_scene, scene_folds
@@ -29,4 +31,9 @@ def reproduce_scene(folder: Path | None, labels: str, scheduler: str | None = No
     if (n_in_folds := sum(map(len, folds))) != N_BAGS:
         raise InputError(f"{folder / FOLDS_FILE} has folds for {n_in_folds:,} bags, not {N_BAGS:,}.")
     truth = data.labels.astype(bool)
-    return tabulate(run_all(stacked(map(dense, data.bags)), truth, folds, scheduler), truth, labels)
+    better = (
+        stacked([patches(each) for each in tracked("Making patches", data.pictures)])
+        if data.pictures
+        else None
+    )
+    return tabulate(run_all(stacked(map(dense, data.bags)), truth, folds, scheduler, better), truth, labels)

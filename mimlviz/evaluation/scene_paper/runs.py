@@ -10,6 +10,7 @@ from joblib import cpu_count
 from sklearn.base import clone
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from mimlviz.bags.patches import SHAPE
 from mimlviz.core.arrays import Bools, Floats, Ints
 from mimlviz.core.cache import Cache, Stages
 from mimlviz.core.metrics import ranking, score
@@ -27,7 +28,7 @@ from mimlviz.learn.mimlsvm import MIMLSVM
 from mimlviz.learn.mlsvm import MLSVM
 from mimlviz.learn.section_svm import SectionSVM
 
-SECTION_SVM = Run("SectionSVM")
+SECTION_SVM, ON_PATCHES = Run("SectionSVM"), Run("SectionSVM on patches")
 MOST_WORKERS = 5  # each holds its own kernel matrices
 
 Measured = Iterator[tuple[Run, dict[str, float]]]
@@ -114,22 +115,35 @@ _LEARNERS: dict[str, tuple[Callable[[Fold], Measured], Any]] = {
     "Diverse Density": (partial(_once, paper.DIVERSE_DENSITY, DiverseDensity()), MinMaxScaler),
     "EM-DD": (partial(_once, paper.EM_DD, EMDD()), MinMaxScaler),
     "SectionSVM": (partial(_once, SECTION_SVM, SectionSVM(kernel="rbf", gamma=0.1, C=4)), StandardScaler),
+    ON_PATCHES.learner: (
+        partial(_once, ON_PATCHES, SectionSVM(kernel="rbf", gamma=1 / SHAPE[1], C=8)),
+        StandardScaler,
+    ),
 }
 
 
-def _on_fold(learner: str, held: Ints, data: tuple[Stack, Bools]) -> dict[Run, dict[str, float]]:
+def _on_fold(learner: str, held: Ints, data: tuple[Stack, Stack, Bools]) -> dict[Run, dict[str, float]]:
     runs, scaler = _LEARNERS[learner]
-    return dict(runs(Fold.of(*data, held, scaler())))
+    bags, patches, labels = data
+    return dict(runs(Fold.of(patches if learner == ON_PATCHES.learner else bags, labels, held, scaler())))
 
 
-def run_all(bags: Stack, labels: Bools, folds: Sequence[Ints], scheduler: str | None = None) -> Results:
-    """`folds` holds the bags that each fold leaves out."""
-    tasks = [(learner, fold) for learner in _LEARNERS for fold in range(len(folds))]
+def run_all(
+    bags: Stack,
+    labels: Bools,
+    folds: Sequence[Ints],
+    scheduler: str | None = None,
+    patches: Stack | None = None,
+) -> Results:
+    """`folds` holds the bags that each fold leaves out. `patches` are other bags of the same pictures."""
+    learners = [learner for learner in _LEARNERS if patches or learner != ON_PATCHES.learner]
+    data = (bags, patches or bags, labels)
+    tasks = [(learner, fold) for learner in learners for fold in range(len(folds))]
     trials = Trials(
         [partial(_on_fold, learner, folds[fold]) for learner, fold in tasks],
         [f"Running {learner}: fold {fold + 1} of {len(folds)}" for learner, fold in tasks],
-        (bags, labels),
-        lambda: (bags, labels),
+        data,
+        lambda: data,
     )
     # Processes, since the optimisers hold the GIL.
     measured = dict(choose_runner(scheduler, n_jobs=min(cpu_count(), MOST_WORKERS)).run(trials))

@@ -11,7 +11,7 @@ from scipy.stats import t as student
 from mimlviz.core.arrays import Bools, Floats
 from mimlviz.evaluation.scene_paper import published as paper
 from mimlviz.evaluation.scene_paper.published import Figures, Run, with_gamma, with_rounds
-from mimlviz.evaluation.scene_paper.runs import SECTION_SVM, Results, with_medoids
+from mimlviz.evaluation.scene_paper.runs import ON_PATCHES, SECTION_SVM, Results, with_medoids
 
 SIGNIFICANCE = 0.05
 
@@ -28,7 +28,9 @@ DEPARTURES = {
     "as a yes or no; overall is the mean of the five. The paper's deviation for overall equals the mean of "
     "the five deviations; ours is over the folds.",
     "Footnote 4": "The paper gives no figures, gamma or test. We test average precision at gamma 0.2.",
-    "SectionSVM": "Not in the paper. Gaussian instance kernel, gamma 0.1, C = 4, on standardised features.",
+    "SectionSVM": "Not in the paper. Gaussian instance kernel, gamma 0.1, C = 4, on standardised features. "
+    "Where the pictures are at hand it also runs on their colour and texture patches, with gamma "
+    "1 / features and C = 8.",
 }
 
 
@@ -134,7 +136,8 @@ def _tables(results: Results) -> dict[str, Table]:
         "footnote_4_rescaled": by_medoids("The same, with gamma divided as k is multiplied", rescaled=True),
         "section_svm": Table(
             "SectionSVM, beside the best figure of each column in the paper's Tables 4 to 7",
-            {SECTION_SVM.learner: _row(results[SECTION_SVM], _best_in_paper())},
+            {SECTION_SVM.learner: _row(results[SECTION_SVM], _best_in_paper())}
+            | ({"on patches": _row(results[ON_PATCHES], None)} if ON_PATCHES in results else {}),
         ),
     }
 

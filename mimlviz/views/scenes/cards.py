@@ -6,23 +6,27 @@ import numpy as np
 from markupsafe import Markup
 
 from mimlviz.bags.instances import bag_of
+from mimlviz.bags.patches import FEATURES
 from mimlviz.bags.sbn import NEIGHBOURS
-from mimlviz.core.arrays import Floats, dense
-from mimlviz.core.kinds import Kind
+from mimlviz.core.arrays import Bag, Floats, dense
+from mimlviz.core.kinds import Kind, count
 from mimlviz.core.records import Page
-from mimlviz.study.page import Reading
-from mimlviz.study.scenes import Blunder
-from mimlviz.ui.html import badge, button, clip, count, el, flag, join, key, signed, title_of
+from mimlviz.core.settings import Settings
+from mimlviz.study.scenes import Blunder, Carriers
+from mimlviz.ui.html import badge, button, clip, el, flag, join, signed, title_of
 from mimlviz.ui.pictures import (
     LARGE,
+    SMALL,
     boxes,
+    cells,
     framed,
-    instance_values,
+    is_sbn,
     outline,
     patch_colours,
     placed,
     strip,
     thumb,
+    true_tags,
 )
 
 MOST_ROWS = 200  # instances drawn
@@ -31,32 +35,43 @@ _MOST_CELLS = 60
 _N_BLUNDERS = 24
 
 
-def picture_card(page: Page, kind: Kind) -> Markup:
-    """Each instance has a button, and an outline that shows while it is pointed at."""
-    places = boxes(page, kind)
-    own = places[:, 0]
-    # Blobs overlap by half, so only the middle of each is its own to point at.
-    targets = (3 * own + np.roll(own, 2, axis=1)) / 4 if kind.section == "patch" else own
-    return framed(
-        page,
-        LARGE,
-        [el("span.mv-cell", style=placed(box)) for box in own],
-        [
-            el("div", outline(around, named=True), data_shows=at, hidden="")
-            for at, around in enumerate(places)
-        ],
-        [
-            button(
-                "mv-target",
-                "point",
-                at,
-                el("b", at + 1),
-                style=placed(box),
-                aria_label=f"{kind.section} {at + 1}",
-            )
-            for at, box in enumerate(targets)
-        ],
-    )
+def _shade(found: Carriers, score: float) -> str:
+    """All the tags share one scale."""
+    return f"--mv-share:{abs(score) / (np.abs(found.scores).max() or 1):.2f}"
+
+
+def _paint(places: Floats, found: Carriers, tag: str) -> list[Markup]:
+    """The instances that score above 0 are lit, and the others are veiled."""
+    return [
+        el(
+            f"span.mv-paint.{'mv-lit' if score > 0 else 'mv-unlit'}",
+            style=f"{placed(box)};{_shade(found, score)}",
+        )
+        for box, score in zip(places, found.scores[found.tags.index(tag)].tolist(), strict=True)
+    ]
+
+
+def picture_card(page: Page, bag: Bag, kind: Kind, found: Carriers | None, tag: str | None) -> Markup:
+    """The picture with a tag painted on. Each instance has a button, and an outline when pointed at."""
+    places = cells(bag, kind)
+    scores = found.scores[found.tags.index(tag)].tolist() if found and tag else [None] * len(places)
+    targets = [
+        button(
+            f"mv-target{'.mv-lit' * (score is not None and score > 0)}",
+            "point",
+            at,
+            el("b", at + 1),
+            score is not None and el("span", signed(score)),
+            style=placed(box),
+            aria_label=f"{kind.section} {at + 1}" + ("" if score is None else f": {signed(score)}"),
+        )
+        for at, (box, score) in enumerate(zip(places, scores, strict=True))
+    ]
+    outlines = [
+        el("div", outline(around, named=True), data_shows=at, hidden="")
+        for at, around in enumerate(boxes(bag, kind))
+    ]
+    return framed(page, LARGE, found and tag and _paint(places, found, tag), outlines, targets)
 
 
 def rows_card(page: Page, low: Floats, high: Floats) -> Markup:
@@ -76,11 +91,17 @@ def _number(value: float, form: str) -> str:
     return format(value + 0.0, form).replace("-", "−")
 
 
-def values_card(page: Page, at: int, kind: Kind) -> Markup:
-    values = instance_values(page, at)
+def values_card(bag: Bag, at: int, kind: Kind) -> Markup:
+    values = dense(bag[[at]]).ravel()
     heading = el("h3", badge(at), f"Its {count(len(values), 'value')}")
     if kind.section != "patch":
         return join(heading, _listed(values, kind))
+    if not is_sbn(bag, kind):
+        groups = zip(FEATURES, np.split(values, np.cumsum(list(FEATURES.values()))), strict=False)
+        pairs = [
+            (el("dt", name), el("dd", " ".join(_number(v, ".2f") for v in some))) for name, some in groups
+        ]
+        return join(heading, el("dl.mv-scroll", pairs, tabindex=0))
     names = ["the blob", *(f"{name} − blob" for name in NEIGHBOURS)]
     rows = [
         el(
@@ -98,81 +119,85 @@ def values_card(page: Page, at: int, kind: Kind) -> Markup:
 
 def _listed(values: Floats, kind: Kind) -> Markup:
     if kind.section == "digit":
-        cells = [el("span", f"{value:.2f}" if value else "·") for value in values.tolist()]
-        return el("div.mv-pixels", cells)
-    cells = [
+        return el(
+            "div.mv-pixels", [el("span", f"{value:.2f}" if value else "·") for value in values.tolist()]
+        )
+    numbered = [
         el("span", el("small", at + 1), _number(value, ".4g"))
         for at, value in enumerate(values[:_MOST_VALUES].tolist())
     ]
     more = len(values) > _MOST_VALUES and el("span", "…")
-    return el("div.mv-scroll.mv-features", cells, more, tabindex=0)
+    return el("div.mv-scroll.mv-features", numbered, more, tabindex=0)
 
 
-def carriers_card(reading: Reading, tags: Sequence[int], shares: Floats, selected: str | None) -> Markup:
-    """A cell per instance for each tag, all on one scale. The one that adds most is ringed."""
-    kind = reading.model.settings.kind
-    heading = el("h3", kind.say("Which {sections} carry each {tag}?"))
-    if not shares.size:
-        return join(heading, el("p.mv-hint", kind.say("This score does not split by {section}.")))
-    reach = np.abs(shares).max() or 1
-    faint = 0.1 * reach
+def carriers_card(page: Page, bag: Bag, kind: Kind, found: Carriers | None, selected: str) -> Markup:
+    """For each tag, a small painted picture or else a cell per instance."""
+    if found is None:
+        return el("p.mv-hint", kind.say("This method gives no score to a {section}."))
 
-    def cells(row: Floats) -> list[Markup]:
-        strongest = np.sort(np.argsort(-np.abs(row), kind="stable")[:_MOST_CELLS])
-        most = int(row.argmax()) if row.max() >= faint else None
-        return [
-            el(
-                f"i.{'mv-for' if row[at] >= 0 else 'mv-against'}{'.mv-most' * (at == most)}",
-                el("span", "" if abs(row[at]) < faint else "+" if row[at] > 0 else "−"),
-                style=f"--mv-share:{60 * abs(row[at]) / reach:.0f}%",
-                title=f"{kind.section} {at + 1}: {signed(row[at])}",
-            )
-            for at in strongest.tolist()
-        ]
+    def row_of(scores: Floats) -> Markup:
+        strongest = np.sort(np.argsort(-np.abs(scores), kind="stable")[:_MOST_CELLS]).tolist()
+        return el(
+            "span.mv-cells",
+            [
+                el(
+                    f"i.{'mv-for' if scores[at] > 0 else 'mv-against'}",
+                    scores[at] > 0 and el("span", "+"),
+                    style=_shade(found, scores[at]),
+                    title=f"{kind.section} {at + 1}: {signed(scores[at])}",
+                )
+                for at in strongest
+            ],
+        )
 
     classes = [
         button(
             "mv-carrier",
             "tag",
-            name := reading.model.tags[tag],
-            el("span.mv-clip", name),
-            el("span.mv-cells", cells(row)),
-            aria_pressed=flag(name == selected),
+            tag,
+            framed(page, 2 * SMALL, _paint(cells(bag, kind), found, tag))
+            if kind.pictured
+            else row_of(scores),
+            el("span.mv-clip", tag),
+            aria_pressed=flag(tag == selected),
         )
-        for tag, row in zip(tags, shares, strict=True)
+        for tag, scores in zip(found.tags, found.scores, strict=True)
     ]
-    return join(
-        el("div.mv-head", heading, key(("good", "for"), ("bad", "against"))),
-        el(f"div.mv-carried.mv-by-{kind.section}", classes),
-    )
+    note = el("p.mv-hint", "Lit" if kind.pictured else "+", f" is above 0, for {kind.say(found.meaning)}")
+    return join(note, el("div.mv-carried", classes))
 
 
-def instance_card(page: Page, at: int, kind: Kind) -> Markup:
+def instance_card(page: Page, at: int, settings: Settings | Kind) -> Markup:
     """One side of a pair of instances."""
+    settings = Settings(kind=settings, picture_bags="patches") if isinstance(settings, Kind) else settings
+    bag, kind = bag_of(page, settings), settings.kind
     if kind.pictured:
-        return framed(page, LARGE // 2, outline(boxes(page, kind)[at]))
-    return _listed(instance_values(page, at), kind)
+        return framed(page, LARGE // 2, outline(boxes(bag, kind)[at]))
+    return _listed(dense(bag[[at]]).ravel(), kind)
 
 
 def gallery_card(
     found: Sequence[Blunder], n_scored: int, pages: Sequence[Page], kind: Kind, row: int | None
 ) -> Markup:
     """`row` is that of the selected page."""
+    none = kind.say("no {tag}")
     tiles = [
         button(
             "mv-blunder",
             "visit",
             [blunder.row, blunder.wrong],
             thumb(page := pages[blunder.row], kind) or el("b.mv-clip", title_of(page)),
-            el("span.mv-clip.mv-against", f"✗ {clip(blunder.wrong, 40)}"),
-            el("span.mv-clip", f"● {clip(', '.join(page.tags), 60)}"),
-            title=f"{title_of(page)}: {blunder.wrong} leads {blunder.missed} by {blunder.margin:.2f}",
+            el("span.mv-clip.mv-against", f"✗ {clip(wrong := blunder.wrong or none, 40)}"),
+            el("span.mv-clip", f"● {clip(', '.join(page.tags) or none, 60)}"),
+            title=f"{title_of(page)}: {wrong} leads {blunder.missed or none} by {blunder.margin:.2f}",
             aria_pressed=flag(blunder.row == row),
         )
         for blunder in found[:_N_BLUNDERS]
     ]
-    note = f"top {kind.tag} ✗ on {len(found):,} of " + count(n_scored, f"validation {kind.page}")
+    note = f"{len(found):,} of {count(n_scored, f'validation {kind.page}')}"
+    if n_mislabelled := sum(bool(true_tags(pages[blunder.row])) for blunder in found):
+        note += f"; {n_mislabelled:,} mislabelled (!)"
     return join(
-        el("div.mv-head", el("h2", "Worst mistakes"), el("small.mv-clip", note)),
+        el("div.mv-head", el("h2", "Worst mistakes"), el("small", note)),
         el("div.mv-blunders", tiles, data_keeps_scroll=""),
     )

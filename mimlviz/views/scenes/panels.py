@@ -5,13 +5,16 @@ from typing import Any
 from traitlets import Int
 
 from mimlviz.bags.instances import bag_of
-from mimlviz.core.arrays import Floats
+from mimlviz.core.arrays import Bag, Floats
 from mimlviz.core.classroom import in_class
 from mimlviz.core.errors import InputError
-from mimlviz.study.scenes import blunders, carriers, feature_ranges, photo_page
+from mimlviz.core.settings import Settings
+from mimlviz.study.scenes import blunders, carriers, feature_ranges, opening_settings, photo_page
 from mimlviz.ui.assets import asset
 from mimlviz.ui.html import button, clip, el, join, title_of
+from mimlviz.ui.pictures import is_sbn, true_tags
 from mimlviz.ui.widgets import Card, Part, Search, box, set_class
+from mimlviz.views.controls import controls
 from mimlviz.views.datasets import Datasets
 from mimlviz.views.panel import Panel
 from mimlviz.views.scenes.cards import carriers_card, gallery_card, picture_card, rows_card, values_card
@@ -21,6 +24,8 @@ from mimlviz.views.session import Session
 MAX_PHOTO = 10_000_000  # bytes
 _N_FOUND = 12
 _N_CARRIED = 5
+_TO_PAPER = "The paper's own", "Zhou and Zhang's SBN bags, MIMLSVM and published labels"
+_TO_OURS = "Better patches", "Colour and texture patches, SectionSVM and any corrected labels"
 
 
 class Pointer(Card):
@@ -39,7 +44,7 @@ class PhotoDrop(Part):
 
 class BagPanel(Panel):
     def __init__(self, session: Session, datasets: Datasets) -> None:
-        super().__init__(session, "bag")
+        super().__init__(session, "bag", 1)
         self._datasets = datasets
         self._last_row = 0
         self._ranges: tuple[Floats, Floats] | None = None
@@ -56,18 +61,32 @@ class BagPanel(Panel):
         self._bag = Pointer(session, "mv-instances").on(point=lambda at: session.update(section=at))
         self._values = Card(session, "mv-values")
         self._carriers = Card(session, "mv-carriers mv-results").on(tag=session.explain)
-        head = box("mv-head", search, steps, photo)
-        self.children = [head, self._title, self._bag, self._values, self._carriers]
+        self._recipe = Card(session, "mv-recipe").on(paper=self._follow_paper)
+        self.children = [
+            box("mv-head", self._title, self._enlarger),
+            box("mv-head", search, steps, photo),
+            self._bag,
+            self._carriers,
+            self._values,
+            box("mv-head mv-foot", controls(session, "picture_bags"), self._recipe),
+        ]
         session.watch(self._forget, "study")
-        session.watch(self._draw_bag, "page")
-        session.watch(self._draw_values, "page", "section")
-        session.watch(self._draw_carriers, "reading", "tag")
+        session.watch(self._draw_title, "page")
+        session.watch(self._draw_recipe, "settings")
+        session.watch(self._draw_bag, "page", "reading", "tag")
+        session.watch(self._draw_values, "page", "reading", "section")
         session.watch(lambda: set_class(self, "mv-stale", not self._state.fresh), "fresh")
 
     def _forget(self) -> None:
         self._ranges = None
         for name in ("patch", "digit", "instance"):
             set_class(self, f"mv-of-{name}", self._session.study.kind.section == name)
+
+    def _follow_paper(self, paper: bool) -> None:
+        """Turn to the paper's bags, labels and method, or back to ours, on the same picture."""
+        session, study = self._session, self._session.study
+        settings = Settings(kind=study.kind) if paper else opening_settings(study.kind)
+        session.change(settings)
 
     def _find(self, query: str) -> list[tuple[Any, str, str]]:
         pages, rows = self._session.study.pages, self._session.study.search(query, _N_FOUND)
@@ -80,74 +99,80 @@ class BagPanel(Panel):
     def _classify(self, content: bytes) -> None:
         if self._session.study.kind.section != "patch":
             raise InputError("Only a model of photos can classify a photo. Choose the scene data first.")
-        self._session.open(photo_page(bytes(content)))
+        self._session.open(photo_page(bytes(content), self._session.study.kind))
 
     def _refuse(self, size: int) -> None:
         raise InputError(
             f"That file has {size:,} bytes, and a photo may have {MAX_PHOTO // 10**6} MB. Use a smaller copy."
         )
 
+    def _draw_title(self) -> None:
+        state, study = self._state, self._session.study
+        if study.kind.text:
+            return
+        page, about = state.page, "Not saved, and not part of a link or a talk"
+        if state.row is not None:
+            self._last_row, about = state.row, clip(", ".join(page.tags), 120) or "no class"
+        offer = study.kind.section == "digit" and not self._datasets.has_scenes and not in_class()
+        really = true_tags(page)
+        self._title.show(
+            join(
+                el("h2", title_of(page)),
+                el("small", about),
+                really and el("small.mv-against", f"! mislabelled: it shows {really}"),
+                offer and button("mv-button.mv-primary", "offer", "scene", "Get the scene pictures…"),
+            )
+        )
+
+    def _draw_recipe(self) -> None:
+        settings = self._state.settings
+        ours = settings.picture_bags == "patches"
+        words, about = _TO_PAPER if ours else _TO_OURS
+        self._recipe.show(
+            button("mv-button", "paper", ours, words, title=about) if settings.kind.sbn else None
+        )
+
+    def _shown_bag(self) -> Bag:
+        """That of the model in hand, which a refit may be about to replace."""
+        state = self._state
+        return bag_of(state.page, state.reading.model.settings if state.reading else state.settings)
+
     def _draw_bag(self) -> None:
         state, study = self._state, self._session.study
         if study.kind.text:
             return
-        page, place = state.page, "Not saved, and not part of a link"
-        if state.row is not None:
-            self._last_row, place = state.row, f"{state.row + 1:,} of {len(study.pages):,}"
-        about = " · ".join(filter(None, [place, clip(", ".join(page.tags), 120)]))
-        offer = study.kind.section == "digit" and not self._datasets.has_scenes and not in_class()
-        self._title.show(
-            join(
-                el("div.mv-head", el("h2.mv-clip", title_of(page)), el("small.mv-clip", about, title=about)),
-                offer
-                and el(
-                    "p.mv-offer",
-                    "These digits stand in for the scene pictures.",
-                    button("mv-button.mv-primary", "offer", "scene", "Get them…"),
-                ),
-            )
-        )
+        page, bag, reading, tag, found = state.page, self._shown_bag(), state.reading, state.tag, None
+        if reading and tag:
+            tags = reading.ranking[:_N_CARRIED]
+            if (selected := reading.model.tags.index(tag)) not in tags:
+                tags[-1] = selected
+            found = carriers(reading, tags)
+        self._carriers.show(tag and carriers_card(page, bag, study.kind, found, tag))
+        set_class(self, "mv-of-blobs", is_sbn(bag, study.kind))
         if study.kind.pictured:
-            self._bag.show(picture_card(page, study.kind))
+            self._bag.show(picture_card(page, bag, study.kind, found, tag))
         else:
             self._ranges = self._ranges or feature_ranges(study.pages)
             self._bag.show(rows_card(page, *self._ranges))
 
     def _draw_values(self) -> None:
-        state, kind = self._state, self._session.study.kind
+        kind, at = self._session.study.kind, self._state.section
         if kind.text:
             return
-        at = state.section
-        if (
-            at is None or at >= bag_of(state.page).shape[0]
-        ):  # the pointer may have crossed a new bag on its way
-            at = 4 if kind.section == "patch" else 0
+        bag = self._shown_bag()
+        if at is None or at >= bag.shape[0]:  # the pointer may have crossed a new bag on its way
+            at = 4 if is_sbn(bag, kind) else 0
         self._bag.pointed = at
-        self._values.show(values_card(state.page, at, kind))
-
-    def _draw_carriers(self) -> None:
-        reading, tag = self._state.reading, self._state.tag
-        if reading is None or tag is None or self._session.study.kind.text:
-            self._carriers.show(None)
-            return
-        tags = reading.ranking[:_N_CARRIED]
-        if (selected := reading.model.tags.index(tag)) not in tags:
-            tags[-1] = selected
-        self._carriers.show(carriers_card(reading, tags, carriers(reading, tags), tag))
+        self._values.show(values_card(bag, at, kind))
 
 
 class GalleryPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "bag-gallery")
         self._tiles = Card(session, "mv-list").on(visit=lambda target: session.visit(*target))
-        self.children = [self._veiled(self._tiles)]
+        self.children = [self._veiled(self._tiles), self._enlarger]
         session.watch(self._draw, "fit", "page")
-        session.watch(
-            lambda: self._show_freshness(empty=self._state.fit is None, fresh=self._state.fresh),
-            "fit",
-            "fresh",
-            "problem",
-        )
+        self._follow_fit()
 
     def _draw(self) -> None:
         fit, study = self._state.fit, self._session.study

@@ -31,8 +31,10 @@ export default {
     // Python's answers lag behind a moving pointer, and must not pull the outline back.
     const follow = () => el.matches(":hover, :focus-within") || show(model.get("pointed"));
     const draw = () => {
+      const held = el.matches(":focus-within") && shown;
       el.innerHTML = model.get("html");
       show(model.get("pointed"));
+      targets()[held]?.focus();
     };
     const reset = () => show(model.get("pointed"));
     model.on("change:html", draw);

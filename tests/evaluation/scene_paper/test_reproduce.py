@@ -27,6 +27,7 @@ N = 60
 RANDOM = np.random.default_rng(0)
 LABELS = np.eye(5, dtype=bool)[np.arange(N) % 5] | (RANDOM.random((N, 5)) < 0.1)
 BAGS = 80 * RANDOM.normal(size=(N, 9, 15)) + 30 * LABELS.repeat(3, axis=1)[:, None]
+PATCHES = RANDOM.normal(size=(N, 16, 53)) + LABELS.repeat(11, axis=1)[:, None, :53] / 9
 FOLDS = [np.arange(0, N, 2), np.arange(1, N, 2)]
 
 
@@ -38,7 +39,7 @@ def heard():
 @pytest.fixture(scope="module")
 def results(heard):
     with listening(lambda step, done: heard.append((step, done))):
-        return run_all(stacked(BAGS), LABELS, FOLDS)
+        return run_all(stacked(BAGS), LABELS, FOLDS, patches=stacked(PATCHES))
 
 
 @pytest.fixture
@@ -84,6 +85,14 @@ def test_shared_work_equals_a_plain_fit_scaled_on_the_training_fold(results, nam
     expected = mimlviz.score(LABELS[held], scores, learner.predict(bags[held]))
     for measure in paper.RANKING_MEASURES:
         assert results[name][measure][1] == pytest.approx(expected[measure])
+
+
+def test_the_patches_get_a_row_of_their_own(results):
+    training, held = FOLDS
+    bags = (PATCHES - PATCHES[training].mean(axis=(0, 1))) / PATCHES[training].std(axis=(0, 1))
+    model = mimlviz.SectionSVM(kernel="rbf", gamma=1 / 53, C=8).fit(bags[training], LABELS[training])
+    row = tabulate(results, LABELS, "published").tables["section_svm"].rows["on patches"]
+    assert row["average_precision"].folds[1] == pytest.approx(model.score(bags[held], LABELS[held]))
 
 
 def test_progress_rises_through_every_learner(results, heard):
@@ -139,7 +148,7 @@ def test_the_command(run, folder, results, monkeypatch, labels):
     expected = tabulate(results, LABELS, labels)
     assert run("scene", folder, "--labels", labels)[:2] == (0, as_text(expected) + "\n")
     assert json.loads(run("scene", folder, "--labels", labels, "--json")[1]) == asdict(expected)
-    _, truth, folds, _ = given[0]
+    _, truth, folds, *_ = given[0]
     assert (truth == LABELS).all() == (labels == "published")
     assert folds[0].tolist() == [59, 58, 57, 56, 55, 54]
 
