@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import mimlviz
 from mimlviz.cli import app
 from mimlviz.core.registry import BAG_METHODS, TEXT_METHODS, recipe_at
-from mimlviz.core.settings import SETTINGS
+from mimlviz.core.settings import SETTINGS, Settings
 from mimlviz.views import VIEWS
 
 ARCHITECTURE = Path(__file__).parents[2] / "docs" / "architecture.md"
@@ -63,4 +63,4 @@ def test_a_method_describes_itself_and_takes_known_settings(entry):
 
 
 def test_a_tagger_takes_every_setting():
-    assert set(inspect.signature(mimlviz.Tagger).parameters) == set(SETTINGS)
+    assert set(inspect.signature(mimlviz.Tagger).parameters) == set(Settings())
