@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from mimlviz.core.bagset import BagSet
+from mimlviz.core.display import shortened
 from mimlviz.core.errors import Skipped
 from mimlviz.core.examples import BagPage
 from mimlviz.core.records import Corpus, Page, originals
@@ -15,6 +16,8 @@ from mimlviz.data.bagsets.bag_pages import as_corpus
 N_PREVIEWS = 5
 PREVIEW_LENGTH = 300  # characters
 _TYPO_LENGTHS = range(7, 41)  # shorter words that differ by a letter are mostly different words
+_NUMERAL = re.compile(r"[a-z]|(?=.)c{0,3}(xc|xl|l?x{0,3})(ix|iv|v?i{0,3})")
+_NOT_PLURALS = ("ss", "news", "https", "macos", "windows")
 
 
 @dataclass(frozen=True)
@@ -71,43 +74,49 @@ def inspect(data: Corpus | BagSet) -> Inspection:
 def preview(page: Page) -> Preview:
     if isinstance(page, BagPage):
         return Preview(page.id, page.title, page.tags, "{:,} × {:,} numbers".format(*page.bag.shape))
-    text = " ".join(page.text[: 10 * PREVIEW_LENGTH].split())
-    if len(text) > PREVIEW_LENGTH:
-        text = text[: PREVIEW_LENGTH - 3] + "..."
-    return Preview(page.id, page.title, page.tags, text)
+    return Preview(page.id, page.title, page.tags, shortened(page.text, PREVIEW_LENGTH))
 
 
 def similar_tags(tags: Sequence[str]) -> tuple[tuple[str, ...], ...]:
     """Tags that differ in spacing, accents, a plural or one slipped letter. Each joins the first it is like.
+
+    A numeral, a letter that stands alone or a sign is never such a slip: Type I is not Type II, nor B- B.
 
     >>> similar_tags(["open source", "C", "C++", "apis", "Open-Source", "API", "2020", "2021"])
     (('open source', 'Open-Source'), ('apis', 'API'))
     """
     groups: list[list[str]] = []
     whole: dict[str, list[str]] = {}
-    shortened: dict[str, list[str]] = {}
+    slipped: dict[str, list[str]] = {}
     for tag in tags:
         forms, slips = _forms(tag)
-        found = [whole.get(form) for form in (*forms, *slips)] + [shortened.get(forms[0])]
+        found = [whole.get(form) for form in (*forms, *slips)] + [slipped.get(forms[1])]
         if group := next(filter(None, found), None):
             group.append(tag)
             continue
         groups.append([tag])
         whole |= dict.fromkeys(forms, groups[-1])
-        shortened |= dict.fromkeys(slips, groups[-1])
+        slipped |= dict.fromkeys(slips, groups[-1])
     return tuple(tuple(group) for group in groups if len(group) > 1)
 
 
 def _forms(tag: str) -> tuple[list[str], list[str]]:
-    """The tag made plain and then singular; and the plain tag with an inner letter dropped or two swapped."""
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", tag.casefold()))
-    # A mark between digits, as in 3.10, or at the end, as in C#, tells tags apart.
-    key = re.sub(r"^#|(?<!\d)[-_ .'’/]|[-_ .'’/](?!\d)", "", bare.replace("&", "and")) or bare
-    forms = [key]
-    if len(key) > 3 and key != "news" and not key.endswith("ss"):
-        forms += [re.sub(*rule, key) for rule in (("s$", ""), ("ies$", "y"), ("(?<=[sxh])es$", ""))]
+    """The tag made plain, and then singular; and with an inner letter dropped or two swapped.
+
+    All but the first end with the tag's numerals, so that those must agree.
+    """
+    bare = re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", tag.casefold()))
+    # A mark between digits, as in 3.10, or at either end, as in C# and .NET, tells tags apart.
+    key = re.sub(r"^#(?=\D)|(?<=\D)[-_ .'’/](?=.)|(?<=\d)[-_ .'’/](?=\D)", "", bare.replace("&", "and"))
+    words = re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", tag).casefold())
+    marks = "".join(f" {word}" for word in words if _NUMERAL.fullmatch(word))
+    singular = []
+    if len(key) > 3 and not key.endswith(_NOT_PLURALS):
+        singular = [re.sub(*rule, key) for rule in (("s$", ""), ("ies$", "y"), ("(?<=[sxh])es$", ""))]
+    forms = [f"={key}", *(form + marks for form in (key, *singular))]
     if len(key) not in _TYPO_LENGTHS or not (key.isalpha() and key.isascii()):
         return forms, []
-    dropped = [key[:at] + key[at + 1 :] for at in range(1, len(key) - 1)]
-    swapped = [key[:at] + key[at + 1] + key[at] + key[at + 2 :] for at in range(1, len(key) - 1)]
-    return forms, dropped + swapped
+    inner = range(1, len(key.rstrip("ivx")) - (key[-1] not in "ivx"))  # worldwarii ends in a numeral too
+    dropped = [key[:at] + key[at + 1 :] for at in inner]
+    swapped = [key[:at] + key[at + 1] + key[at] + key[at + 2 :] for at in inner]
+    return forms, [slip + marks for slip in dropped + swapped]

@@ -72,6 +72,26 @@ def test_tags_that_only_seem_to():
     assert not similar_tags(["C", "C++", "C#", "3.10", "31.0", "2020", "2021", "new", "news", "cs", "css"])
 
 
+@pytest.mark.parametrize(
+    "tags",
+    [
+        *(["Error Type I", "Error Type II", "Error Type III"], ["worldwari", "worldwarii"]),
+        *(["Henry IV", "Henry VI", "Henry VII"], ["Phase II trials", "Phase III trials", "Phase trials"]),
+        *(["Vitamin B complex", "Vitamin complex"], ["iPhone X", "iPhone XS"], ["Python 3.1", "Python 31"]),
+        *(["Blood type A", "Blood type A-", "Blood type A+", "Blood type AB"], [".NET", "net"], ["-1", "1"]),
+        *(["#1", "1"], ["x = y", "x ≠ y"], ["HTTP", "HTTPS"], ["мой", "мои"]),
+    ],
+    ids=" / ".join,
+)
+def test_numerals_versions_and_signs_tell_tags_apart(tags):
+    assert similar_tags(tags) == similar_tags(tags[::-1]) == ()
+
+
+def test_tags_with_the_same_numeral_may_still_look_alike():
+    for tags in (("Type II error", "type-ii errors"), ("e-mail", "email"), ("World War II", "Wrold War II")):
+        assert similar_tags(tags) == (tags,)
+
+
 @given(st.lists(st.integers(0, 12), max_size=30))
 def test_duplicates_never_fall_on_both_sides(more):
     texts = [*more, *range(6)]

@@ -33,18 +33,21 @@ _NOT_A_FEATURE = re.compile(
     rf"instance{_NUMBERING}?|(row|patch|segment|image|file){_NUMBERING}|id|index|unnamed:\d+|#|"
 )
 _NOT_FINITE = ("nan", "inf", "-inf", "na", "n/a", "#n/a", "?")
+_CLASS = "positive"  # the one label of a table with no header
 _SAMPLE = 200  # cells of a column
 
 
 def read_instances(path: Path, contents: Contents, delimiter: str, tags: labels.Tags) -> BagSet:
     """A bag's rows need not be neighbours. Bags and instances keep the order of the file."""
     with naming(path):
-        header, rows, skipped = _body(list(text_rows(contents, delimiter)))
+        given, note = _with_header(list(text_rows(contents, delimiter)))
+        header, rows, skipped = _body(given)
         columns = columns_of(header.cells, rows)
         key = _bag_column(columns, header)
         _check_rows(rows, header, key)
         others = [column for column in columns if column is not key]
         usable = [column for column in others if not _NOT_A_FEATURE.fullmatch(plain(column.name))]
+        tags = _CLASS if note else tags
         chosen = _label_columns(usable, key.cells) if tags is None else labels.named_columns(others, tags)
         features = [column for column in usable if column not in chosen and _is_numeric(column)]
         if not features:
@@ -63,7 +66,39 @@ def read_instances(path: Path, contents: Contents, delimiter: str, tags: labels.
             ids=list(members),
             skipped=skipped,
             name=name_of(path),
+            note=note,
         )
+
+
+def _with_header(rows: list[Row]) -> tuple[list[Row], str]:
+    """The classic sets have none, so they get one, and a note on how they are read.
+
+    A row is a label, a bag and features; or, as at UCI, a bag, a name, features and a label.
+    """
+    is_numbered = bool(rows) and list(rows[0].cells) == list(map(str, range(rows[0].width)))  # by pandas
+    body = rows[is_numbered:]
+    start = next((at for at, row in enumerate(body[:20]) if len(row.cells) > 2), 0)
+    if not (body := body[start:]) or len(first := body[0].cells) < 3 or not all(map(is_number, first[2:])):
+        return rows, ""
+    features = [f"feature {at}" for at in range(1, len(first) - 1)]
+    if labels.flag(first[0]) is not None and is_number(first[1]):
+        names, layout = [_CLASS, "bag", *features], "its label, its bag's id and {} features"
+    elif (
+        not any(map(is_number, first[:2]))
+        and labels.flag(first[-1]) is not None
+        and not is_bag_name(first[0])
+    ):
+        names, layout = (
+            ["bag", "instance", *features[:-1], _CLASS],
+            "its bag's id, its name, {} features and its label",
+        )
+    else:
+        return rows, ""
+    bags = [row.cells[names.index("bag")] for row in body if len(row.cells) > 2]
+    if len(set(bags)) == len(bags) or any(re.search(r"[.,]\d*[1-9]\d*$", bag) for bag in bags):
+        return rows, ""  # not ids, but a feature
+    note = "no header, so each row is read as " + layout.format(len(set(names) & set(features)))
+    return [Row(0, names, len(names)), *body], note
 
 
 def _body(rows: Sequence[Row]) -> tuple[Row, list[Row], list[Skipped]]:

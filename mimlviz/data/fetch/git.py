@@ -1,4 +1,4 @@
-"""A site's Markdown at one commit, without its history or its pictures."""
+"""Some of a repository's files at one commit, without its history or its other files."""
 
 import os
 import shutil
@@ -24,31 +24,36 @@ _CONFIG = (
         "http.lowSpeedLimit=1",
         "http.lowSpeedTime=60",
     ),
+    "protocol.version=2",  # before git 2.26 the default was one that cannot ask for a commit by its hash
 )
 # Set inside a git hook, these would turn every command on the user's own repository.
 _REPOSITORY_VARIABLES = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"),
-    *("GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_DEFAULT_HASH"),
+    *("GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
 )
 
 
 def fetch_site(source: SiteSource, target: Path) -> None:
-    """Pack the pages as one zip file. Git has checked each against the commit's hash."""
+    """Pack the files as one zip file. Git has checked each against the commit's hash."""
     with tempfile.TemporaryDirectory(prefix="mimlviz-", ignore_cleanup_errors=True) as scratch:
         clone = Path(scratch)
         _git(source, clone, "init", "--template=")
         (clone / ".git/info").mkdir(exist_ok=True)
-        (clone / ".git/info/sparse-checkout").write_bytes(f"/{source.folder}/**/*.md\n".encode())
+        wanted = "".join(f"/{source.folder}/{pattern}\n" for pattern in source.patterns)
+        (clone / ".git/info/sparse-checkout").write_bytes(wanted.encode())
         _git(source, clone, "remote", "add", "origin", source.url)
+        # Later versions of git than 2.25 set these themselves when they fetch with a filter.
+        _git(source, clone, "config", "core.repositoryFormatVersion", "1")
+        _git(source, clone, "config", "extensions.partialClone", "origin")
         _git(source, clone, "fetch", "--depth=1", "--filter=blob:none", "--no-tags", "origin", source.commit)
         _git(source, clone, "checkout", "--detach", source.commit)
         root = clone / source.folder
-        names = sorted(path.relative_to(root).as_posix() for path in root.rglob("*.md") if path.is_file())
+        names = sorted(path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
         if not names:
-            raise InputError(f"{source.url} has no Markdown under {source.folder} at {source.commit}.")
+            raise InputError(f"{source.url} lacks the files under {source.folder} at {source.commit}.")
         with replacing(target) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as packed:
             packed.comment = source.commit.encode()
-            for name in tracked("Packing the pages", names):
+            for name in tracked("Packing the files", names):
                 packed.write(root / name, name)
 
 
@@ -66,7 +71,7 @@ def _git(source: SiteSource, clone: Path, *arguments: str) -> None:
 def _run(command: Sequence[str], folder: Path, step: str) -> str | None:
     """What the command says went wrong, if it fails."""
     env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-    env["GIT_TERMINAL_PROMPT"] = "0"
+    env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_DEFAULT_HASH": "sha1"}  # the pinned commits' kind of hash
     with (
         tempfile.TemporaryFile() as log,
         subprocess.Popen(

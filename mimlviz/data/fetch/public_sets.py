@@ -1,14 +1,18 @@
 """Downloading a public set. A file reaches the set's folder only when it is whole and checked."""
 
 import hashlib
+import threading
+import time
 import zipfile
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import requests
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
 
 from mimlviz.bags.images import open_picture
 from mimlviz.core.errors import InputError
@@ -19,12 +23,64 @@ from mimlviz.data.sets.catalogue import PictureSource, SiteSource, Source, folde
 from mimlviz.storage.writing import replacing
 
 TIMEOUT = 20  # seconds of silence from the server
+TRIES = 8
+LONGEST_WAIT = 900  # seconds; asked for more, it stops, and a later fetch goes on
 _CONNECTIONS = 4
 _CHUNK = 2**15
 
 
 class _Unavailable(Exception):
     """A download failed, for the reason given."""
+
+
+class _Downloader(requests.Session):
+    """Threads may share one. When the server tells one of them to wait, they all do."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stopped = threading.Event()
+        self._not_before = 0.0
+
+    @property
+    def is_waiting(self) -> bool:
+        return time.monotonic() < self._not_before
+
+    def download(self, url: str, progress: Callable[[float], None]) -> bytes:
+        fault = f"Cannot download {url.rpartition('/')[2]}"
+        try:
+            for n_failed in range(TRIES):
+                while self.is_waiting:
+                    progress(0)
+                    if self.stopped.wait(0.1):
+                        raise _Unavailable(f"{fault}: it was stopped")
+                with self.get(url, stream=True, timeout=TIMEOUT) as response:
+                    if response.ok:
+                        return _body(response, progress)
+                if response.status_code not in (429, 503):
+                    break
+                if (pause := _pause(response, n_failed)) > LONGEST_WAIT:
+                    raise _Unavailable(f"{fault}: the server asks for a pause of {pause / 60:.0f} minutes")
+                self._not_before = max(self._not_before, time.monotonic() + pause)
+        except requests.RequestException as error:
+            raise _Unavailable(f"{fault}: the connection failed, so you may be offline") from error
+        raise _Unavailable(f"{fault}: the server answered {response.status_code}")
+
+
+def _pause(response: requests.Response, n_failed: int) -> float:
+    """The seconds that the server asks for, as a number or a date; or else twice as many each time."""
+    with suppress(KeyError, InvalidHeader):
+        return Retry().parse_retry_after(response.headers["Retry-After"])
+    return float(2**n_failed)
+
+
+def _body(response: requests.Response, progress: Callable[[float], None]) -> bytes:
+    content, total = bytearray(), int(response.headers.get("Content-Length", 0))
+    for chunk in response.iter_content(_CHUNK):
+        content += chunk
+        if len(content) > MAX_FILE_BYTES:
+            raise _Unavailable(f"What the server sent for {response.url} is far too large")
+        progress(min(1, len(content) / total) if total else 0)
+    return bytes(content)
 
 
 def fetch(name: str) -> Path:
@@ -34,14 +90,14 @@ def fetch(name: str) -> Path:
         place.mkdir(parents=True, exist_ok=True)
         report(f"Checking the files of {name}")
         wanted = [source for source in public_set(name).sources if not _is_sound(source, place)]
-        with requests.Session() as session:
+        with _Downloader() as downloader:
             while wanted:
                 if isinstance(wanted[0], Source):
-                    _fetch_file(session, wanted[0], place)
+                    _fetch_file(downloader, wanted[0], place)
                 elif isinstance(wanted[0], SiteSource):
                     fetch_site(wanted[0], place / wanted[0].file)
                 else:
-                    _fetch_pictures(session, wanted[0], place)
+                    _fetch_pictures(downloader, wanted[0], place)
                 del wanted[0]
     except _Unavailable as error:
         raise InputError(f"{error}. {_by_hand(name, wanted)}") from error
@@ -77,17 +133,17 @@ def _by_hand(name: str, sources: Sequence[Source | PictureSource | SiteSource]) 
     )
 
 
-def _fetch_file(session: requests.Session, source: Source, place: Path) -> None:
+def _fetch_file(downloader: _Downloader, source: Source, place: Path) -> None:
     progress = partial(report, f"Downloading {source.file}")
     progress(0)
-    content = _download(session, source.url, progress)
+    content = downloader.download(source.url, progress)
     if hashlib.sha256(content).hexdigest() != source.sha256:
         raise _Unavailable(f"What the server sent for {source.file} does not match its checksum")
     with replacing(place / source.file) as draft:
         draft.write_bytes(content)
 
 
-def _fetch_pictures(session: requests.Session, source: PictureSource, place: Path) -> None:
+def _fetch_pictures(downloader: _Downloader, source: PictureSource, place: Path) -> None:
     loose = _loose(source, place)
     loose.path.mkdir(exist_ok=True)
 
@@ -95,7 +151,7 @@ def _fetch_pictures(session: requests.Session, source: PictureSource, place: Pat
         with suppress(InputError):
             open_picture(loose.read(name))
             return
-        content = _download(session, source.base + name, lambda done: None)
+        content = downloader.download(source.base + name, lambda done: None)
         try:
             open_picture(content)
         except InputError as error:
@@ -103,12 +159,17 @@ def _fetch_pictures(session: requests.Session, source: PictureSource, place: Pat
         with replacing(loose.path / name) as draft:
             draft.write_bytes(content)
 
+    step = f"Getting {source.count:,} pictures"
     pool = ThreadPoolExecutor(_CONNECTIONS)
     try:
-        for task in tracked(
-            f"Getting {source.count:,} pictures", [pool.submit(get, n) for n in source.names]
-        ):
+        for n_done, task in enumerate([pool.submit(get, name) for name in source.names]):
+            report(step, n_done / source.count)
+            while wait([task], timeout=0.2).not_done:
+                report(step + ": waiting, as the server asks" * downloader.is_waiting, n_done / source.count)
             task.result()
+    except BaseException:
+        downloader.stopped.set()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
     if not source.matches(loose.path):
@@ -122,20 +183,3 @@ def _fetch_pictures(session: requests.Session, source: PictureSource, place: Pat
         for name in source.names:
             (loose.path / name).unlink()
         loose.path.rmdir()
-
-
-def _download(session: requests.Session, url: str, progress: Callable[[float], None]) -> bytes:
-    name, content = url.rpartition("/")[2], bytearray()
-    try:
-        with session.get(url, stream=True, timeout=TIMEOUT) as response:
-            if not response.ok:
-                raise _Unavailable(f"Cannot download {name}: the server answered {response.status_code}")
-            total = int(response.headers.get("Content-Length", 0))
-            for chunk in response.iter_content(_CHUNK):
-                content += chunk
-                if len(content) > MAX_FILE_BYTES:
-                    raise _Unavailable(f"What the server sent for {name} is far too large")
-                progress(min(1, len(content) / total) if total else 0)
-    except requests.RequestException as error:
-        raise _Unavailable(f"Cannot download {name}: the connection failed, so you may be offline") from error
-    return bytes(content)

@@ -159,7 +159,7 @@ def _export(
         except InputError as error:
             faults.append(error)
     if not found:
-        if len(faults) == len(candidates) == 1 and not pages:
+        if len(faults) == len(candidates) == 1 and not pages and not any(map(is_picture_name, names)):
             raise faults[0]
         return None
     best, *rivals = found[max(found)]

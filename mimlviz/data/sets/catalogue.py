@@ -60,13 +60,14 @@ class PictureSource:
 
 @dataclass(frozen=True)
 class SiteSource:
-    """The Markdown under a git repository's `folder`, which is kept as one zip file that names the commit."""
+    """Some files under a git repository's `folder`, which are kept as one zip file that names the commit."""
 
     base: str
     repository: str
     commit: str
     folder: str
     file: str = "pages.zip"
+    patterns: Sequence[str] = ("**/*.md",)
 
     @property
     def url(self) -> str:
@@ -159,7 +160,27 @@ _DIGITALGOV = PublicSet(
     (SiteSource(_GIT, "GSA/digitalgov.gov", "4979583206d90ff1707b097454a9b169ca9e95e4", "content"),),
     text=True,
 )
-PUBLIC_SETS = {entry.name: entry for entry in (_BLOG18F, _DIGITALGOV, _SCENE, _BIRDS, _REUTERS)}
+_DELICIOUS = PublicSet(
+    "delicious",
+    "4,426 del.icio.us pages as stems, with 20 of their users' tags and some judged sentences (needs git)",
+    "DeliciousMIL (Soleimani and Miller, CIKM 2016), whose authors also labelled the sentences. Please cite "
+    "them. It is drawn from Zubiaga et al.'s DeliciousT140. The repository states no licence, and no right "
+    "to redistribute; ask its makers about any use beyond research. See https://github.com/hsoleimani/MLTM",
+    (
+        SiteSource(
+            _GIT,
+            "hsoleimani/MLTM",
+            "355c469a814b50618a31bdbdd550ccdad8ed543b",
+            "Data/Delicious",
+            patterns=(
+                *("test-data.dat", "test-label.dat", "valid-data.dat", "valid-label.dat"),
+                *("vocabs.txt", "labels.txt", "labeled_test_sentences.dat"),
+            ),
+        ),
+    ),
+    text=True,
+)
+PUBLIC_SETS = {entry.name: entry for entry in (_BLOG18F, _DIGITALGOV, _DELICIOUS, _SCENE, _BIRDS, _REUTERS)}
 
 
 def public_set(name: str) -> PublicSet:

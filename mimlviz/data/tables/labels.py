@@ -17,8 +17,8 @@ from mimlviz.data.tables.delimited import MAX_CELLS, Column, listed
 Tags: TypeAlias = str | Sequence[str] | None
 
 HOW_TO_NAME = 'Name the label columns with --tags "A,B", or tags="A,B" in Python.'
-_YES = re.compile(r"\+?1([.,]0+)?(e\+?0+)?|true|t|yes|y|x|✓|✔|wahr|ja|vrai|oui|verdadero|sí", re.IGNORECASE)
-_NO = re.compile(r"(0|[-−]1)([.,]0+)?(e\+?0+)?|false|f|no|n|-|–|falsch|nein|faux|non|falso", re.IGNORECASE)
+_YES = re.compile(r"\+?1([.,]0*)?(e\+?0+)?|true|t|yes|y|x|✓|✔|wahr|ja|vrai|oui|verdadero|sí", re.IGNORECASE)
+_NO = re.compile(r"(0|[-−]1)([.,]0*)?(e\+?0+)?|false|f|no|n|-|–|falsch|nein|faux|non|falso", re.IGNORECASE)
 _USUAL = re.compile(rf"({'|'.join(USUAL_NAMES['tags'])}|class|classes|classname|labelnames?|targets?)\d*")
 
 

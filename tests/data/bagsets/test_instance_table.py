@@ -87,6 +87,32 @@ def test_a_table_however_it_is_saved(load, kind):
     assert [entry.where for entry in data.skipped] == [kind] * (kind in SAME_WITH_SKIPS)
 
 
+CLASSIC = "1,7,0.5,3\n1,7,1,4\n0,8,2,5\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "layout"),
+    [
+        (CLASSIC, "its label, its bag's id and 2 features"),
+        (CLASSIC.replace("0,8", "-1,8").replace(",", "\t"), "its label"),
+        ("0,1,2,3\n" + CLASSIC, "its label"),
+        ("Molecules\n\n" + CLASSIC.replace(",", ";").replace(".", ","), "its label"),
+        ("M-7,7_1,0.5,3,1.\nM-7,7_2,1,4,1.\nN-8,8_1,2,5,0.\n", "its name, 2 features and its label"),
+    ],
+)
+def test_the_classic_layouts_need_no_header_and_say_how_they_are_read(load, content, layout):
+    data = load(content)
+    assert [bag.tolist() for bag in data.bags] == [[[0.5, 3], [1, 4]], [[2, 5]]]
+    assert (data.labels.tolist(), layout in data.note) == ([[1], [0]], True)
+
+
+def test_musk1(shared):
+    rows = np.loadtxt(path := shared("data/miml/musk1.csv"), delimiter=",")
+    data = mimlviz.load(path)
+    assert (len(data), data.labels.shape, data.labels.sum()) == (92, (92, 1), 47)
+    assert np.array_equal(np.vstack(data.bags), rows[:, 2:])
+
+
 def test_tags_names_the_label_columns(load):
     for tags in "sea", ["SEA"], "sea,":
         data = load(CLEAN, tags=tags)

@@ -49,11 +49,9 @@ def site(monkeypatch, tmp_path, sample):
     return site
 
 
-def pin(monkeypatch, **changes):
-    entry = PUBLIC_SETS["blog18f"]
-    monkeypatch.setitem(
-        PUBLIC_SETS, "blog18f", replace(entry, sources=[replace(entry.sources[0], **changes)])
-    )
+def pin(monkeypatch, name="blog18f", **changes):
+    entry = PUBLIC_SETS[name]
+    monkeypatch.setitem(PUBLIC_SETS, name, replace(entry, sources=[replace(entry.sources[0], **changes)]))
 
 
 def test_only_the_pinned_commits_markdown_arrives_and_loads_by_name(run, site, monkeypatch):
@@ -100,3 +98,40 @@ def test_a_failure_says_how_to_do_it_by_hand(run, monkeypatch, fault):
     code, _, err = run("fetch", "blog18f")
     assert (code, is_fetched("blog18f")) == (2, False)
     assert "use its folder content/posts" in err.splitlines()[-1]
+
+
+def test_the_users_default_kind_of_hash_does_not_matter(run, monkeypatch, tmp_path):
+    (settings := tmp_path / "gitconfig").write_text("[init]\ndefaultObjectFormat = sha256\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(settings))
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
+    assert (run("fetch", "blog18f")[0], is_fetched("blog18f")) == (0, True)
+
+
+def test_delicious_arrives_with_its_credit_and_its_judged_sentences(run, site, monkeypatch, tmp_path):
+    files = {
+        "vocabs.txt": "bake, 0\nloaf, 2\nsow, 1\n",
+        "labels.txt": "food, 0\ngarden, 1\n",
+        "test-data.dat": "<1> <1> 0\n<3> <2> 0 2 <1> 1 <2> 2 2\n",
+        "test-label.dat": "0 0\n1 1\n",
+        "valid-data.dat": "<1> <1> 1\n",
+        "valid-label.dat": "0 1\n",
+        "labeled_test_sentences.dat": "1 1 0 1\n1 2 0 0\n",
+        "english.zip": "not wanted",
+    }
+    (site / "Data/Delicious").mkdir(parents=True)
+    for name, text in files.items():
+        (site / "Data/Delicious" / name).write_text(text)
+    git(site, "add", ".")
+    git(site, "commit", "-qm", "data")
+    here = {"base": tmp_path.as_uri() + "/", "repository": "my%20site"}
+    pin(monkeypatch, "delicious", commit=git(site, "rev-parse", "HEAD"), **here)
+    code, _, err = run("fetch", "delicious")
+    assert (code, "Soleimani and Miller" in err, "no licence" in err) == (0, True, True)
+    corpus = mimlviz.load("delicious")
+    assert [(page.id, page.text, page.tags) for page in corpus.pages] == [
+        ("test-0", "Bake.", ()),
+        ("test-1", "Bake loaf.\n\nSow.\n\nLoaf loaf.", ("food", "garden")),
+        ("valid-0", "Sow.", ("garden",)),
+    ]
+    judged = [(page.text[p.start : p.end], p.tags) for page in corpus.pages for p in page.passages]
+    assert judged == [("Sow.", ("garden",)), ("Loaf loaf.", ())]

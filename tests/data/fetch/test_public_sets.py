@@ -6,6 +6,7 @@ import re
 import socket
 import sys
 import threading
+import time
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -52,6 +53,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         name = self.path[1:]
         self.server.asked.append(name)
+        if pauses := self.server.busy.get(name):
+            self.send_response(429)
+            self.send_header("Retry-After", pauses.pop())
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+            return
         content = self.server.files.get(name)
         self.send_response(404 if content is None else 200)
         self.send_header("Content-Length", str(len(content or b"")))
@@ -69,6 +76,7 @@ def server(monkeypatch, tmp_path):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.files, server.asked, server.drops = FILES | PICTURES, [], None
+    server.busy = {}
     server.base = f"http://127.0.0.1:{server.server_port}/"
     for name, entry in REAL.items():
         sources = [replace(source, base=server.base) for source in entry.sources]
@@ -137,6 +145,33 @@ def test_a_wrong_answer_is_not_kept(server, name, sent, message):
         fetch("scene")
     assert held().items() <= (FILES | PICTURES).items()
     assert not is_fetched("scene")
+
+
+def test_told_to_wait_it_waits_and_asks_again(server):
+    server.busy = {"10CV.mat": ["Wed, 21 Oct 2015 07:28:00 GMT", "0"], "7.jpg": ["1"]}
+    steps, start = set(), time.monotonic()
+    with listening(lambda step, _: steps.add(step)):
+        fetch("scene")
+    assert time.monotonic() - start >= 1
+    assert (server.asked.count("10CV.mat"), server.asked.count("7.jpg"), is_fetched("scene")) == (3, 2, True)
+    assert "Getting 12 pictures: waiting, as the server asks" in steps
+
+
+@pytest.mark.parametrize(("pauses", "message"), [(["3600"], "a pause of 60 minutes"), (["0"] * 9, "429")])
+def test_a_server_that_stays_busy_is_named(server, pauses, message):
+    server.busy = {"7.jpg": list(pauses)}
+    with pytest.raises(InputError, match=f"7.jpg.*{message}.*to try again"):
+        fetch("scene")
+
+
+def test_a_wait_can_be_cancelled(server):
+    def cancel(step, _):
+        if "waiting" in step:
+            raise Cancelled
+
+    server.busy = {"7.jpg": ["800"]}
+    with listening(cancel), pytest.raises(Cancelled):
+        fetch("scene")
 
 
 def test_another_picture_in_place_of_one_fails_the_checksum(server):
@@ -222,7 +257,8 @@ def test_the_catalogue_agrees_with_the_recorded_sources(shared):
         if isinstance(source, Source):
             assert re.search(f"{source.sha256}.* {re.escape(source.url)} ", rows)
         elif isinstance(source, SiteSource):
-            assert f"{source.repository} | `{source.commit}` | `{source.folder}/" in rows
+            parts = (source.repository, f"`{source.commit}`", f"`{source.folder}/")
+            assert any(all(part in row for part in parts) for row in rows.split("\n"))
         else:
             assert f"{source.base}N.jpg (N = 1..{source.count})" in rows
             assert source.matches(shared("data/scene/images.zip"))

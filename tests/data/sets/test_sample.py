@@ -3,10 +3,8 @@
 from collections import Counter
 from itertools import pairwise
 
-import mimlviz
 from mimlviz.bags.sentences import split_sentences
-from mimlviz.core.settings import Settings
-from mimlviz.evaluation.crossval import cross_validate
+from mimlviz.evaluation.evaluate import evaluate
 
 
 def passages(page):
@@ -40,7 +38,6 @@ def test_no_passage_or_long_sentence_is_used_twice(sample):
 
 
 def test_the_model_is_mostly_right_with_some_mistakes(sample):
-    held = cross_validate(sample.pages, [Settings(method="mimlsvm")])
-    result = mimlviz.score(held.truth, held.scores[0])
+    result = evaluate(sample, methods=["mimlsvm"])["mimlsvm"]
     assert result["precision"][0] > 0.8
     assert 0.01 < result["hamming_loss"] < 0.2
