@@ -34,6 +34,12 @@ def elements(page: str) -> Iterator[re.Match[str]]:
     return _ELEMENT.finditer(page)
 
 
+def attributes(element: re.Match[str]) -> Iterator[tuple[str, str, tuple[int, int]]]:
+    """Each one's name in lower case, its value, and the span of the whole in the file's text."""
+    for found in _ATTRIBUTE.finditer(element.string, *element.span(2)):
+        yield found[1].lower(), html.unescape(found[2] or found[3] or found[4] or ""), found.span()
+
+
 def _links(page: str) -> Iterator[Record]:
     """A record's title and note are filled in from the text that follows its link."""
     fields: dict[str, str] = {}
@@ -44,7 +50,7 @@ def _links(page: str) -> Iterator[Record]:
             fields[part] += html.unescape(page[at : element.start()]) + ("\n" if name == "br" else "")
         at = element.end()
         if name == "a" and part != "note":
-            given = {key.lower(): html.unescape("".join(v)) for key, *v in _ATTRIBUTE.findall(element[2])}
+            given = {key: value for key, value, _ in attributes(element)}
             fields = {"title": "", "note": "", "url": given.get("href", ""), "tags": given.get("tags", "")}
             fields |= {key: given[key] for key in ("private", "add_date", "time_added") if key in given}
             part, number = "title", number + 1

@@ -2,7 +2,6 @@
 
 import io
 import json
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -19,23 +18,6 @@ from mimlviz.data.pages.html_text import main_text
 
 INPUTS = Path(__file__).parents[2] / "inputs"
 WXR = '<rss xmlns:wp="http://wordpress.org/export/1.2/" xmlns:c="http://purl.org/rss/1.0/modules/content/">'
-
-
-@pytest.fixture
-def load(tmp_path):
-    def load(content, name="data", **named):
-        path = tmp_path / name
-        if isinstance(content, dict) and name.endswith(".zip"):
-            with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-                for inner, text in content.items():
-                    archive.writestr(inner, text)
-        else:
-            for file, text in content.items() if isinstance(content, dict) else [("", content)]:
-                (path / file).parent.mkdir(parents=True, exist_ok=True)
-                (path / file).write_bytes(text.encode() if isinstance(text, str) else text)
-        return mimlviz.load(path, **named)
-
-    return load
 
 
 def tags(corpus):
