@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +18,7 @@ from mimlviz.bags.sections import Batch, Sections
 from mimlviz.core import metrics
 from mimlviz.core.arrays import Floats, Ints
 from mimlviz.core.bagset import BagSet
+from mimlviz.core.display import html_table, shortened
 from mimlviz.core.errors import InputError, finite_number, whole_number
 from mimlviz.core.plugins import part_name
 from mimlviz.core.progress import part_of
@@ -28,14 +29,14 @@ from mimlviz.methods.base import Evidence
 from mimlviz.methods.left_out import LeftOut
 from mimlviz.methods.tag_list import TagList, descriptions_of
 from mimlviz.model_file import open_model, save_model
-from mimlviz.passages.located import Located, Passage, Span
+from mimlviz.passages.located import WHAT_MOVED, WHERE, Located, Passage, Span
 from mimlviz.pipeline import NAME_ONLY, NO_KNOWN_WORD, Model, check_size, fit_model
 
 _PAGES_AT_ONCE = 256
 _LEAST_LEFT_OUT = 300  # pages, where there are so many
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Suggestion:
     """A tag for a page, with two reasons. `passage` is where it is on the page: its best sentence, if any.
 
@@ -48,9 +49,26 @@ class Suggestion:
     probability: float | None
     chosen: bool
     baseline: float
-    evidence: Sequence[Evidence] = field(repr=False)  # strongest for the tag first
-    passage: Passage | None = field(default=None, repr=False)
+    evidence: Sequence[Evidence]  # strongest for the tag first
+    passage: Passage | None = None
     note: str = ""
+
+    def __repr__(self) -> str:
+        return f"<Suggestion {self.tag!r}: {self._verdict()}>"
+
+    def _repr_html_(self) -> str:
+        where = [(self.passage.lit(), self.passage.score)] if self.passage else []
+        moved = [(f"{piece.kind}: {shortened(piece.text)}", piece.share) for piece in self.evidence]
+        shares = (
+            f"<details><summary>{WHAT_MOVED}</summary>{html_table('', ['part', 'share'], moved)}</details>"
+        )
+        return html_table(f"{self.tag}: {self._verdict()}", [WHERE, "score"], where) + shares * bool(moved)
+
+    def _verdict(self) -> str:
+        chance = "" if self.probability is None else f"{self.probability:.0%}, "
+        return f"{chance}score {self.score:.2f}, {'' if self.chosen else 'not '}chosen. {self.note}".strip(
+            ". "
+        )
 
 
 def explain(model: Model, page: Sections, scores: Floats, columns: Sequence[int]) -> list[Suggestion]:

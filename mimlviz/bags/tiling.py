@@ -13,11 +13,13 @@ from mimlviz.bags.terms import Idf
 from mimlviz.bags.tokens import Counts, count_words, stems_of, tokenise, words_in
 from mimlviz.bags.valleys import Valleys, find_valleys, similarity_curves
 from mimlviz.core.arrays import Floats, Sparse
+from mimlviz.core.display import html_table, shortened
+from mimlviz.core.kinds import count
 from mimlviz.core.records import Page, as_pages
 from mimlviz.core.settings import Settings
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Cut:
     """A text's sections, and the curve they were read from.
 
@@ -31,6 +33,17 @@ class Cut:
     threshold: float | None
     boundaries: list[int]
     sections: list[str]
+
+    def __repr__(self) -> str:
+        return f"<Cut: {self._size()}, boundaries {shortened(str(self.boundaries), 60)}>"
+
+    def _repr_html_(self) -> str:
+        depths = ["", *self.depth[np.array(self.boundaries, dtype=int) - 1]]
+        rows = zip([0, *self.boundaries], depths, (shortened(one, 300) for one in self.sections), strict=True)
+        return html_table(self._size(), ["first sentence", "valley's depth", "section"], rows)
+
+    def _size(self) -> str:
+        return f"{count(len(self.sentences), 'sentence')} in {count(len(self.sections), 'section')}"
 
 
 @dataclass(frozen=True)

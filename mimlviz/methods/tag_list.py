@@ -19,14 +19,14 @@ TagList = Iterable[str] | Mapping[str, str | None]
 
 # For section-svm's logistic model, as fitted to four sites with few tagged pages. Two features are added:
 # the score from the pages that are like the name, and the kernel with the name itself.
-PRIOR = np.array([2.0, 6.0, 1.0, -0.7, 0.3, 0.25, 0.2, 0.6, 0.6, 12.0])
+PRIOR = np.array([2.0, 6.0, 1.0, -0.7, 0.3, 0.25, 0.2, 0.6, 0.8, 11.0])
 _SPREADS = np.array([[*SPREAD, 0.4, 8.0], [*TAG_SPREAD, 0.0, 0.0]])
 _SURE_PAGES = 100  # with so many tagged pages, the shared weights have half of their usual freedom
 FADE = 10  # a tag with so many pages leans half as much on those two
 TAGS_A_PAGE, PRIOR_PAGES = 2.5, 25  # what is assumed of how common a tag is, and how many pages that is worth
-_MOST_AGAINST = 100  # pages that lack a tag count against it up to here, since it may be newer than they are
+_SETTLED_PAGES = 400
 _MOST_SEEDED = 3000
-_SEED_C = 0.2
+_SEED_C = 0.1
 
 
 def descriptions_of(tag_list: Any) -> dict[str, str]:
@@ -63,11 +63,11 @@ class ListedSections(WeightedSections):
         spread, like_name = self._spread_seeds(seeded, self._seeds(seeded, own, labels), n_pages)
         with_name = products(self.vectors[:n_pages], self.vectors[own])
 
-        assumed = PRIOR_PAGES * min(TAGS_A_PAGE / len(self.tags), 0.3)
-        share = np.maximum(
-            (counts + assumed) / (tagged.sum() + PRIOR_PAGES), assumed / (_MOST_AGAINST + PRIOR_PAGES)
-        )
-        priors = np.array([PRIOR, _SPREADS[0] * tagged.sum() / (tagged.sum() + _SURE_PAGES), _SPREADS[1]])
+        usual, n = min(TAGS_A_PAGE / len(self.tags), 0.3), tagged.sum()
+        share = (counts + PRIOR_PAGES * usual) / (n + PRIOR_PAGES)
+        # A tag that many tagged pages hardly use is more likely to be newer than they are than to be rare.
+        share += usual * min(n / _SETTLED_PAGES, 1) * 0.3**counts
+        priors = np.array([PRIOR, _SPREADS[0] * n / (n + _SURE_PAGES), _SPREADS[1]])
         mix = self.learn_from(
             np.flatnonzero(tagged), labels[tagged], share, priors, [like_name * fade, with_name * fade]
         )
@@ -81,9 +81,10 @@ class ListedSections(WeightedSections):
         stems = Vocabulary(body.terms, smooth_idf(len(labels), document_frequency(body.matrix)), log_tf=True)
         text, title = stems.vectors(body.matrix), stems.vectors(titles.over(columns_of(body.terms)))
         names = unit_rows(text[own] + title[own])
-        cosines = dense((text[rows] + 0.15 * title[rows]) @ names.T)
-        if (literal := names.sum(axis=1) == 0).any():  # such as C++
-            cosines[:, literal] = 0.1 * self.names.features(self.training.batch, rows)[:, literal, 0]
+        cosines = dense((text[rows] + 0.05 * title[rows]) @ names.T)
+        cosines[:, names.sum(axis=1) == 0] = 0.1
+        named = self.names.features(self.training.batch, rows)[..., 0]
+        cosines *= named + (names.sum(axis=1) > 0)  # a name with no stem, such as C++, counts only whole
         return np.asarray(unit_rows(unit_rows(cosines**2) + labels[rows]))
 
     def _spread_seeds(self, rows: Ints, seeds: Floats, n_pages: int) -> tuple[Floats, Floats]:
@@ -93,5 +94,6 @@ class ListedSections(WeightedSections):
         svms = fit_least_squares(products(self.vectors[rows], self.vectors[rows]), seeds, _SEED_C)
         scores = kernel_times(self.vectors[:n_pages], self.vectors[rows], svms.weights)
         scores[rows] = svms.left_out - (seeds.sum(axis=0) - seeds) / (len(rows) - 1)
-        scale = len(rows) / (len(rows) + 10) / max(float(scores.std()), 0.005)
+        # A name of common words is like every page. Equal spreads stop its tag from leading everywhere.
+        scale = len(rows) / (len(rows) + 10) / (scores.std(axis=0) + 0.1 * max(float(scores.std()), 0.02))
         return svms.weights * scale, scores * scale

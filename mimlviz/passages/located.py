@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from numbers import Integral
 from typing import Any
 
@@ -9,7 +10,9 @@ import numpy as np
 
 from mimlviz.bags.tokens import looked_up, stems_of, word_spans
 from mimlviz.core.arrays import Floats
+from mimlviz.core.display import Html, data_frame, html, html_table
 from mimlviz.core.errors import InputError
+from mimlviz.core.kinds import count
 
 WHERE = "Where the tag is on the page: the sentence that is most about it, with its words lit."
 WHAT_MOVED = "What moved the score: each section's share, which its place and length also weigh on."
@@ -36,6 +39,13 @@ class Passage:
     end: int
     score: float
     words: Sequence[Word]
+
+    def lit(self) -> Html:
+        """The text with its words marked. Overlapping pairs of characters share a mark."""
+        marked = {at for word in self.words for at in range(word.start, word.end)}
+        runs = groupby(enumerate(self.text, self.start), lambda one: one[0] in marked)
+        parts = ((is_lit, html("".join(letter for _, letter in run))) for is_lit, run in runs)
+        return Html("".join(f"<mark>{text}</mark>" if is_lit else text for is_lit, text in parts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +102,27 @@ class Located:
                     text, start, start + len(text), float(self.scores[at, column]), _strongest(words)
                 )
         return None
+
+    def to_frame(self) -> Any:
+        """The scores, with a column per tag. A row's index is its passage's start, end and text."""
+        passages = [(start, end, self.text[start:end]) for start, end in self.spans]
+        index = (
+            data_frame(passages, columns=["start", "end", "text"]).set_index(["start", "end", "text"]).index
+        )
+        return data_frame(self.scores, index=index, columns=self.tags)
+
+    def __repr__(self) -> str:
+        return f"<Located: {self._size()}; strongest {self._leading()[:3]}>"
+
+    def _repr_html_(self) -> str:
+        rows = [(tag, best.score, best.lit()) for tag in self._leading()[:5] if (best := self.best(tag))]
+        return html_table(f"{self._size()}. The best passages:", ["tag", "score", "passage"], rows)
+
+    def _size(self) -> str:
+        return f"{count(len(self.spans), 'passage')}, {count(len(self.tags), 'tag')}"
+
+    def _leading(self) -> list[str]:
+        return [self.tags[at] for at in np.argsort(-self.scores.max(axis=0, initial=-np.inf), kind="stable")]
 
     def _column(self, tag: str) -> int:
         if tag in self.tags:

@@ -13,7 +13,7 @@ import mimlviz
 from mimlviz import Page, Tagger
 from mimlviz.bags.sections import Batch
 from mimlviz.core.settings import Settings
-from mimlviz.evaluation.crossval import cross_validate
+from mimlviz.evaluation.evaluate import evaluate
 from mimlviz.learn.calibration import fit_logistic, fit_pooled
 from mimlviz.methods import weighted_sections as section_svm
 from mimlviz.methods.tag_names import Names
@@ -170,12 +170,12 @@ def test_a_tag_departs_from_the_shared_weights_only_where_it_may():
 @pytest.mark.parametrize(("name", "floor", "margin"), [("digitalgov", 0.79, 0.02), ("blog18f", 0.61, 0.06)])
 def test_it_beats_page_svm_and_is_calibrated_on_real_sites(shared, name, floor, margin):
     pages = mimlviz.load(shared(f"data/text/{name}.jsonl.gz")).pages
-    held = cross_validate(pages, [Settings(method="section-svm"), Settings(method="page-svm")])
-    ours, theirs = (mimlviz.score(held.truth, scores) for scores in held.scores)
+    result = evaluate(pages, methods=["section-svm", "page-svm"])
+    ours, theirs, held = result["section-svm"], result["page-svm"], result.outcomes["section-svm"]
     assert theirs["average_precision"] >= floor
     assert ours["average_precision"] >= theirs["average_precision"] + margin
     assert ours["precision"][0] > theirs["precision"][0]
-    chances = expit(held.scores[0])
+    chances = expit(held.scores)
     for fifth in range(5):
         within = np.minimum(chances * 5, 4).astype(int) == fifth
         assert held.truth[within].mean() == pytest.approx(chances[within].mean(), abs=0.1)

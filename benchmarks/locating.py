@@ -1,0 +1,203 @@
+"""How well tags are located, and learnt from a list. Prints the tables of docs/results/locating.md.
+
+Run as `uv run python benchmarks/locating.py DATA [PART]...`, where DATA holds text/delicious.jsonl.gz,
+text/blog18f.jsonl.gz and text/digitalgov.jsonl.gz.
+"""
+
+import argparse
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import sem
+
+import mimlviz
+from mimlviz import Page, Tagger
+from mimlviz.core import metrics
+from mimlviz.core.arrays import Floats
+from mimlviz.core.records import tag_matrix, tags_of
+from mimlviz.core.settings import Settings
+from mimlviz.evaluation.passages import PassageMeasures, dealt_pages, judged_scores, passage_measures
+from mimlviz.pipeline import Model
+from mimlviz.tagger import model_of
+
+SITES = ("blog18f", "digitalgov")
+Scorer = Callable[[Model, Page], Floats]  # a row for each judged passage
+
+
+@cache
+def pages_of(data: Path, name: str) -> list[Page]:
+    pages = list(mimlviz.load(data / "text" / f"{name}.jsonl.gz").pages)
+    random.Random(0).shuffle(pages)
+    return pages
+
+
+def split(pages: Sequence[Page]) -> tuple[list[Page], list[Page]]:
+    return list(pages[: len(pages) * 4 // 5]), list(pages[len(pages) * 4 // 5 :])
+
+
+@cache
+def trials(data: Path, *, runs: bool = False) -> list[tuple[Model, list[Page]]]:
+    """The judged pages of delicious, then each site's dealt paragraphs, with a model of the other pages."""
+    pages = pages_of(data, "delicious")
+    parts = [([page for page in pages if not page.passages], [page for page in pages if page.passages])]
+    for training, held in (split(pages_of(data, name)) for name in SITES):
+        parts.append((training, (joined_pages if runs else dealt_pages)(held)))
+    return [(model_of(Tagger().fit(training)), judged) for training, judged in parts]
+
+
+def joined_pages(pages: Sequence[Page]) -> list[Page]:
+    """Pairs of pages with no tag in common, their headed sections in turns. Each keeps its page's tags."""
+    usable, joined = [page for page in pages if len(page.section_starts or ()) >= 2], []
+    for pair in zip(usable, usable[1:] + usable[:1], strict=True):
+        if set(pair[0].tags).isdisjoint(pair[1].tags):
+            text, passages = "", []
+            for at in range(3):
+                for page in pair:
+                    edges = [0, *page.section_starts, len(page.text)]
+                    start, text = len(text), text + page.text[edges[at] : edges[at + 1]].strip() + "\n\n"
+                    passages.append({"start": start, "end": len(text), "tags": page.tags})
+            starts = [passage["start"] for passage in passages]
+            joined.append(Page(text, section_starts=starts, passages=passages))
+    return [by_sentence(page) for page in joined]
+
+
+def by_sentence(page: Page) -> Page:
+    ends = np.cumsum(
+        [len(sentence) for sentence in mimlviz.TextTiling().segment(page.text).sentences]
+    ).tolist()
+    passages = [
+        {"start": start, "end": end, "tags": next(one.tags for one in page.passages if one.end > start)}
+        for start, end in zip([0, *ends], ends, strict=False)
+    ]
+    return replace(page, passages=passages)
+
+
+def measured(model: Model, pages: Sequence[Page], scorer: Scorer) -> PassageMeasures:
+    truths = [truth for truth, _ in judged_scores(model, pages)]
+    return passage_measures([(truth, scorer(model, page)) for truth, page in zip(truths, pages, strict=True)])
+
+
+def located(model: Model, page: Page) -> Floats:
+    return judged_scores(model, [page])[0][1]
+
+
+def as_pages(model: Model, page: Page) -> Floats:
+    return model.fitted.scores(model.read([Page(page.text[one.start : one.end]) for one in page.passages]))
+
+
+def of_sections(page: Page, spans: Sequence[tuple[int, int]], scores: Floats) -> Floats:
+    """Each judged passage gets the score of the section that holds its middle."""
+    middles = [(one.start + one.end) / 2 for one in page.passages]
+    return scores[np.searchsorted([end for _, end in spans], middles)]
+
+
+def shares(model: Model, page: Page) -> Floats:
+    sections = model.read([page])
+    evidence, spans = model.fitted.evidence(sections, range(len(model.tags))), sections.spans(0)
+    return of_sections(
+        page, spans, np.array([[one.share for one in tag[: len(spans)]] for tag in evidence]).T
+    )
+
+
+def scorers(data: Path) -> Iterator[list[str]]:
+    yield ["Scorer", "Judged, within a page", "All sentences, micro / macro", *(f"Dealt, {s}" for s in SITES)]
+    with_lifts = {id(model): replace(model, learnt_weights=None) for model, _ in trials(data)}
+    rows: dict[str, Scorer] = {
+        "`locate`": located,
+        "`locate`, from a file of version 1": lambda model, page: located(with_lifts[id(model)], page),
+        "The passage scored as a page": as_pages,
+        "Its section's share": shares,
+    }
+    for name, scorer in rows.items():
+        judged, *dealt = (measured(model, pages, scorer) for model, pages in trials(data))
+        first, *others = (f"{one.within_page:.3f} ± {sem(one.pairs):.3f}" for one in (judged, *dealt))
+        yield [name, first, f"{judged.micro:.3f} / {judged.macro:.3f}", *others]
+
+
+def cuts(data: Path) -> Iterator[list[str]]:
+    yield ["Passages", "Judged, within a page", *(f"Joined, {name}" for name in SITES)]
+    for name in ("sentences", "texttiling", "blocks", "headings", "optimal"):
+
+        def scorer(model: Model, page: Page, name: str = name) -> Floats:
+            if name == "sentences":
+                return located(model, page)
+            cutting = replace(model, reader=replace(model.reader, settings=Settings(segmenter=name)))
+            found = cutting.locate(cutting.read([page]), "sections")
+            return of_sections(page, found.spans, found.scores)
+
+        results = [measured(model, pages, scorer).within_page for model, pages in trials(data, runs=True)]
+        yield [name, *(f"{result:.3f}" for result in results)]
+
+
+def ranking(data: Path) -> Iterator[list[str]]:
+    """The weight of the best passage is chosen on a fifth of the training pages."""
+    yield ["Data", "Average precision", "Weight chosen", "Gain, 95% interval"]
+
+    def by_weight(training: Sequence[Page], held: Sequence[Page]) -> dict[float, Floats]:
+        tagger = Tagger().fit(training)
+        held = [page for page in held if set(page.tags) & set(tagger.classes_)]
+        truth, scores = tag_matrix(held, tagger.classes_), tagger.decision_function(held)
+        best = np.array([tagger.locate(page).scores.max(axis=0) for page in held]) - scores
+        ranked = {w: metrics.ranked_hits(truth, scores + w * best) for w in (0, 0.05, 0.1, 0.2, 0.4, 0.8)}
+        return {weight: metrics.average_precisions(hits) for weight, hits in ranked.items()}
+
+    for name in (*SITES, "delicious"):
+        training, held = split(pages_of(data, name))
+        validation, test = by_weight(*split(training)), by_weight(training, held)
+        weight = max([*validation][1:], key=lambda weight: validation[weight].mean())
+        gains = test[weight] - test[0]
+        yield [name, f"{test[0].mean():.3f}", str(weight), f"{gains.mean():+.3f} ± {1.96 * sem(gains):.3f}"]
+
+
+def tag_list(data: Path) -> Iterator[list[str]]:
+    yield ["Tagged pages", *(f"{name}, {how}" for name in SITES for how in ("no list", "list"))]
+    for label in (0, 10, 30, 100, "all", "all, with a seventh of the tags new"):
+        cells = []
+        for name in SITES:
+            (training, held), tags = split(pages_of(data, name)), tags_of(pages_of(data, name))
+            n, new = (
+                label if isinstance(label, int) else len(training),
+                tags[3::7] if "new" in str(label) else (),
+            )
+            given = [
+                replace(page, tags=[tag for tag in page.tags if at < n and tag not in new])
+                for at, page in enumerate(training)
+            ]
+            cells.append(f"{Tagger().fit(given).score(held):.3f}" if n else "")
+            cells.append(f"{Tagger().fit(given, tag_list=tags).score(held):.3f}")
+        yield [str(label), *cells]
+
+
+def recency(data: Path) -> Iterator[list[str]]:
+    """Precision at 1 / average precision, for a tagger of all the older pages."""
+    yield ["`recency`", *(f"{name}, {part} fifth" for name in SITES for part in ("fourth", "newest"))]
+    dated = [sorted((p for p in pages_of(data, name) if p.date), key=lambda p: p.date) for name in SITES]
+    for value in (0, 0.05, 0.1, 0.2, 0.4):
+        cells = []
+        for pages in dated:
+            for fifth in (3, 4):
+                start, stop = len(pages) * fifth // 5, len(pages) * (fifth + 1) // 5
+                tagger = Tagger(recency=value).fit(pages[:start])
+                held = pages[start:stop]
+                result = mimlviz.score(tag_matrix(held, tagger.classes_), tagger.decision_function(held))
+                cells.append(f"{result['precision'][0]:.3f} / {result['average_precision']:.3f}")
+        yield [str(value), *cells]
+
+
+PARTS = {"scorers": scorers, "cuts": cuts, "ranking": ranking, "list": tag_list, "recency": recency}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default, all")
+    given = parser.parse_args()
+    for part in given.parts or PARTS:
+        for at, row in enumerate(PARTS[part](given.data)):
+            print(
+                "\n" * (not at) + f"| {' | '.join(row)} |" + ("\n" + "|---" * len(row) + "|") * (not at),
+                flush=True,
+            )
