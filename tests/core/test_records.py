@@ -1,12 +1,16 @@
 """Pages and corpora built in memory."""
 
+import sys
 from dataclasses import FrozenInstanceError
+from datetime import date, datetime
 
 import numpy as np
 import pytest
 
+import mimlviz
 from mimlviz import Corpus, InputError, Page
-from mimlviz.core.records import tag_matrix, tags_of
+from mimlviz.core.display import data_frame
+from mimlviz.core.records import JudgedPassage, tag_matrix, tags_of
 
 
 @pytest.mark.parametrize(
@@ -62,3 +66,35 @@ def test_the_tag_matrix():
     pages = [Page("", tags="b, a"), Page("", tags="b"), Page("")]
     assert (tags_of(pages), tags_of(pages, 2)) == (("a", "b"), ("b",))
     assert tag_matrix(pages, ["B", "z"]).tolist() == [[1, 0], [1, 0], [0, 0]]
+
+
+def test_judged_passages_and_dates_are_checked():
+    page = Page("One. Two.", passages=[{"start": 5, "end": 9, "tags": "a, b"}], date=datetime(2021, 4, 25, 9))
+    assert (page.passages, page.date) == ((JudgedPassage(5, 9, ("a", "b")),), date(2021, 4, 25))
+    for wrong in ([{"start": 5, "end": 99, "tags": []}], [{"start": 1.5, "end": 3, "tags": []}], [(0, 3)], 3):
+        with pytest.raises(InputError, match="passages must"):
+            Page("One. Two.", passages=wrong)
+    with pytest.raises(InputError, match="2024-12-25"):
+        Page("One.", date="01/02/2024")
+
+
+def test_load_keeps_judged_passages(shared):
+    pages = mimlviz.load(shared("data/text/delicious.jsonl.gz")).pages
+    assert (sum(bool(page.passages) for page in pages), sum(len(page.passages) for page in pages)) == (
+        259,
+        747,
+    )
+
+
+def test_a_corpus_shows_itself_briefly_and_its_text_stays_text():
+    mark = "<img src=x>"
+    corpus = Corpus([Page(mark * 999, id=mark, title=mark, tags=[mark])] * 500, name=mark, note=mark)
+    shown = corpus._repr_html_()
+    assert ("<img" in shown, "&lt;img src=x&gt; (500)" in shown, "500 pages" in shown) == (False, True, True)
+    assert (len(repr(corpus)) < 100, len(shown) < 4000) == (True, True)
+
+
+def test_without_pandas_a_frame_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(ImportError, match="pip install pandas"):
+        data_frame([])

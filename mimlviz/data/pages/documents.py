@@ -11,6 +11,7 @@ from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import Corpus, Page, encodable
 from mimlviz.data.files.reading import Contents, naming
 from mimlviz.data.pages.fields import Named, Record, assembled, check_length, plain, string, unclear
+from mimlviz.data.pages.front_matter import MARKDOWN as MARKDOWN
 from mimlviz.data.pages.front_matter import (
     TAG_KEYS,
     bare_key,
@@ -23,7 +24,6 @@ from mimlviz.data.pages.markdown import markdown_blocks
 from mimlviz.data.pages.sites import generator_of
 from mimlviz.data.tables.tag_tables import file_fingerprint
 
-MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd", ".rmarkdown")
 HTML = (".html", ".htm", ".xhtml")
 TEXT = (".txt", ".text")
 MAX_SOURCE = 16 * 2**20  # bytes; Markdown may have pictures embedded

@@ -1,12 +1,14 @@
 """Records into pages, whatever format they were read from: which field is which, and what its value means."""
 
 import ast
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -142,8 +144,11 @@ def _dated(read: Sequence[tuple[Page, Record]]) -> tuple[list[Page], list[str], 
 def _date_field(record: Record) -> tuple[str, str]:
     """`published` may be a flag, and a draft's date all zeros."""
     filled = {plain(k): (k, str(v).strip()) for k, v in record.fields.items() if v and plain(k) in DATE_NAMES}
-    found = (filled[name] for name in DATE_NAMES if name in filled)
-    return next((field for field in found if re.search(r"[1-9]\d|\d[1-9]", field[1][:30])), ("", ""))
+    for name in (name for name in DATE_NAMES if name in filled):
+        value = filled[name][1][:30]
+        if re.search(r"[1-9]\d|\d[1-9]", value) or ("date" in name and re.search("[a-z]", value)):
+            return filled[name]
+    return "", ""
 
 
 def tag_names(values: Mapping[str, Iterable[object]]) -> list[str]:
@@ -289,17 +294,18 @@ def _listed(text: str) -> Sequence[object]:
     if re.fullmatch(r"\[(?!\[[^'\"]).{0,10000}\]", text, re.DOTALL):
         if _PRINTED_ARRAY.fullmatch(text):  # NumPy leaves out the commas
             return text.split("'")[1::2]
-        if re.search("['\"]", text):  # without quotes, Python would make 3.1 of 3.10
-            with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-                return list(ast.literal_eval(text))
+        # Without quotes, Python would make 3.1 of 3.10.
+        if re.search("['\"]", text) and isinstance(printed := _printed(text), list):
+            return printed
         text = text[1:-1]
     return re.split(f"[{TAG_SEPARATORS}]", text)
 
 
-def _passages(value: object) -> object:
-    """Tables print a list."""
-    with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-        return ast.literal_eval(value) if isinstance(value, str) else value
+def _printed(value: object) -> object:
+    """A list that went through a table's cell, as JSON or as Python prints it. Any other value stays."""
+    for parse in (partial(json.loads, parse_float=str), ast.literal_eval) if isinstance(value, str) else ():
+        with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            return parse(str(value))
     return value
 
 
@@ -320,5 +326,5 @@ _CONVERTERS = {
     "url": string,
     "tags": split_tags,
     "section_starts": _offsets,
-    "passages": _passages,
+    "passages": _printed,
 }

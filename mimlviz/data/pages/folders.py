@@ -25,9 +25,11 @@ _SITE_SETTINGS = re.compile(
     r"|(eleventy|astro|docusaurus)\.config\.[cm]?[jt]s"
 )
 _SITE_FOLDERS = {
-    *("_site", "_layouts", "_includes", "_freeze", "vendor", "scaffolds", "templates", "output", "site"),
-    *("public", "layouts", "themes", "archetypes", "static", "resources", "build", "dist"),
+    *("_site", "_layouts", "_includes", "_freeze", "vendor", "scaffolds"),
+    *("public", "layouts", "themes", "archetypes", "static", "resources"),
 }
+# Other sites keep their Markdown in folders of these names.
+_BUILT_FOLDERS = {"templates", "output", "site", "docs", "_book", "build", "dist"}
 _ABOUT_THE_FOLDER = re.compile(
     r"((?i:readme|licen[cs]e|copying|changelog|contributing|code_of_conduct|robots|cname)|LICEN[CS]E-\w+"
     r"|AGENTS|CLAUDE|GEMINI|SECURITY|SUPPORT|AUTHORS|CONTRIBUTORS|NOTICE|CHANGES|INSTALL|TODO)(\.\w+)?"
@@ -42,7 +44,7 @@ _OUTSIDE = re.compile(r"^([/\\]|[A-Za-z]:[/\\])|(^|[/\\])\.\.[/\\]")
 # Each kind of file is rendered from those before it.
 _STAGES = ((".Rmd", ".rmd", ".Rmarkdown", ".rmarkdown", ".qmd"), (".md", ".markdown"), HTML)
 _EXPORTS = (".csv", ".tsv", ".json", ".jsonl", ".xml", ".gz", *HTML)
-_PRIVATE = re.compile("password|payment|history", re.IGNORECASE)  # browsers export these beside bookmarks
+_PRIVATE = re.compile("password|^payment|^history", re.IGNORECASE)  # browsers export these beside bookmarks
 _FEW = 3  # notes and indexes that come with an export
 _MOST_EXPORTS = 30
 
@@ -53,7 +55,7 @@ def read_folder(path: Path, contents: Contents, named: Named) -> "Corpus | BagSe
     reasons = {name: selection.why_not(name, *name.split("/", wrapped)[1:]) for name in members}
     names = [name for name in members if not reasons[name]]
     if selection and not names:
-        raise InputError(f"The patterns leave no file of {path}. Its files are named like {members[:1]}.")
+        raise InputError(f"The patterns leave no file of {path}. They are matched to paths inside it.")
     pages, left_out = _choose_files(names, members, selection)
     left_out |= {name: why for name, why in reasons.items() if why and not _is_asset(name)}
     pictures, n_posts = list(filter(is_picture_name, names)), sum(n.lower().endswith(MARKDOWN) for n in pages)
@@ -88,15 +90,18 @@ def _choose_files(
     """The files to read as pages, and why the others are left out, but for pictures, styles and scripts."""
     sites = {path.parent for path in map(PurePosixPath, members) if _SITE_SETTINGS.fullmatch(path.name)}
     top, present = min((name.count("/") for name in members), default=0), set(names)
-    has_posts = any(n.lower().endswith(MARKDOWN) and not _ABOUT_THE_FOLDER.fullmatch(n) for n in names)
-    endings = (*MARKDOWN, *HTML, *TEXT, *(() if has_posts and sites else ("",)))
+    files = (name.rpartition("/")[2] for name in names)
+    has_posts = any(f.lower().endswith(MARKDOWN + HTML) and not _ABOUT_THE_FOLDER.fullmatch(f) for f in files)
+    # Beside posts, a file with no ending is a script or the like.
+    endings = (*MARKDOWN, *HTML, *TEXT, *(() if has_posts else ("",)))
     pages, skipped = [], {}
     for name in names:
         path = PurePosixPath(name)
         folders = (
-            f for f in reversed(path.parents) if not selection.names(f.name) and _is_machinery(f, sites)
+            f for f in reversed(path.parents) if not selection.names(f.name) and _is_machinery(f, name, sites)
         )
         is_about = name.count("/") == top and len(members) > 1 and _ABOUT_THE_FOLDER.fullmatch(path.name)
+        is_named = selection.names(path.name) or selection.names(path.suffix or path.name)
         if folder := next(folders, None):
             skipped[f"{folder}/"] = "it holds a site's templates, parts or built pages"
         elif _OUTSIDE.search(name):
@@ -105,9 +110,7 @@ def _choose_files(
             skipped[name] = "it describes the folder, and is not one of its pages"
         elif (source := source_among(name, present)) != name:
             skipped[name] = f"it is rendered from {encodable(source)}, which is read in its place"
-        elif path.suffix.lower() in endings or any(
-            map(selection.names, (path.suffix or path.name, path.name))
-        ):
+        elif path.suffix.lower() in endings or (is_named and not name.lower().endswith(_EXPORTS)):
             pages.append(name)
         elif not _is_asset(name):
             skipped[name] = "it is not Markdown, text or HTML"
@@ -118,11 +121,12 @@ def _is_asset(name: str) -> bool:
     return is_picture_name(name) or name.lower().endswith(_ASSETS)
 
 
-def _is_machinery(folder: PurePosixPath, sites: set[PurePosixPath]) -> bool:
+def _is_machinery(folder: PurePosixPath, name: str, sites: set[PurePosixPath]) -> bool:
     """Browsers save a page's frames in a folder that ends in _files."""
     if folder.name in ("node_modules", "site-packages", "renv") or folder.match("logseq/bak"):
         return True
-    in_site = folder.name in _SITE_FOLDERS and folder.parent in sites
+    is_built = folder.name in _BUILT_FOLDERS and name.lower().endswith(HTML)
+    in_site = (is_built or folder.name in _SITE_FOLDERS) and folder.parent in sites
     return in_site or (folder.name.endswith("_files") and len(folder.parts) > 1)
 
 
@@ -152,10 +156,11 @@ def _export(
             contents = unpacked(path / name, archive.read(name, MAX_BYTES))
             format = format_of(contents, named)
             if format.name not in ("HTML", "post", "text"):
-                corpus, declares = format.read(path / name, contents, named), format.sign == Sign.DECLARATION
-                if isinstance(corpus, Corpus) and (declares or len(corpus) > len(pages)):
+                corpus = format.read(path / name, contents, named)
+                rank = format.sign == Sign.DECLARATION, "tags" in getattr(corpus, "fields", ())
+                if isinstance(corpus, Corpus) and (any(rank) or len(corpus) > len(pages)):
                     corpus = replace(corpus, name=name_of(path), member=name)
-                    found.setdefault((declares, "tags" in corpus.fields), []).append(corpus)
+                    found.setdefault(rank, []).append(corpus)
         except InputError as error:
             faults.append(error)
     if not found:

@@ -15,6 +15,7 @@ from mimlviz.data.pages.jsonl import json_value
 
 Style: TypeAlias = Literal["yaml", "toml", "json", "pelican", "logseq"]
 
+MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd", ".rmarkdown")
 TAG_KEYS = ("tags", "topics", "categories", "keywords", "tag", "category")
 TAXONOMIES = ("taxonomies", "taxonomy", "params")  # Zola's, Grav's and Hugo's tables, which may hold the tags
 MAX_CHARACTERS = 100_000
@@ -27,14 +28,15 @@ _CLOSING = {
 _STYLES: dict[str, Style] = {"+++": "toml", "toml": "toml", ";;;": "json", "json": "json"}
 _REST = r"[^\r\n]*+(?:\r\n?|\n|\Z)"
 _NAMES_A_POST = rf"(?=(?:(?=[^\r\n]){_REST}){{0,99}}?(?:\.\. )?(?i:title|tags|categories|keywords) ?:)"
-# Headers with no opening fence: Hexo's; Logseq's; and Pelican's, which Nikola puts in a comment.
+# Headers with no opening fence: Hexo's two; Logseq's; and Pelican's, which Nikola puts in a comment.
 _UNFENCED: tuple[tuple[Style, str], ...] = (
     (
         "yaml",
         rf"{_NAMES_A_POST}((?:\w[\w-]*:(?!:){_REST}(?:(?!---)(?=[\s#-]){_REST})*+)++)---+[ \t]*(?![^\r\n])",
     ),
+    ("json", rf'((?:(?=[ \t"\]]){_REST})++);;;'),
     ("logseq", rf"((?:(?:- |  )?[\w.-]+::(?=\s){_REST})++)"),
-    ("pelican", rf"{_NAMES_A_POST}((?:\w[\w-]*:(?!//){_REST}(?:(?=    \s*?\S){_REST})*+)++)"),
+    ("pelican", rf"{_NAMES_A_POST}((?:\w[\w-]*(?: [A-Z]\w*)*:(?!//){_REST}(?:(?=    \s*?\S){_REST})*+)++)"),
     ("pelican", rf"<!--\s*+{_NAMES_A_POST}((?:\.\. [\w-]+:{_REST})++)\s*-->"),
 )
 _KEY = re.compile(r"""^["']?(\w[\w -]{0,99})["']?[ \t]{0,99}[:=]""", re.MULTILINE)
@@ -122,7 +124,7 @@ def _unfenced(text: str) -> FrontMatter | None:
 
 def has_front_matter(contents: Contents, _: object = None) -> bool:
     """With no fence, only in a file called Markdown: a table's title or a JSON file may look alike."""
-    if contents.is_called(".md", ".markdown") and (found := _unfenced(contents.start())):
+    if contents.is_called(*MARKDOWN) and (found := _unfenced(contents.start())):
         return found.style != "json" or bool(re.match(r'\s*(?!\{\s*")[^\s,]', contents.start()[found.body :]))
     return _fenced(contents.start()) is not None
 
@@ -168,7 +170,7 @@ def _json(source: str) -> dict[str, object]:
 def _lines(source: str) -> dict[str, object]:
     """Pelican's `Key: value`, whose indented lines make a list, and Logseq's `key:: value`."""
     found: dict[str, object] = {}
-    for key, value in re.findall(r"(?m)^(?:- |  |\.\. )?([\w.-]+)::?(.*(?:\n    .*)*)", source):
+    for key, value in re.findall(r"(?m)^(?:- |  |\.\. )?([\w.-][\w .-]*)::?(.*(?:\n    .*)*)", source):
         lines = [line.strip() for line in value.strip().split("\n")]
         found[key] = lines if len(lines) > 1 and key.casefold() in TAG_KEYS else " ".join(lines) or None
     return found

@@ -17,17 +17,17 @@ _TEMPLATES = re.compile(
     r"|\{\{[<%]\s*highlight\b(?:(?!\{\{[<%]\s*highlight).)*?\{\{[<%]\s*/\s*highlight\s*[>%]\}\}"
     r"|\{%(?:(?!\{%|```).)*?%\}"
     r"|\{\{(?:(?!\{\{|```).)*?\}\}"
-    r"|\{(?::|#\w)[^{}\n]{0,200}\}"
+    r"|\{(?::|#\w)[^{}\n]{0,200}\}|\{#(?:(?!\{#|```).)*?#\}"
     r"|!\[\[[^\[\]\n]*\]\]",
     re.DOTALL,
 )
 _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 _MARKUP = (
     # MDX: a paragraph of imports and exports, a component's tags, and comments
-    r"""(?:\A\n*|(?<=\n\n))(?:import\s(?:[\w*\s,{}]{1,2000}?\sfrom\s+)?['"]"""
+    r"""(?:\A\n*|(?<=\n\n))(?:import (?:(?:[\w* \t,{}]|\n(?!\n)){1,2000}? from +)?['"]\S+['"];?$"""
     r"|export (?:(?:const|let|var) \w+ ?=|(?:async )?function\b|default [\w ]+[;(]|\{))"
     r".*(?:\n(?![ \t]*(?:$|```|~~~)).*)*+",
-    rf"""(?<![`\\])<[A-Z][a-z][\w.]*+(?:\s++[\w-]++(?:=(?:"[^"]*+"|'[^']*+'|{_BRACES}))?)*+\s*/?>""",
+    rf"""(?<![`\\])</?[A-Z][a-z][\w.]*+(?:\s++[\w-]++(?:=(?:"[^"]*+"|'[^']*+'|{_BRACES}))?)*+\s*/?>""",
     r"\{/\*(?:(?!\{/\*|```)[\s\S])*?\*/\}",
     # Docusaurus and Quarto: a box's fences, attributes, and R's inline code
     r"^[ \t]*:::+ ?[\w-]*(?:\{[^{}\n]*\})?|\{\.[a-zA-Z][^{}\n]{0,200}\}|(?<![`\w])`(?:r|\{r\}) [^`\n]*`",
@@ -44,8 +44,9 @@ _BOX = re.compile(
     r"""^(?:!!!|\?\?\?\+?|===) (?:[\w -]*)(?:"(.*)")?\n((?:(?: {4}.*)?\n| {4}.*)*+)""", re.MULTILINE
 )
 _TAG = r"#((?=[\d/-]*+[^\W\d])[\w/\ue000-]++)"  # U+E000 stands for a space in Logseq's #[[long tag]]
-_INLINE_TAG = re.compile(rf"<code\b.*?</code>|<a\b.*?</a>|<[^<>]*>|(?<![^\s>]){_TAG}", re.DOTALL)
-_LINE_OF_TAGS = re.compile(rf"<pre\b.*?</pre>|<p>(?:{_TAG}\s*)+</p>", re.DOTALL)
+_INLINE_TAG = re.compile(rf"<(?:code|a)\b[^<]*|<[^<>]*>|(?<![^\s>]){_TAG}")
+_LINE_OF_TAGS = re.compile(rf"<p>(?:{_TAG}\s*)+</p>")
+_SPAN = re.compile(r"(?<![\]!])\[([^\[\]\n]*)\](?=\{[.#])")  # Pandoc's [words]{.class}
 _EMBEDDED = re.compile(r";base64,[A-Za-z0-9+/=]+")
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|\n]*\|)?([^\[\]|\n]+)\]\]")
 _FOOTNOTE = re.compile(r"\[\^[^\s\[\]]{1,50}\]:?")
@@ -67,7 +68,9 @@ def markdown_blocks(
         raise InputError(fault)
     if tags == "all":
         body = re.sub(r"#\[\[([^\[\]\n]+)\]\]", lambda tag: "#" + tag[1].replace(" ", "\ue000"), body)
-    body = _BOX.sub(lambda box: f"{box[1] or ''}\n\n{dedent(box[2])}", _GENERATORS.sub("", body))
+    body = _BOX.sub(
+        lambda box: f"{box[1] or ''}\n\n{dedent(box[2])}", _GENERATORS.sub("", _SPAN.sub(r"\1", body))
+    )
     html = _renderer()(_FOOTNOTE.sub("", _WIKI_LINK.sub(r"\1", _TEMPLATES.sub("", body))))
     found: list[str] = []
 

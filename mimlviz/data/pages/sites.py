@@ -14,7 +14,7 @@ _SIGNS = (
     ("hugo", r"hugo\.(toml|ya?ml|json)|archetypes"),
     ("zola", r"zola\.toml"),
     ("eleventy", r"\.eleventy\.js|eleventy\.config\.[cm]?js"),
-    ("jekyll", r"_layouts|Gemfile"),
+    ("jekyll", r"_layouts"),
     ("hexo", r"scaffolds|source/_posts"),
     ("jekyll", r"_config\.ya?ml|_posts/\d{4}-\d\d?-\d\d?-[^/]*"),
     ("logseq", r"logseq/config\.edn"),

@@ -13,7 +13,7 @@ from mimlviz.data.tables.delimited import delimiter_of, header_at, text_rows
 
 MAX_NAME = 100  # characters
 _NAME = ("name", *USUAL_NAMES["tags"])
-_LINE = re.compile(r"""(?:[-*•] +|\d+[.)] +)?["']?(.*?)["']?(?:(?::\s|:$|\t|：| [-–—=] )\s*(.*))?""")
+_LINE = re.compile(r"""(?:[-*•] +|\d+[.)] +)?["']?(.*?)["']?(?:(?::\s|:$|\t|：| [-–—=] )\s*"?(.*?)"?)?""")
 
 
 def read_tag_list(path: Path) -> dict[str, str]:
