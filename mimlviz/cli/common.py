@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -95,7 +96,7 @@ def say(message: str) -> None:
 
 @contextmanager
 def progress() -> Iterator[None]:
-    """A bar on a terminal; elsewhere, a line for each main step."""
+    """A bar on a terminal; elsewhere, a line for each main step. A warning is one line too."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 
@@ -111,5 +112,7 @@ def progress() -> Iterator[None]:
                 said.add(main)
                 say(main)
 
-        with listening(listen):
+        with warnings.catch_warnings(), listening(listen):
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
             yield
