@@ -13,14 +13,16 @@ from sklearn.utils.extmath import safe_sparse_dot
 from mimlviz.core.arrays import Bag, Floats, Ints, offsets_of, squared_lengths
 from mimlviz.core.stack import Stack
 
-BLOCK = 832  # instances; fewer cost more calls, and more spill out of the processor's cache
+# Instances in a block of rows and in one of columns. Wide products are the fastest, up to the cache's size.
+ROWS, COLUMNS = 256, 2048
+GIANT = 1024  # a larger bag is taken in pieces
 # |a|² + |b|² − 2a·b is off by about 1e-7 |a|² in float32. Below this share of |a|², too few digits are left.
 _TOO_CLOSE = 2e-3
 _TINY = 1e-30  # float32 underflows soon below this
 # So many values are subtracted at a time. A block pair with no more is not worth a matrix product.
 _AT_ONCE = 2**18
-# NumPy pays for every inner loop. With fewer bags to loop over, it is cheaper to transpose first.
-_FEW_BAGS = 48
+# NumPy pays for every inner loop. From this size on, a bag's own instances make a long enough one.
+_LONG = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,19 +52,24 @@ def _power_of_two(reach: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Bags in runs of equal size, or one piece of a giant bag.
+    """Bags from the smallest to the largest, or one piece of a giant bag.
 
-    A run lists every bag's first instance, then every bag's second, and so on. Reducing by bag is then a
-    reshape and a vectorised pass, ten times as fast as `reduceat`.
+    Long bags follow one another. Of short ones it lists every bag's first instance, then the second of each
+    that has one, and so on: reducing by bag is then a few reshapes, five times as fast as `reduceat`.
     """
 
-    runs: list[tuple[slice, int]]  # the run's instances, and how many bags they belong to
+    sizes: Ints
     instances: Bag
     centre: Floats | None
 
     @cached_property
     def squares(self) -> Floats:
         return squared_lengths(self.instances if self.centre is None else self.instances - self.centre)
+
+    @cached_property
+    def level(self) -> float:
+        """The squared length that all the instances have, as those of text do; or else 0."""
+        return float(self.squares[0]) if np.ptp(self.squares) <= 1e-14 * self.squares[0] else 0
 
     @cached_property
     def as_rows(self) -> Bag:
@@ -85,72 +92,111 @@ class Block:
         share = _TOO_CLOSE if self.centre is not None else _TOO_CLOSE**2  # sparse products are float64
         return np.asarray(share * self.squares + _TINY, self.as_rows.dtype)
 
+    @cached_property
+    def owners(self) -> Ints:
+        """Each instance's bag."""
+        return _layout(self.sizes)[0]
+
     def by_bag(self, operation: np.ufunc, matrix: Floats) -> Floats:
         """Reduce a row per instance to a row per bag."""
-        parts = []
-        for rows, n_bags in self.runs:
-            run = np.ascontiguousarray(matrix[rows]) if n_bags < _FEW_BAGS else matrix[rows]
-            parts.append(operation.reduce(run.reshape(-1, n_bags, matrix.shape[1])))
-        return np.asarray(parts[0]) if len(parts) == 1 else np.concatenate(parts)
+        if self.sizes[0] >= _LONG:
+            edges = offsets_of(self.sizes)
+            if not matrix.flags.c_contiguous:
+                return np.asarray(operation.reduceat(matrix, edges[:-1]))
+            return np.array([operation.reduce(matrix[start:stop]) for start, stop in pairwise(edges)])
+        (rows, n), *longer = self._runs
+        found = operation.reduce(matrix[rows].reshape(-1, n, matrix.shape[1]))
+        for rows, n in longer:
+            for place in matrix[rows].reshape(-1, n, matrix.shape[1]):
+                operation(found[-n:], place, out=found[-n:])
+        return np.asarray(found)
+
+    @cached_property
+    def _runs(self) -> list[tuple[slice, int]]:
+        """Places that the same bags have: their instances, and how many bags those are."""
+        sizes, smaller = np.unique(self.sizes, return_index=True)
+        counts = len(self.sizes) - smaller
+        edges = pairwise(offsets_of(np.diff(sizes, prepend=0) * counts).tolist())
+        return [(slice(*edge), n) for edge, n in zip(edges, counts.tolist(), strict=True)]
+
+
+def _layout(sizes: Ints) -> tuple[Ints, Ints]:
+    """For each instance of a block, its bag and its place in that bag."""
+    has = np.arange(sizes[-1]) < sizes[:, None]
+    bags, places = np.nonzero(has) if sizes[0] >= _LONG else np.nonzero(has.T)[::-1]
+    return bags, places
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
     """Whole bags: some that share one block, or a giant that takes several."""
 
+    start: int  # the place of its first bag, in order of size
     bags: Ints
     sizes: Ints
     blocks: list[Block]
 
 
-def groups_of(stack: Stack, space: Space) -> Iterator[Group]:
-    def block(runs: list[Ints]) -> Block:
-        edges = pairwise(offsets_of([run.size for run in runs]).tolist())
-        layout = [(slice(*edge), run.shape[1]) for edge, run in zip(edges, runs, strict=True)]
-        rows = np.concatenate([run.ravel() for run in runs])
-        return Block(layout, space.scale(stack.instances[rows]), space.centre)
+def groups_of(stack: Stack, space: Space, most: int) -> Iterator[Group]:
+    """Groups of about so many instances. If one `most` divides another, its groups lie within the other's."""
 
-    sizes = stack.sizes
-    order = np.argsort(sizes, kind="stable")
-    ordinary, giants = np.split(order, [np.count_nonzero(sizes <= BLOCK)])
-    breaks = np.flatnonzero(np.diff(offsets_of(sizes[ordinary])[:-1] // BLOCK)) + 1
-    for bags in filter(len, np.split(ordinary, breaks)):
-        alike = np.split(bags, np.flatnonzero(np.diff(sizes[bags])) + 1)
-        runs = [stack.offsets[run] + np.arange(sizes[run[0]])[:, None] for run in alike]
-        yield Group(bags, sizes[bags], [block(runs)])
-    for bags in giants[:, None]:
-        run = stack.offsets[bags] + np.arange(sizes[bags[0]])[:, None]
-        yield Group(bags, sizes[bags], [block([run[at : at + BLOCK]]) for at in range(0, len(run), BLOCK)])
+    def block(firsts: Ints, sizes: Ints) -> Block:
+        bags, places = _layout(sizes)
+        return Block(sizes, space.scale(stack.instances[firsts[bags] + places]), space.centre)
+
+    order = np.argsort(stack.sizes, kind="stable")
+    sizes, firsts = stack.sizes[order], stack.offsets[order]
+    starts = np.flatnonzero((np.diff(offsets_of(sizes)[:-1] // most, prepend=-1) > 0) | (sizes > GIANT))
+    for start, stop in pairwise([*starts.tolist(), len(order)]):
+        own = slice(start, stop)
+        pieces = [
+            block(firsts[own] + at, np.minimum(sizes[own] - at, GIANT))
+            for at in range(0, sizes[start], GIANT)
+        ]
+        yield Group(start, order[own], sizes[own], pieces)
 
 
-def squared_distances(row: Block, column: Block) -> tuple[Floats, Floats]:
-    """From each instance of `row`, and from the nearest in each of its bags, to each instance of `column`."""
+def nearest_squares(row: Block, column: Block) -> tuple[Floats, Floats]:
+    """From each instance of `column` to its nearest in each bag of `row`, and the other way round."""
+    level = 0.0  # what the squares still lack; it is cheaper to add to the few that are kept
     if row.centre is None:
         squared = safe_sparse_dot(row.as_rows, column.as_columns, dense_output=True)
-        squared += row.squares[:, None]
-        squared += column.squares
+        if row.level and column.level:
+            level = row.level + column.level
+        else:
+            squared += row.squares[:, None]
+            squared += column.squares
     elif len(row.instances) * column.instances.size > _AT_ONCE:
         squared = row.as_rows @ column.as_columns
     else:
         squared = cdist(row.instances, column.instances, "sqeuclidean")
-    nearest = row.by_bag(np.minimum, squared)
+    forward, backward = _nearest(squared, row, column, level)
     # A close pair is two instances of much the same length, so one direction's check serves both.
-    if (nearest.min(axis=0) < column.too_close).any():
-        squared = _mended(squared, row, column)
-        nearest = row.by_bag(np.minimum, squared)
-    return squared, nearest
+    doubted = np.flatnonzero(forward.min(axis=0) < column.too_close)
+    rows, at = np.nonzero(squared[:, doubted] + level < column.too_close[doubted])
+    if row.centre is not None and len(rows) > squared.size / 8:  # tight clusters, far apart
+        return _nearest(cdist(row.instances, column.instances, "sqeuclidean"), row, column, 0)
+    if not len(rows):
+        return forward, backward
+    exact = _by_subtraction(row.instances, column.instances, np.column_stack([rows, doubted[at]]))
+    return _mended(forward, row.owners[rows], doubted[at], exact), _mended(
+        backward, column.owners[doubted[at]], rows, exact
+    )
 
 
-def _mended(squared: Floats, row: Block, column: Block) -> Floats:
-    """Measure the close pairs again, by subtraction."""
-    close = np.flatnonzero(squared < column.too_close)
-    if row.centre is not None and len(close) > squared.size / 8:  # tight clusters, far apart
-        return np.asarray(cdist(row.instances, column.instances, "sqeuclidean"))
-    per_pair = max(row.instances.size // len(squared), 1)  # a sparse matrix's size is its stored values
-    for part in np.array_split(close, len(close) * per_pair // _AT_ONCE + 1):
-        rows, columns = np.divmod(part, squared.shape[1])
-        exact = squared_lengths(row.instances[rows] - column.instances[columns])
-        if ((exact > 0) & (exact < _TINY)).any():
-            squared = squared.astype(float, copy=False)
-        squared[rows, columns] = exact
-    return squared
+def _nearest(squared: Floats, row: Block, column: Block, level: float) -> tuple[Floats, Floats]:
+    return row.by_bag(np.minimum, squared) + level, column.by_bag(np.minimum, squared.T) + level
+
+
+def _by_subtraction(first: Bag, second: Bag, pairs: Ints) -> Floats:
+    per_pair = max(first.size // first.shape[0], 1)  # a sparse matrix's size is its stored values
+    parts = np.array_split(pairs, len(pairs) * per_pair // _AT_ONCE + 1)
+    return np.concatenate([squared_lengths(first[part[:, 0]] - second[part[:, 1]]) for part in parts])
+
+
+def _mended(nearest: Floats, bags: Ints, instances: Ints, exact: Floats) -> Floats:
+    """Where an instance has close partners in a bag, the nearest is one of them."""
+    nearest = nearest.astype(float, copy=False)
+    nearest[bags, instances] = np.inf
+    np.minimum.at(nearest, (bags, instances), exact)
+    return nearest

@@ -1,7 +1,8 @@
 """Hausdorff distances between all pairs of bags, a block of instances at a time."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import reduce
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from mimlviz.core.plugins import part_name, running
 from mimlviz.core.progress import in_threads, report
 from mimlviz.core.settings import DISTANCES
 from mimlviz.core.stack import Stack, stacked
-from mimlviz.learn.blocks import Block, Group, Space, groups_of, squared_distances
+from mimlviz.learn import blocks
+from mimlviz.learn.blocks import Block, Group, Space, groups_of, nearest_squares
 from mimlviz.learn.tiles import can_tile, tiled_distances
 
 Distance = str | Callable[[Any, Any], float]
@@ -40,23 +42,26 @@ def hausdorff_distances(
     space = Space.around(first, second)
     if can_tile(first, space) and can_tile(second, space):
         return tiled_distances(first, second, space, _GATHER[name])
-    rows = list(groups_of(first, space))
-    columns = rows if others is None else list(groups_of(second, space))
     distances = np.zeros((len(first), len(second)))
 
     def fill(pair: tuple[Group, Group]) -> None:
         row, column = pair
-        if row is column and len(row.bags) == 1:
+        if others is None and row.start == column.start and len(column.bags) == 1:
             return
-        part = np.multiply(_between(row, column, name), space.unit, dtype=float)
-        if row is column:
-            part = np.triu(part, 1) + np.triu(part, 1).T
-        distances[np.ix_(row.bags, column.bags)] = part
+        part, bags = np.multiply(_between(row, column, name), space.unit, dtype=float), column.bags
         if others is None:
-            distances[np.ix_(column.bags, row.bags)] = part.T
+            if row.start >= column.start:  # the row's bags are among the column's
+                part, bags = np.triu(part[:, row.start - column.start :], 1), bags[row.start - column.start :]
+                part[:, : len(part)] += part[:, : len(part)].T
+            distances[np.ix_(bags, row.bags)] = part.T
+        distances[np.ix_(row.bags, bags)] = part
 
+    rows = list(groups_of(first, space, blocks.ROWS))
     pairs = [
-        (row, column) for at, row in enumerate(rows) for column in columns[at if others is None else 0 :]
+        (row, column)
+        for column in groups_of(second, space, blocks.COLUMNS)
+        for row in rows
+        if others is not None or row.start < column.start + len(column.bags)
     ]
     in_threads("Measuring distances", fill, pairs)
     return distances
@@ -83,26 +88,24 @@ def distances_by(function: Callable[[Any, Any], float], bags: Stack, others: Sta
 
 
 def _between(row: Group, column: Group, kind: str) -> Floats:
-    gather, first, second = _GATHER[kind], row.blocks[0], column.blocks[0]
-    if len(row.blocks) > 1 or len(column.blocks) > 1:
-        forward = reduce(gather, _piece_by_piece(row, column, kind))
-        both = gather(forward.T, reduce(gather, _piece_by_piece(column, row, kind)))
-    else:  # one product serves both directions
-        squared, nearest = squared_distances(first, second)
-        backward = _gathered(second.by_bag(np.minimum, squared.T), first, kind)
-        both = gather(_gathered(nearest, second, kind).T, backward)
+    """A giant bag is met piece by piece, so it never needs more memory than a block."""
+    gather = _GATHER[kind]
+    forward: dict[Block, Floats] = {}
+    backward: dict[Block, Floats] = {}
+    for first, second in product(row.blocks, column.blocks):
+        for nearest, block, found in zip(
+            (forward, backward), (second, first), nearest_squares(first, second), strict=True
+        ):
+            nearest[block] = np.minimum(nearest[block], found) if block in nearest else found
+    there, back = (
+        reduce(gather, (_gathered(*pair, kind) for pair in side.items())) for side in (forward, backward)
+    )
+    both = gather(there.T, back)
     return np.asarray(both / (row.sizes[:, None] + column.sizes) if kind == "average" else both)
 
 
-def _gathered(nearest: Floats, block: Block, kind: str) -> Floats:
+def _gathered(block: Block, nearest: Floats, kind: str) -> Floats:
     """Turn squared distances, a column per instance of `block`, into a row per bag of it."""
     if kind == "average":
-        return block.by_bag(np.add, np.sqrt(nearest).T)
+        return block.by_bag(np.add, np.sqrt(nearest, out=nearest).T)
     return np.sqrt(block.by_bag(_GATHER[kind], nearest.T))
-
-
-def _piece_by_piece(row: Group, column: Group, kind: str) -> Iterator[Floats]:
-    """One direction only, so that a giant bag never needs more memory than a block."""
-    for block in column.blocks:
-        nearest = reduce(np.minimum, (squared_distances(piece, block)[1] for piece in row.blocks))
-        yield _gathered(nearest, block, kind)

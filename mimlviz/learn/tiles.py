@@ -33,7 +33,7 @@ class _Runs:
         n, size = len(stack), int(stack.sizes[0])
         self.size, self.bags = size, space.scale(stack.instances).reshape(n, size, -1)
         runs = np.minimum(np.arange(math.ceil(n / across) * across), n - 1).reshape(-1, across)
-        block = Block([], self.bags[runs].swapaxes(1, 2).reshape(-1, stack.width), space.centre)
+        block = Block(stack.sizes, self.bags[runs].swapaxes(1, 2).reshape(-1, stack.width), space.centre)
         self.as_rows = block.as_rows.reshape(len(runs), size * across, -1)
         self.as_columns = _aligned(len(runs), size, len(block.as_columns), across)
         self.as_columns[:] = block.as_columns.reshape(-1, len(runs), size, across).transpose(1, 2, 0, 3)

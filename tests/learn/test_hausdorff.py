@@ -43,7 +43,7 @@ def as_sparse(bags):
 def small_blocks():
     """Send a few small bags down the paths that thousands take."""
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in {"BLOCK": 16, "_AT_ONCE": 8, "_FEW_BAGS": 3}.items():
+        for name, value in {"ROWS": 8, "COLUMNS": 32, "GIANT": 16, "_AT_ONCE": 8, "_LONG": 5}.items():
             patch.setattr(blocks, name, value)
         patch.setattr(tiles, "LEAST_BAGS", 3)
         patch.setattr(tiles, "SIDE", 80)
@@ -70,6 +70,9 @@ AWKWARD = {
     "a speck among the rest": lambda bags: [*bags, bags[0] * 1e-25, bags[1] * 1e-25],
     "huge": lambda bags: [bag * 1e100 for bag in bags],
     "tiny": lambda bags: [bag * 1e-100 for bag in bags],
+    "of one length": lambda bags: [
+        bag / np.linalg.norm(bag, axis=1, keepdims=True) for bag in bags + bags[:2]
+    ],
     "all zero": lambda bags: [bag * 0 for bag in bags],
     "eight bits": lambda bags: [(np.abs(bag) * 80).clip(0, 255).astype(np.uint8) for bag in bags],
 }
