@@ -9,6 +9,7 @@ import mimlviz
 from mimlviz.evaluation.protocol import Split
 from mimlviz.study import links
 from mimlviz.ui.widgets import Card, descendants
+from mimlviz.views.scent import Sighted
 
 
 def find(root, name):
@@ -77,6 +78,15 @@ def measured(corpus, part="validation", **settings):
     tagger = mimlviz.Tagger(**{"method": "mimlsvm"} | settings).fit(training)
     truth = [[tag in page.tags for tag in tagger.classes_] for page in held]
     return mimlviz.score(truth, tagger.decision_function(held))["average_precision"]
+
+
+def look_at(root, name, *, seen=True):
+    """Say, as a browser would, that a slider or the sweep is in sight. Its background work then runs."""
+    wanted = find(root, name)
+    holder = next((w for w in descendants(root) if wanted in getattr(w, "children", ())), wanted)
+    card = next(w for w in [*descendants(wanted), *descendants(holder)] if isinstance(w, Sighted))
+    card.act("seen", seen)
+    return card
 
 
 def go_to(view, tab):

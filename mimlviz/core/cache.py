@@ -3,8 +3,9 @@
 import sys
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
@@ -20,6 +21,18 @@ Keeper = Callable[[Key, Callable[[], Any]], Any]  # gives a result that it has k
 
 MEMORY_BOUND = 800 * 2**20
 
+_scratch: "ContextVar[Cache | None]" = ContextVar("scratch", default=None)
+
+
+@contextmanager
+def aside(scratch: "Cache") -> Iterator[None]:
+    """In this block a cache gives what it holds, but new results go to `scratch`, displacing nothing."""
+    token = _scratch.set(scratch)
+    try:
+        yield
+    finally:
+        _scratch.reset(token)
+
 
 class Cache:
     """Keeps results by key, dropping the least recently used. Threads that want one result share it."""
@@ -34,6 +47,10 @@ class Cache:
         self._lock = threading.Lock()
 
     def get(self, key: Key, compute: Callable[[], T]) -> T:
+        if (scratch := _scratch.get()) and scratch is not self:
+            with self._lock:
+                held = self._entries[key][0] if key in self._entries else self._in_use.get(key)
+            return scratch.get(key, compute) if held is None else cast(T, held)
         while True:
             with self._lock:
                 if key in self._entries:
@@ -56,7 +73,7 @@ class Cache:
 
     def kept(self, key: Key, compute: Callable[[], T]) -> T:
         """Like `get`, for a costly and packable result that should outlast the process."""
-        keeper = self._keeper
+        keeper = None if _scratch.get() else self._keeper
         return self.get(key, (lambda: keeper(key, compute)) if keeper else compute)
 
     def drop(self, ingredient: Hashable) -> None:

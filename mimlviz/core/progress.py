@@ -21,6 +21,7 @@ Listener = Callable[[str, float], None]
 WAITING = "Waiting for other work"
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_one_core = ContextVar("one core", default=False)
 
 
 class Cancelled(BaseException):
@@ -94,10 +95,20 @@ class _SingleBlasThread:
 single_blas_thread = _SingleBlasThread()
 
 
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    token = _one_core.set(True)
+    try:
+        with single_blas_thread:
+            yield
+    finally:
+        _one_core.reset(token)
+
+
 def in_threads(step: str, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Map a function that releases the GIL over items, on every core."""
     with single_blas_thread:  # even for one item, since BLAS's rounding depends on its number of threads
-        if len(items) < 2:
+        if len(items) < 2 or _one_core.get():
             return [function(item) for item in tracked(step, items)]
         pool = ThreadPoolExecutor(_cores())
         # With few tasks waiting, a listener that holds this thread back soon quiets the others too.

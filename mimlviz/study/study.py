@@ -1,10 +1,12 @@
 """One corpus, split once, and the models tried on it."""
 
 import time
+import zlib
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +17,16 @@ from mimlviz.core.bagset import BagSet
 from mimlviz.core.cache import Stages
 from mimlviz.core.errors import InputError
 from mimlviz.core.progress import report
-from mimlviz.core.records import Corpus, Page, tag_matrix, tags_of
-from mimlviz.core.settings import MIN_TAG_PAGES, Settings
+from mimlviz.core.records import Corpus, Page, tags_of
+from mimlviz.core.settings import Settings
 from mimlviz.data.bagsets.bag_pages import as_corpus, kind_of
 from mimlviz.evaluation.outcome import Outcome
-from mimlviz.evaluation.protocol import Split
+from mimlviz.evaluation.protocol import Split, scored_tags, tagged_rows
 from mimlviz.pipeline import Model, Pipeline, fit_key, fit_model
 
 MIN_TAGGED_PAGES = 5
+CORRECTED = "-corrected"  # ends a twin's name
+_MOST_SCORES = 2_000_000  # in the outcomes that are kept
 
 
 def trial_key(settings: Settings) -> Hashable:
@@ -30,40 +34,59 @@ def trial_key(settings: Settings) -> Hashable:
     return fit_key(settings), settings.min_tag_pages
 
 
+def same_trial(first: Settings, second: Settings) -> bool:
+    return trial_key(first) == trial_key(second)
+
+
 class Study:
-    """Models see the training pages alone. `source` is what `load` was given, where that is known.
+    """Models see the training pages alone. `source` and `options` are what `load` was given, if known.
 
     A study with a source, or one that is `lasting`, keeps its costly stages on disk.
     """
 
-    def __init__(self, data: Corpus | BagSet, source: str | None = None, *, lasting: bool = False) -> None:
+    def __init__(
+        self,
+        data: Corpus | BagSet,
+        source: str | None = None,
+        *,
+        options: Mapping[str, Any] | None = None,
+        lasting: bool = False,
+    ) -> None:
         corpus, self.kind = as_corpus(data), kind_of(data)
         if not corpus.pages:
             raise InputError("The corpus holds no pages.")
         self.corpus = corpus
-        self.source = source
+        self.source, self.options, self.lasting = source, options or {}, lasting or source is not None
         self.pages = corpus.pages
         self.split = Split.of(self.pages)
         self.tags = tags_of(self.pages)
-        self._pipeline = Pipeline(self.pages, lasting=lasting or source is not None)
+        self._dated = any(page.date for page in self.pages)
+        self.corrected = False  # whether it is the twin with the right labels
+        self._mended = data.corrected if isinstance(data, BagSet) else None
+        self._pipeline = Pipeline(self.pages, lasting=self.lasting)
         self._rows = {id(page): row for row, page in enumerate(self.pages)}
-        # These are small and must never be evicted: a view asks for them while the user waits.
-        self._idfs: dict[str, Idf] = {}
+        self._idfs: dict[str, Idf] = {}  # never evicted: a view asks for them while the user waits
         self._outcomes: dict[Hashable, Outcome] = {}
         self._timed: dict[Hashable, tuple[Outcome, float]] = {}
 
     @cached_property
+    def key(self) -> str:
+        """The same in another process, while the pages and their tags are the same."""
+        outline = ascii([(page.id, page.tags, len(page.text)) for page in self.pages])
+        return f"{self.corpus.name} {zlib.crc32(outline.encode()):08x}"
+
+    @cached_property
     def missing(self) -> str | None:
         """What the corpus lacks for learning, if anything."""
-        tagged, say = [page for page in self.pages if page.tags], self.kind.say
-        n_tagged = self.split.n_distinct
-        needs = say("Learning needs {n} {tagged} {pages} and two different {tags}.", n=MIN_TAGGED_PAGES)
-        if not n_tagged:
+        tagged, n_tagged, say = tagged_rows(self.pages), self.split.n_distinct, self.kind.say
+        needs = say("Learning needs {n} {tagged} {pages}", n=MIN_TAGGED_PAGES)
+        needs += say(" and two different {tags}." if self.kind.text else ", not all alike.")
+        if not self.tags:
             return say("No {page} has a {tag}. ") + needs
         if n_tagged < MIN_TAGGED_PAGES:
             have = say("1 {page} has {tags}" if n_tagged == 1 else "{n} {pages} have {tags}", n=n_tagged)
             return f"Only {have}{', duplicates aside' * (n_tagged < len(tagged))}. {needs}"
-        if len(self.tags) == 1:
+        if len(self.tags) == 1 and self.kind.text:  # a bag with no label is a negative
             return say(
                 "The only {tag} is “{it}”. Learning needs a second {tag} to tell it from.", it=self.tags[0]
             )
@@ -72,6 +95,20 @@ class Study:
                 "Every training {page} has the same {tags}. Learning needs more {pages} whose {tags} differ."
             )
         return None
+
+    @cached_property
+    def twin(self) -> "Study | None":
+        """The same bags under their other labels, where the published ones are known to hold mistakes."""
+        if self._mended is None:
+            return None
+        mended = replace(self._mended, name=self.corpus.name + CORRECTED)
+        twin = Study(mended, self.source, options=self.options, lasting=self.lasting)
+        twin.twin, twin.corrected = self, True
+        return twin
+
+    def uses(self, settings: Settings, name: str) -> bool:
+        """Whether a setting has any effect on these pages."""
+        return settings.uses(name) and (name != "recency" or self._dated)
 
     def row_of(self, page: Page) -> int | None:
         row = self._rows.get(id(page))
@@ -109,7 +146,7 @@ class Study:
             shapely = (
                 2 <= len(page.section_starts or ()) <= 6,
                 2 <= len(page.tags) <= 3,
-                3000 < len(page.text) < 5000,
+                1500 < len(page.text) < 5000,
             )
             return -sum(shapely), -min((frequency[tag] for tag in page.tags), default=0)
 
@@ -117,6 +154,7 @@ class Study:
 
     @property
     def opening_page(self) -> Page:
+        """The page to show until there is a model to choose one by; see `showcase.teaching_page`."""
         return self.pages[self.showcases(1)[0]]
 
     def batch(self, rows: Ints, language: str) -> Batch:
@@ -149,28 +187,24 @@ class Study:
 
     def scored_tags(self, settings: Settings) -> tuple[Sequence[str], int]:
         """The tags that count towards quality, and the least number of pages that they are on."""
-        least = settings.min_tag_pages or MIN_TAG_PAGES
-        tags = tags_of(self.pages, least)
-        if settings.min_tag_pages is None and (
-            len(tags) < 2 or not self._truth(self.split.validation, tags).any()
-        ):
-            return self.tags, 1
-        return tags, least
+        return scored_tags(self.pages, self.split.validation, settings.min_tag_pages)
 
     def outcome(self, settings: Settings, part: str = "validation") -> Outcome:
         """Score the validation pages or, only when the user asks, the "test" pages."""
-        key = trial_key(settings), part
-        if key not in self._outcomes:
-            self._outcomes[key] = self._judge(self.model(settings), settings, getattr(self.split, part))
-        return replace(self._outcomes[key], settings=settings)
+        if (outcome := self._outcomes.get((trial_key(settings), part))) is None:
+            outcome = self._judge(self.model(settings), settings, getattr(self.split, part))
+            self.remember(outcome, part)
+        return replace(outcome, settings=settings)
 
     def knows(self, settings: Settings) -> bool:
         """Whether the validation outcome is at hand."""
         return (trial_key(settings), "validation") in self._outcomes
 
-    def remember(self, outcome: Outcome) -> None:
-        """Keep a validation outcome that was computed elsewhere."""
-        self._outcomes.setdefault((trial_key(outcome.settings), "validation"), outcome)
+    def remember(self, outcome: Outcome, part: str = "validation") -> None:
+        """Keep an outcome, in the place of the oldest once there are many."""
+        self._outcomes.setdefault((trial_key(outcome.settings), part), outcome)
+        for key in list(self._outcomes)[: -max(_MOST_SCORES // outcome.scores.size, 4)]:
+            self._outcomes.pop(key, None)
 
     def timed_outcome(self, settings: Settings) -> tuple[Outcome, float]:
         """The validation outcome, and the seconds of a fit that reused nothing but the counted words."""
@@ -187,19 +221,6 @@ class Study:
 
     def _judge(self, model: Model, settings: Settings, rows: Ints, *, cached: bool = True) -> Outcome:
         report(self.kind.say("Scoring held-out {pages}"))
-        tags, least = self.scored_tags(settings)
-        truth = self._truth(rows, tags)
-        kept = truth.any(axis=1)
-        if not kept.any():
-            raise InputError(
-                self.kind.say(
-                    "No held-out {page} has a {tag} that is on {n} {pages} or more. Lower min_tag_pages.",
-                    n=least,
-                )
-            )
         batch = self.batch(rows, settings.language)
-        scores = model.scores(model.reader.read(batch if cached else replace(batch, stages=Stages())), tags)
-        return Outcome(settings, rows[kept], tags, truth[kept], scores[kept], model.fitted.probabilistic)
-
-    def _truth(self, rows: Ints, tags: Sequence[str]) -> np.ndarray:
-        return tag_matrix([self.pages[row] for row in rows], tags)
+        sections = model.reader.read(batch if cached else replace(batch, stages=Stages()))
+        return Outcome.of(model, settings, sections, rows, self.scored_tags(settings)[0])

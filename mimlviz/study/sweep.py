@@ -7,13 +7,17 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from mimlviz.bags.instances import without_pictures
 from mimlviz.core.kinds import Kind
+from mimlviz.core.plugins import part_key
+from mimlviz.core.progress import tracked
 from mimlviz.core.records import Corpus, Page
 from mimlviz.core.settings import Settings
+from mimlviz.evaluation.comparison import difference
 from mimlviz.evaluation.outcome import Outcome
 from mimlviz.evaluation.runners.choice import InTurn, Runner
-from mimlviz.evaluation.runners.trials import Trials, without_pictures
-from mimlviz.study.study import Study, trial_key
+from mimlviz.evaluation.runners.trials import Trials
+from mimlviz.study.study import Study, same_trial
 
 Cell = tuple[int, ...]
 
@@ -41,18 +45,27 @@ class Sweep:
         outcomes = {**self.outcomes, cell: outcome}
         return replace(self, outcomes={cell: outcomes[cell] for cell in self.cells if cell in outcomes})
 
+    @property
+    def best(self) -> Cell | None:
+        return max(self.outcomes, key=lambda cell: _quality(self.outcomes[cell]), default=None)
+
+    def ties(self) -> list[Cell]:
+        """The cells whose paired difference from the best is within noise."""
+        if (best := self.best) is None:
+            return []
+        others = tracked("Comparing with the best", [cell for cell in self.outcomes if cell != best])
+        return [cell for cell in others if not difference(self.outcomes[cell], self.outcomes[best]).sign]
+
     def cell_of(self, settings: Settings) -> Cell | None:
-        return next(
-            (cell for cell in self.cells if same_trial(self.base | self.changes(cell), settings)), None
-        )
-
-    def holds_for(self, settings: Settings) -> bool:
-        """Whether these settings differ from the base only along the axes."""
-        return same_trial(self.base | {name: settings[name] for name in self.axes}, settings)
+        """None if these settings differ from the base off the axes, or lie between the cells."""
+        keys = [[part_key(value) for value in values] for values in self.axes.values()]
+        now = [part_key(settings.resolved()[name]) for name in self.axes]
+        cell = tuple(along.index(key) if key in along else 0 for along, key in zip(keys, now, strict=True))
+        return cell if same_trial(self.base | self.changes(cell), settings) else None
 
 
-def same_trial(first: Settings, second: Settings) -> bool:
-    return trial_key(first) == trial_key(second)
+def _quality(outcome: Outcome) -> float:
+    return outcome.mean(outcome.main)
 
 
 def run_sweep(study: Study, sweep: Sweep, runner: Runner) -> Generator[Sweep, None, None]:
@@ -67,7 +80,7 @@ def run_sweep(study: Study, sweep: Sweep, runner: Runner) -> Generator[Sweep, No
         [partial(_trial, settings[cell]) for cell in cells],
         [f"Trial {at + 1} of {len(cells)}" for at in range(len(cells))],
         study,
-        partial(_study_of, without_pictures(study.pages), study.kind),
+        partial(_study_of, without_pictures(study.pages, [*settings.values()]), study.kind),
     )
     with closing(runner.run(trials)) as results:
         for at, outcome in results:

@@ -19,8 +19,10 @@ function checkedTalk(text, notebooks) {
   return talk.stops.map(({ name, notebook, link }) => ({ name, notebook, link }));
 }
 
-// The stops outlive the tab, so that a talk half made is not lost. The place in them belongs to the tab.
-function talkTools(model, { open, complain }) {
+// The stops outlive the tab, so that a talk half made is not lost. `place` is the stop last asked for, from which
+// Next and Previous count; `showing` is the one on the screen, if any.
+function talkTools(model, { open, mark, warn, lost, complain }) {
+  let showing = null;
   const stepper = make("div", { className: "mv-stepper" });
   const menu = make("div", { className: "mv-menu", hidden: true });
   const stored = () => JSON.parse(localStorage.getItem("mimlviz-stops") ?? "[]");
@@ -31,21 +33,32 @@ function talkTools(model, { open, complain }) {
     draw();
   };
   const go = (at, stops = stored()) => {
-    if (!stops[at]) return;
+    if (!stops[at] || lost()) return;
     keep(stops, at);
-    open(stops[at]);
+    open(stops[at], at);
+  };
+  const show = (at) => {
+    showing = stored()[at] ? at : null;
+    keep(stored(), showing ?? place());
+  };
+  const stopAt = (link) => {
+    const is = (stop) => stop?.notebook === model.get("notebook") && new URL(`#${stop.link}`, location).hash === `#${link}`;
+    const at = is(stored()[place()]) ? place() : stored().findIndex(is);
+    return at < 0 ? null : at;
   };
   const replace = (stops) => {
     const unsaved = stored().length && localStorage.getItem("mimlviz-unsaved");
     if (unsaved && !confirm("The present stops are not saved to a file. Discard them?")) return;
     localStorage.removeItem("mimlviz-unsaved");
     keep(stops, -1);
+    mark(null);
     menu.hidden = stops.length > 0;
     go(0);
   };
-  const edit = (stops, at) => {
+  const edit = (stops, at, shown) => {
     localStorage.setItem("mimlviz-unsaved", "yes");
     keep(stops, at);
+    mark(stops.includes(shown) ? stops.indexOf(shown) : null);
   };
 
   const name = make("input", { type: "text", placeholder: "Name this stop…", ariaLabel: "Name of the stop" });
@@ -53,7 +66,8 @@ function talkTools(model, { open, complain }) {
     const [stops, at] = [stored(), place() < 0 ? stored().length : place() + 1];
     stops.splice(at, 0, { name: name.value.trim() || `Stop ${stops.length + 1}`, notebook: model.get("notebook"), link: model.get("link") });
     name.value = "";
-    edit(stops, at);
+    edit(stops, at, stops[at]);
+    warn();
   };
   name.addEventListener("keydown", ({ key }) => key === "Enter" && add());
   const file = make("input", { type: "file", accept: ".json", hidden: true });
@@ -81,18 +95,18 @@ function talkTools(model, { open, complain }) {
     file,
   );
 
-  const [previous, next] = [action("‹ Previous", () => go(place() - 1)), action("Next ›", () => go(place() + 1))];
+  const [previous, next] = [action("‹", () => go(place() - 1), { ariaLabel: "‹ Previous" }), action("Next ›", () => go(place() + 1))];
   const position = make("span", { role: "status" });
   stepper.append(previous, position, next);
 
   function draw() {
     const [stops, at] = [stored(), place()];
     const item = (stop, i) => {
-      const remove = () => edit(stops.toSpliced(i, 1), at - (i <= at));
-      const raise = () => edit(stops.toSpliced(i - 1, 2, stop, stops[i - 1]), i - 1);
+      const remove = () => edit(stops.toSpliced(i, 1), at - (i <= at), stops[showing]);
+      const raise = () => edit(stops.toSpliced(i - 1, 2, stop, stops[i - 1]), i - 1, stops[showing]);
       return make(
         "li",
-        { ariaCurrent: i === at ? "step" : null },
+        { ariaCurrent: i === showing ? "step" : null },
         make("button", { className: "mv-clip", onclick: () => go(i) }, `${i + 1}. ${stop.name}`),
         make("button", { ariaLabel: `Move ${stop.name} up`, onclick: raise, hidden: !i }, "↑"),
         make("button", { ariaLabel: `Remove ${stop.name}`, onclick: remove }, "✕"),
@@ -101,7 +115,7 @@ function talkTools(model, { open, complain }) {
     list.replaceChildren(...stops.map(item));
     stepper.hidden = list.hidden = save.disabled = !stops.length;
     [previous.disabled, next.disabled] = [at <= 0, at >= stops.length - 1];
-    Object.assign(position, { textContent: `${at + 1} / ${stops.length}`, title: stops[at]?.name ?? "" });
+    Object.assign(position, { textContent: `${showing === null ? "–" : showing + 1} / ${stops.length}`, title: stops[showing]?.name ?? "" });
   }
 
   // These are the keys that a presenter's clicker sends.
@@ -113,6 +127,6 @@ function talkTools(model, { open, complain }) {
     go(place() + by);
   }, { capture: true });
   draw();
-  return { stepper, menu };
+  return { stepper, menu, show, stopAt };
 }
 

@@ -12,7 +12,7 @@ from IPython.core.getipython import get_ipython
 
 from mimlviz.core.progress import Cancelled, listening
 
-Publish = Callable[[Callable[[], None]], None]
+Publish = Callable[[Callable[[], object]], None]
 Job = Callable[[Publish], None]
 Progress = tuple[str, float]
 
@@ -30,6 +30,7 @@ class Worker:
 
     A job is handed `publish`, which runs a function under the view's lock, unless the job is outdated.
     `on_progress` gets None when there is no more to do. Outside a kernel, jobs run at once in the caller.
+    With `rest`, each job first waits that many seconds.
     """
 
     def __init__(
@@ -37,13 +38,15 @@ class Worker:
         lock: AbstractContextManager[Any],
         on_progress: Callable[[Progress | None], None],
         on_error: Callable[[Exception], None],
+        *,
+        rest: float = 0.0,
     ) -> None:
         self._lock = lock
         self._on_progress = on_progress
         self._on_error = on_error
         self._current: Job | None = None
         self._thread: threading.Thread | None = None
-        self._longest = 0.0
+        self._longest, self._rest = 0.0, rest
 
     def submit(self, job: Job, step: str = "Starting") -> None:
         with self._lock:
@@ -68,7 +71,7 @@ class Worker:
                 if (job := self._current) is None:
                     self._thread = None
                     return
-            time.sleep(min(max(self._longest / 4, _SETTLE[0]), _SETTLE[1]))
+            time.sleep(self._rest or min(max(self._longest / 4, _SETTLE[0]), _SETTLE[1]))
             start = time.monotonic()
             self._run(job)
             self._longest = max(self._longest, time.monotonic() - start)
@@ -76,7 +79,7 @@ class Worker:
     def _run(self, job: Job) -> None:
         reported = 0.0
 
-        def publish(show: Callable[[], None]) -> None:
+        def publish(show: Callable[[], object]) -> None:
             with self._lock:
                 if self._current is not job:
                     raise Cancelled
@@ -110,4 +113,4 @@ def _give_way() -> None:
     sys.setswitchinterval(min(sys.getswitchinterval(), 0.0005))
     if sys.platform == "linux":  # only there does a thread have a priority of its own
         with suppress(OSError):
-            os.nice(10)
+            os.nice(max(10 - os.nice(0), 0))  # a thread starts at its maker's

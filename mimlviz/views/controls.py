@@ -7,8 +7,9 @@ import ipywidgets as w
 from mimlviz.core.kinds import Kind
 from mimlviz.core.plugins import part_key
 from mimlviz.core.settings import SETTINGS
-from mimlviz.ui.setting_text import show_value
+from mimlviz.ui.setting_text import read_value, show_value
 from mimlviz.ui.widgets import box, set_class
+from mimlviz.views.scent import Scent
 from mimlviz.views.session import Session
 
 
@@ -21,19 +22,27 @@ class Control(w.Box):  # type: ignore[misc]
         self._following = False
         self.input = self._make_input()
         self.input.add_class(f"mv-{name.lower().replace('_', '-')}")
-        self._hint = hint = w.Label(_dom_classes=["mv-hint"])
-        super().__init__([self.input, hint], _dom_classes=["mv-control"])
+        self._scent = Scent(session, name, (lambda: self._values) if self._slides else None)
+        self._scent.on(typed=lambda text: self._apply(read_value(name, text)))
+        super().__init__(
+            [self.input, self._scent], _dom_classes=["mv-control"] + ["mv-scented"] * self._slides
+        )
         self.input.observe(session.guard(self._moved), "index" if self._indexed else "value")
-        session.watch(self._follow, "settings")
+        session.watch(self._follow, "settings", "study")
 
     @property
     def _indexed(self) -> bool:
         return self._setting.spacing is None
 
+    @property
+    def _slides(self) -> bool:
+        # Other tags make another test, so there is no quality to show along that setting.
+        return self._setting.ordered and self._name != "min_tag_pages"
+
     def _make_input(self) -> Any:
         setting = self._setting
         if self._indexed:
-            kind = w.SelectionSlider if setting.ordered else w.Dropdown
+            kind = w.SelectionSlider if self._slides else w.Dropdown
             return kind(options=self._labels(), description=setting.label)
         span = {"min": setting.values[0], "max": setting.values[-1], "description": setting.label}
         if isinstance(setting.spacing, int):
@@ -44,9 +53,13 @@ class Control(w.Box):  # type: ignore[misc]
         return [show_value(self._name, value) for value in self._values]
 
     def _moved(self, change: Any) -> None:
-        if self._following:
-            return
-        session, value = self._session, self._values[change.new] if self._indexed else round(change.new, 6)
+        if not self._following:
+            self._apply(self._values[change.new] if self._indexed else change.new)
+
+    def _apply(self, value: Any) -> None:
+        session = self._session
+        if isinstance(spacing := self._setting.spacing, float) and isinstance(value, int | float):
+            value = round(round(value / spacing) * spacing, 6)
         try:
             session.change(session.settings_for(value) if self._name == "method" else {self._name: value})
         finally:
@@ -54,7 +67,7 @@ class Control(w.Box):  # type: ignore[misc]
 
     def _follow(self) -> None:
         settings = self._session.state.settings
-        used = settings.uses(self._name)
+        used = self._session.study.uses(settings, self._name)
         set_class(self, "mv-hidden", not used)
         if not used:
             return
@@ -67,17 +80,30 @@ class Control(w.Box):  # type: ignore[misc]
             if self._indexed:
                 self.input.index = self._offer(value)
             elif round(self.input.value, 6) != value:  # a mere rounding, sent back, would undo later moves
-                self.input.min, self.input.max = min(self.input.min, value), max(self.input.max, value)
+                self._widen(value)
                 self.input.value = value
+            self._scent.follow()
         finally:
             self._following = False
 
     def _suit(self, kind: Kind) -> None:
         """Speak in the data's terms, and offer the methods that it allows."""
-        self.input.description, self._hint.value = kind.say(self._setting.label), kind.say(self._setting.hint)
+        self.input.description, self.input.tooltip = (
+            kind.say(self._setting.label),
+            kind.say(self._setting.hint),
+        )
         if self._name == "method" and list(kind.methods) != [v for v in self._values if isinstance(v, str)]:
             self._values = list(kind.methods)
             self.input.options = self._labels()
+
+    def _widen(self, value: float) -> None:
+        low, high, step = min(self.input.min, value), max(self.input.max, value), self.input.step
+        if (low, high) != (self.input.min, self.input.max):
+            self.input.min, self.input.max = low, high
+            n_steps = min(round((high - low) / step), 200)
+            self._values = [
+                type(step)(round(low + (high - low) * at / n_steps, 6)) for at in range(n_steps + 1)
+            ]
 
     def _offer(self, value: Any) -> int:
         if part_key(value) not in map(part_key, self._values):

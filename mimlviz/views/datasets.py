@@ -7,7 +7,8 @@ from functools import partial
 from mimlviz.core.classroom import in_class
 from mimlviz.core.settings import Settings
 from mimlviz.data import SETS, holds_text, is_at_hand, load_set
-from mimlviz.study.study import Study
+from mimlviz.study.scenes import opening_settings
+from mimlviz.study.study import CORRECTED, Study
 from mimlviz.views.session import HOMES, Session
 
 
@@ -17,7 +18,7 @@ class Datasets(Mapping[str, Callable[[], Study]]):
     def __init__(self, session: Session) -> None:
         self._session, self._served, self._opening = session, session.study, session.state.settings
         served = self._served.corpus.name
-        self._studies = {served: self._served}
+        self._studies = {study.corpus.name: study for study in (self._served, self._served.twin) if study}
         # A served set takes the place of its namesake, but bags cannot stand in for text, nor text for bags.
         self._names = {
             name: f"{name} (built in)"
@@ -28,7 +29,8 @@ class Datasets(Mapping[str, Callable[[], Study]]):
 
     def __iter__(self) -> Iterator[str]:
         here = [shown for name, shown in self._names.items() if is_at_hand(name)]
-        return iter(dict.fromkeys([*self._studies, *here]))
+        scenes = [self._names["scene"] + CORRECTED] if is_at_hand("scene") else []
+        return iter(dict.fromkeys([*self._studies, *here, *scenes]))
 
     def __len__(self) -> int:
         return len(list(iter(self)))
@@ -40,7 +42,7 @@ class Datasets(Mapping[str, Callable[[], Study]]):
 
     def menu(self) -> list[tuple[str, str]]:
         """Labels and names, in a steady order. A public set that is not here says so; a class omits it."""
-        names = dict.fromkeys([self._served.corpus.name, *self._names.values(), *self._studies])
+        names = dict.fromkeys([self._served.corpus.name, *self._names.values(), *self])
         listed = [name for name in names if name in self or not in_class()]
         return [(name if name in self else f"{name} (download…)", name) for name in listed]
 
@@ -55,7 +57,7 @@ class Datasets(Mapping[str, Callable[[], Study]]):
         return self._names["scene"] in self
 
     def opening(self, study: Study) -> Settings:
-        return self._opening if study is self._served else Settings(kind=study.kind)
+        return self._opening if study is self._served else opening_settings(study.kind)
 
     def for_tab(self, tab: str | None) -> Study:
         """The data that a view opens on: Explore needs text, Scenes needs bags, and the rest take either."""
@@ -63,7 +65,10 @@ class Datasets(Mapping[str, Callable[[], Study]]):
             return self._served
         if tab == "Explore":
             return self._study(self._names["sample"])
-        return self._study(self._names["scene" if self.has_scenes else "digits"])
+        return self._study(self._names["scene"] + CORRECTED if self.has_scenes else self._names["digits"])
+
+    def other_labels(self, study: Study) -> Study | None:
+        return study.twin
 
     def go(self, tab: str) -> None:
         session = self._session
@@ -89,12 +94,16 @@ class Datasets(Mapping[str, Callable[[], Study]]):
         session = self._session
         if study is session.study:
             return
-        if study.kind.text and session.study.kind.text:
-            session.switch(study, session.state.settings)
-        else:
-            session.switch(study, **session.left.get(study, {"settings": self.opening(study)}))
+        carried = study.kind.text and session.study.kind.text
+        settings = session.tuning_of(study).latest or (
+            session.state.settings if carried else self.opening(study)
+        )
+        session.switch(study, settings, **session.left.get(study, {}))
 
     def _study(self, shown: str) -> Study:
+        if shown not in self._studies and shown.endswith(CORRECTED):
+            published = self._study(shown.removesuffix(CORRECTED))
+            return published.twin or published
         if shown not in self._studies:
             name = self.public_name(shown)
             self._studies[shown] = Study(replace(load_set(name), name=shown), name)

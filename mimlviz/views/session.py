@@ -2,30 +2,28 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mimlviz.bags.sections import Batch
 from mimlviz.core.errors import InputError
 from mimlviz.core.examples import BagPage
-from mimlviz.core.plugins import part_name
 from mimlviz.core.progress import listening
 from mimlviz.core.records import Page
-from mimlviz.core.settings import BY_METHOD, CUTTING, Settings
-from mimlviz.evaluation.outcome import Outcome
+from mimlviz.core.settings import CUTTING, Settings
 from mimlviz.evaluation.runners.choice import SCHEDULER_VARIABLE, choose_runner
 from mimlviz.methods.base import Evidence
 from mimlviz.study.corpus_map import CorpusMap, Fit, fit_study, map_study
 from mimlviz.study.page import Cutting, Reading, cut_page
-from mimlviz.study.showcase import worst_pages
+from mimlviz.study.showcase import teaching_page, worst_pages
 from mimlviz.study.study import Study
-from mimlviz.study.sweep import same_trial
+from mimlviz.study.tuning import Tuning
+from mimlviz.ui.background import Background
 from mimlviz.ui.frame import Frame
 from mimlviz.ui.store import Status, Store, describe
 from mimlviz.ui.worker import Publish
 
 HOMES = ("Explore", "Scenes")  # the views of one page: of text, and of bags
-_KEPT = ("settings", "page", "asked_tag", "tried", "pinned", "looks")
 
 
 @dataclass(kw_only=True)
@@ -36,6 +34,7 @@ class State(Status):
     enlarged: str | None = None  # the name of the panel that fills the view
 
     page: Page
+    chosen: bool = False  # if not, the first fit replaces the page by one that teaches
     row: int | None  # None for a page from outside the corpus
     batch: Batch
     cutting: Cutting
@@ -55,9 +54,7 @@ class State(Status):
     tag: str | None = None  # the tag being explained: the one asked for, or else the top one
     evidence: list[Evidence] = field(default_factory=list)
 
-    tried: list[Outcome] = field(default_factory=list)
-    pinned: Settings | None = None  # the first settings to be fitted, until the user pins others
-    looks: list[Outcome] = field(default_factory=list)  # at the test pages
+    tuning: Tuning
     tool: int = 0  # the one showing in the Tune view
     offer: str | None = None  # the public set whose terms are showing
 
@@ -87,12 +84,16 @@ def _read(fit: Fit | None, batch: Batch, language: str, asked: str | None) -> di
 class Session(Store[State]):
     def __init__(self, study: Study, settings: Settings) -> None:
         opened = _opened(study, settings, study.opening_page)
-        super().__init__(State(study=study, settings=settings, problem=study.missing, **opened))
+        super().__init__(
+            State(study=study, settings=settings, problem=study.missing, tuning=Tuning(), **opened)
+        )
         self.state.tab = self.home
         self.frame = Frame(self)
         self.panels: dict[type, Any] = {}  # those that views share
-        self.left: dict[Study, dict[str, Any]] = {}  # how each study was left, the latest last
-        self._tuned: dict[Any, Settings] = {}
+        self.background = Background(self)
+        self.left: dict[Study, dict[str, Any]] = {}  # the page that each study was left on, the latest last
+        self._tunings: dict[str, Tuning] = {}  # of those studies, by their keys
+        self._recalled: dict[str, Any] = {}  # as JSON, from before a reload
         # Chosen now, since joblib's configuration belongs to the thread that makes the view.
         self.runner = choose_runner(os.environ.get(SCHEDULER_VARIABLE) or None)
         self._counter = self.worker("count")
@@ -111,38 +112,47 @@ class Session(Store[State]):
     def say(self, words: str) -> str:
         return self.study.kind.say(words)
 
-    def switch(self, study: Study, settings: Settings, page: Page | None = None, **kept: Any) -> None:
-        """Go to another corpus, afresh or with what `left` has kept of it."""
+    def switch(
+        self, study: Study, settings: Settings, page: Page | None = None, tag: str | None = None
+    ) -> None:
+        """Go to another corpus. What was tried on this one is kept."""
         with self.lock:
+            state = self.state
             opened = _opened(study, settings, page or study.opening_page)
             self.left.pop(self.study, None)
-            self.left[self.study] = {name: getattr(self.state, name) for name in _KEPT}
-            nothing = dict.fromkeys(
-                [
-                    "fit",
-                    "corpus_map",
-                    "reading",
-                    "tag",
-                    "asked_tag",
-                    "neighbour",
-                    "error",
-                    "pinned",
-                    "enlarged",
-                ]
-            )
+            self.left[self.study] = {"page": state.page if state.chosen else None, "tag": state.asked_tag}
+            self._tunings[self.study.key] = state.tuning.leaving(state.settings)
             self.update(
                 study=study,
                 settings=settings,
+                tuning=self.tuning_of(study),
+                chosen=page is not None,
+                asked_tag=tag,
                 fresh=False,
                 problem=study.missing,
                 evidence=[],
-                colouring=0,
-                tool=self.state.tool if study.kind.text == self.study.kind.text else 0,
-                tab=study.kind.view if self.state.tab == self.home else self.state.tab,
+                tool=state.tool if study.kind.text == self.study.kind.text else 0,
+                tab=study.kind.view if state.tab == self.home else state.tab,
                 **opened,
-                **nothing | {"tried": [], "looks": []} | kept,
+                **dict.fromkeys(["fit", "corpus_map", "reading", "tag", "neighbour", "error", "enlarged"]),
             )
             self.refit()
+
+    def tuning_of(self, study: Study) -> Tuning:
+        return self._tunings.get(study.key) or Tuning.from_json(self._recalled.get(study.key), study.kind)
+
+    def tunings_as_json(self) -> dict[str, Any]:
+        tunings = self._tunings | {self.study.key: self.state.tuning}
+        return self._recalled | {key: tuning.as_json() for key, tuning in tunings.items()}
+
+    def recall(self, kept: object) -> None:
+        """Take up what `tunings_as_json` gave before a reload."""
+        self._recalled = kept if isinstance(kept, dict) else {}
+        if (tuning := self.tuning_of(self.study)).tried:
+            self.update(tuning=tuning)
+
+    def retune(self, **changes: Any) -> None:
+        self.update(tuning=replace(self.state.tuning, **changes))
 
     def change(self, changes: Mapping[str, Any]) -> None:
         """Cut the selected page at once, and refit behind it. Bad settings raise and change nothing."""
@@ -157,22 +167,29 @@ class Session(Store[State]):
                 recut = {"cutting": cutting, "section": None, "gap": None}
             elif settings == old and isinstance(settings.method, str):  # an estimator may have been altered
                 return
-            self._tuned[old.kind.text, part_name(old.method)] = old
-            self.update(settings=settings, fresh=False, problem=self.study.missing, error=None, **recut)
+            tuning = state.tuning if settings.method == old.method else state.tuning.leaving(old)
+            self.update(
+                settings=settings,
+                tuning=tuning,
+                chosen=True,
+                fresh=False,
+                problem=self.study.missing,
+                error=None,
+                **recut,
+            )
             self.refit()
 
     def settings_for(self, method: Any) -> Settings:
         """A method as it was last tuned, on the present cuts."""
-        now = self.state.settings
-        last = now if method == now.method else self._tuned.get((now.kind.text, part_name(method)))
-        return now.with_method(method) | {name: last[name] for name in BY_METHOD if last}
+        return self.state.tuning.settings_for(method, self.state.settings)
 
     def refit(self) -> None:
         study, settings = self.study, self.state.settings
 
         def job(publish: Publish) -> None:
             fit = fit_study(study, settings)
-            publish(lambda: self._fitted(fit))
+            row = None if self.state.chosen else teaching_page(study, fit.model, fit.outcome)
+            publish(lambda: self._fitted(fit, row))
 
         self._count_words()
         if study.missing:
@@ -189,11 +206,22 @@ class Session(Store[State]):
                 raise InputError(self.say("That is not of the same kind as the {pages} now shown."))
             opened = _opened(self.study, state.settings, page)
             self.update(
+                chosen=True,
                 asked_tag=tag,
                 error=None,
                 **opened,
                 **_read(state.fit, opened["batch"], state.settings.language, tag),
             )
+
+    def open_showcase(self) -> None:
+        """Open a page that teaches, as soon as there is a model to choose it by."""
+        state, study = self.state, self.study
+        if state.fit and state.fresh:
+            with listening(lambda step, done: None):
+                row = teaching_page(study, state.fit.model, state.fit.outcome)
+            self.open(study.pages[row], state.asked_tag)
+        else:
+            self.update(chosen=False)
 
     def visit(self, row: int, tag: str | None = None) -> None:
         """Open a page of the corpus in the Explore or Scenes view."""
@@ -239,7 +267,7 @@ class Session(Store[State]):
             cutting = cut_page(state.batch, self.study.idf(state.settings.language), state.settings)
             self.update(cutting=cutting, section=None)
 
-    def _fitted(self, fit: Fit) -> None:
+    def _fitted(self, fit: Fit, teaching: int | None) -> None:
         state, study = self.state, self.study
         self._cut_finally()
 
@@ -247,10 +275,10 @@ class Session(Store[State]):
             corpus_map = map_study(study, fit)
             publish(lambda: self.update(corpus_map=corpus_map))
 
-        seen = any(same_trial(outcome.settings, fit.outcome.settings) for outcome in state.tried)
-        tried = state.tried if seen else [*state.tried, fit.outcome]
+        if teaching is not None and not state.chosen:
+            self.open(study.pages[teaching], state.asked_tag)
         read = _read(fit, state.batch, state.settings.language, state.asked_tag)
-        self.update(fit=fit, fresh=True, tried=tried, pinned=state.pinned or state.settings, **read)
+        self.update(fit=fit, fresh=True, tuning=state.tuning.fitted(fit.outcome), **read)
         self._mapper.submit(job, "Laying out the map")
 
     def _fit_failed(self, error: Exception) -> None:

@@ -1,8 +1,12 @@
 """The line above every view: the tabs, the data, the method, its quality, and the tools."""
 
+from functools import partial
+
 import ipywidgets as w
+from markupsafe import Markup
 
 from mimlviz.core.progress import WAITING
+from mimlviz.evaluation.outcome import EXPLANATIONS, NO_RESULT, Outcome
 from mimlviz.study.syllabus import DASHBOARD
 from mimlviz.ui.html import button, count, el, flag, join
 from mimlviz.ui.toolbar import Toolbar
@@ -18,7 +22,10 @@ from mimlviz.views.session import Session
 class Header(w.Box):  # type: ignore[misc]
     def __init__(self, session: Session, datasets: Datasets) -> None:
         self._session, self._state = session, session.state
-        self._toolbar = Toolbar(session, DASHBOARD, lambda given: linking.restore(session, given, datasets))
+        restore = partial(linking.restore, session, offered=datasets)
+        self._toolbar = Toolbar(session, DASHBOARD, restore, partial(restore, tuned=True)).on(
+            recall=session.recall
+        )
         self._nav = Card(session, "mv-masthead").on(tab=datasets.go)
         picker = Picker(session, datasets)
         self._about = Card(session, "mv-buttons mv-note-pills")
@@ -38,7 +45,11 @@ class Header(w.Box):  # type: ignore[misc]
             "fit",
         )
         session.watch(self._draw_progress, "progress")
-        session.watch(lambda: self._toolbar.capture(linking.capture(self._state)), *linking.LINKED)
+        session.watch(
+            lambda: self._toolbar.capture(linking.capture(self._state), linking.caveat(self._state)),
+            *linking.LINKED,
+        )
+        session.watch(lambda: setattr(self._toolbar, "kept", session.tunings_as_json()), "tuning")
 
     def _draw_nav(self) -> None:
         tabs = [button("mv-tab", "tab", tab, tab, aria_pressed=flag(tab == self._state.tab)) for tab in VIEWS]
@@ -64,18 +75,7 @@ class Header(w.Box):  # type: ignore[misc]
             steps += [count(len(fit.names), "medoid")] if fit.names else []
             steps += [count(len(fit.model.tags), kind.tag)]
         self._counts.show(el("span", " → ".join(steps)))
-        self._quality.show(
-            fit
-            and join(
-                el("b", f"{fit.outcome.mean('precision_at_1'):.2f}"),
-                el(
-                    "small",
-                    kind.say("top {tag} right on "),
-                    el("br"),
-                    count(len(fit.outcome.rows), f"validation {kind.page}"),
-                ),
-            )
-        )
+        self._quality.show(fit and _quality_card(fit.outcome))
 
     def _draw_progress(self) -> None:
         first = min(self._state.progress.values(), key=lambda job: job[0] == WAITING, default=None)
@@ -86,3 +86,17 @@ class Header(w.Box):  # type: ignore[misc]
                 el("span.mv-clip", first[0], role="status"),
             )
         )
+
+
+def _quality_card(outcome: Outcome) -> Markup:
+    kind, pages = outcome.settings.kind, count(len(outcome.rows), f"validation {outcome.settings.kind.page}")
+    if not outcome.measures:
+        return el("small", "no result on ", el("br"), pages, title=kind.say(NO_RESULT))
+    measure = "precision_at_1" if "precision_at_1" in outcome.measures else next(iter(outcome.measures))
+    words = kind.say("top {tag} right") if measure == "precision_at_1" else outcome.measures[measure]
+    if measure == "accuracy" and "auc" in outcome.measures:
+        words = f"accuracy, AUC {outcome.mean('auc'):.2f},"
+    return join(
+        el("b", f"{outcome.mean(measure):.2f}"),
+        el("small", f" {words} on ", el("br"), pages, title=kind.say(EXPLANATIONS[measure])),
+    )

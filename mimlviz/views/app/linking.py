@@ -4,10 +4,10 @@ from collections.abc import Collection
 from typing import Any
 
 from mimlviz.core.errors import InputError
-from mimlviz.core.plugins import part_name
 from mimlviz.core.records import Page
 from mimlviz.core.settings import Settings
 from mimlviz.study.page import N_NEIGHBOURS
+from mimlviz.study.tuning import plain
 from mimlviz.ui.html import clip
 from mimlviz.views import VIEWS
 from mimlviz.views.datasets import Datasets
@@ -25,16 +25,21 @@ def capture(state: State) -> dict[str, Any]:
         where = {}  # a photo is too large for a link
     shown = {"tag": state.asked_tag, "neighbour": state.neighbour, "shares": state.shares or None}
     shown |= {"enlarged": state.enlarged, "tool": state.tool or None}
-    captured = {"view": state.tab, "data": state.study.corpus.name} | where | shown | dict(state.settings)
-    return {
-        name: value if isinstance(value, str | int | float) else part_name(value)
-        for name, value in captured.items()
-        if value is not None
-    }
+    return plain({"view": state.tab, "data": state.study.corpus.name} | where | shown | dict(state.settings))
 
 
-def restore(session: Session, given: dict[str, Any], offered: Datasets) -> list[str]:
-    """Apply what can be applied, and list the rest. Data is looked up by name, never read from a path."""
+def caveat(state: State) -> str:
+    """What a link to this state would lose."""
+    if state.row is None and not state.study.kind.text:
+        return "Your own photo is not kept: this will open on one of the set's pictures."
+    return "" if state.study.lasting else "Your own file is not kept: drop it again before you open this."
+
+
+def restore(session: Session, given: dict[str, Any], offered: Datasets, *, tuned: bool = False) -> list[str]:
+    """Apply what can be applied, and list the rest. Data is looked up by name, never read from a path.
+
+    With `tuned`, as on going back, the data keeps the settings that it now has.
+    """
     left_out: list[str] = []
 
     def take(name: str, allowed: Collection[Any], complaint: str) -> Any:
@@ -48,7 +53,7 @@ def restore(session: Session, given: dict[str, Any], offered: Datasets) -> list[
     data = take("data", offered, "this server does not offer the data")
     study = offered[data]() if data else offered.for_tab(tab)
     by_id = {page.id: page for page in reversed(study.pages)}
-    page = by_id.get(take("page", by_id, f"there is no {study.kind.page}"), study.opening_page)
+    page = by_id.get(take("page", by_id, f"there is no {study.kind.page}"))
     if isinstance(text := given.pop("text", None), str) and study.kind.text:
         page = Page(text[:MAX_PASTED], id="pasted")
     tag = take("tag", study.tags, f"there is no {study.kind.tag}")
@@ -64,11 +69,13 @@ def restore(session: Session, given: dict[str, Any], offered: Datasets) -> list[
             settings |= {name: value}
         except InputError as error:
             left_out.append(clip(str(error), 160).rstrip("."))
-    if study is session.study:
+    if study is not session.study:
+        session.switch(study, (tuned and session.tuning_of(study).latest) or settings, page)
+    elif not tuned:
         session.change(settings)
-    else:
-        session.switch(study, settings)
-    session.open(page, tag)
+    session.open(page or session.state.page, tag)
+    if page is None:
+        session.open_showcase()
     tab = session.home if tab in (None, *HOMES) else tab
     session.update(tab=tab, neighbour=neighbour, shares=shares, tool=tool or 0)
     session.update(enlarged=enlarged[:40] if isinstance(enlarged, str) else None)

@@ -6,6 +6,7 @@ from markupsafe import Markup
 from mimlviz.core.classroom import in_class, refuse_in_class
 from mimlviz.data.fetch.public_sets import fetch
 from mimlviz.data.sets.catalogue import folder, public_set
+from mimlviz.study.study import CORRECTED
 from mimlviz.ui.html import button, el, join
 from mimlviz.ui.store import describe
 from mimlviz.ui.widgets import Card, box, set_class
@@ -67,7 +68,7 @@ class Picker:
         shown = self._datasets.shown_name(name)
 
         def arrived() -> None:
-            self._datasets.choose(shown)
+            self._datasets.choose(shown + CORRECTED)  # or as published, if no label is known to be wrong
             self._session.update(offer=None)
 
         def job(publish: Publish) -> None:

@@ -14,6 +14,7 @@ from mimlviz.core.errors import InputError
 from mimlviz.core.records import Corpus, Page
 from mimlviz.core.settings import Settings
 from mimlviz.data import load, source_of
+from mimlviz.study.scenes import opening_settings
 from mimlviz.study.study import Study
 from mimlviz.tagger import Tagger, tagger_of
 from mimlviz.ui.widgets import set_class
@@ -112,10 +113,18 @@ class View(w.Box):  # type: ignore[misc]
         return f"<mimlviz view of {self._session.study.corpus!r}>"
 
 
-def explore(data: Corpus | BagSet | str | os.PathLike[str] = "sample", **settings: Any) -> View:
-    """The dashboard, as a widget, on a corpus, on bags, or on anything that `load` reads."""
+def explore(
+    data: Corpus | BagSet | str | os.PathLike[str] = "sample",
+    *,
+    load_options: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> View:
+    """The dashboard, as a widget, on a corpus, on bags, or on anything that `load` reads.
+
+    `load_options`, such as {"text": "body"}, go to `load`, here and in the program that Tune exports.
+    """
     if isinstance(data, Corpus | BagSet):
         study = Study(data, lasting=True)
     else:
-        study = Study(load(data), source_of(data))
-    return View(study, Settings(kind=study.kind) | settings)
+        study = Study(load(data, **load_options or {}), source_of(data), options=load_options)
+    return View(study.twin or study, opening_settings(study.kind) | settings)

@@ -57,7 +57,7 @@ def cuts_figure(names: Sequence[str], cuttings: Sequence[Cutting]) -> Figure:
             cliponaxis=False,
         ),
     ]
-    title = "sentences of the selected page" + (" (▼ the author's breaks)" if known else "")
+    title = "this page's sentences" + (" (▼ the author's breaks)" if known else "")
     return figure(
         data, (4, 8, 34, _LEFT), xaxis=axis(title, range=[0, n]), yaxis=_rows(names), barmode="overlay"
     )
@@ -82,7 +82,7 @@ def trials_figure(names: Sequence[str], trials: Sequence[SegmenterTrial]) -> Fig
             marker={"size": 10, "color": GOOD},
             error_x=spread,
             customdata=rows,
-            hovertext=[f"{t.outcome.mean('average_precision'):.3f}: {in_words(t.gain)}" for t in trials],
+            hovertext=[f"{t.outcome.mean(t.outcome.main):.3f}: {in_words(t.gain)}" for t in trials],
             hoverinfo="text",
         )
     ]
@@ -102,16 +102,14 @@ def trials_figure(names: Sequence[str], trials: Sequence[SegmenterTrial]) -> Fig
         data,
         (4, 8, 34, _LEFT),
         xaxis=axis(
-            "average precision, less the whole page's",
+            "gain on the whole page",
             domain=[0, 0.53 if known else 1],
             range=[-reach, reach],
             zeroline=True,
             zerolinecolor=INK,
-            nticks=6,
+            nticks=4,
         ),
-        xaxis2=axis(
-            "◆ Pk, □ WindowDiff (0 is best)", domain=[0.6, 1], rangemode="tozero", anchor="y", visible=known
-        ),
+        xaxis2=axis("◆ Pk  □ WindowDiff", domain=[0.58, 0.98], rangemode="tozero", anchor="y", visible=known),
         yaxis=_rows(names) | {"showgrid": True},
     )
 
@@ -127,13 +125,15 @@ def trials_verdict(trials: Sequence[SegmenterTrial]) -> Markup:
         if names
     ]
     method = part_name(whole.outcome.settings.method)
-    known = (
-        f"Pk compares cuts with the authors' breaks on {count(whole.n_known, 'page')}; “headings” uses those."
-    )
+    known = f"Pk, at best 0, compares cuts with the authors' breaks on {count(whole.n_known, 'page')}."
     return join(
         el(
             "p",
-            el("b", f"For {method}, " + ("it matters. " if findings else "it makes no clear difference. ")),
+            el(
+                "b",
+                f"For {method}, "
+                + ("the cutting matters. " if findings else "the cutting makes no clear difference. "),
+            ),
             " ".join(findings) or "Every gain is within noise.",
         ),
         el(

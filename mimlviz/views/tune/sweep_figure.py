@@ -1,20 +1,22 @@
 """A sweep as a curve or a heat map. Values stand at even steps, whatever their size."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from mimlviz.core.settings import SETTINGS
-from mimlviz.evaluation.comparison import estimate
+from mimlviz.evaluation.comparison import interval
 from mimlviz.study.sweep import Cell, Sweep
 from mimlviz.ui.setting_text import show_value
-from mimlviz.ui.theme import BAD, GOOD, INK, RAMP, Figure, Trace, axis, figure, plain, scatter
+from mimlviz.ui.theme import GOOD, INK, RAMP, Figure, Trace, axis, figure, plain, scatter
 
-_MEASURE = "average_precision"
+BEST, TIED = "★", "≈"
 
 
-def _axis(name: str, values: Any) -> dict[str, Any]:
+def _axis(sweep: Sweep, name: str) -> dict[str, Any]:
+    values = sweep.axes[name]
     labels = [plain(show_value(name, value)) for value in values]
     return axis(
-        SETTINGS[name].label,
+        sweep.base.kind.say(SETTINGS[name].label),
         tickvals=list(range(len(values))),
         ticktext=labels,
         range=[-0.5, len(values) - 0.5],
@@ -22,14 +24,19 @@ def _axis(name: str, values: Any) -> dict[str, Any]:
     )
 
 
-def sweep_figure(sweep: Sweep, now: Cell | None) -> Figure:
-    """`now` is the cell of the settings in force."""
-    return _curve(sweep, now) if len(sweep.axes) == 1 else _heat_map(sweep, now)
+def sweep_figure(sweep: Sweep, now: Cell | None, ties: Sequence[Cell]) -> Figure:
+    """`now` is the cell of the settings in force, and `ties` are those that cannot be told from the best."""
+    marks = dict.fromkeys(ties, TIED) | ({sweep.best: BEST} if sweep.best else {})
+    labels = {
+        cell: f"{marks.get(cell, ' ')}<br>{outcome.mean(outcome.main):.3f}".replace(">0.", ">.")
+        for cell, outcome in sweep.outcomes.items()
+    }
+    return (_curve if len(sweep.axes) == 1 else _heat_map)(sweep, now, labels)
 
 
-def _curve(sweep: Sweep, now: Cell | None) -> Figure:
-    [(name, values)] = sweep.axes.items()
-    done = {at: estimate(outcome.per_page[_MEASURE]) for (at,), outcome in sorted(sweep.outcomes.items())}
+def _curve(sweep: Sweep, now: Cell | None, labels: dict[Cell, str]) -> Figure:
+    [name] = sweep.axes
+    done = {at: interval(outcome, outcome.main) for (at,), outcome in sorted(sweep.outcomes.items())}
     data: list[Trace] = [
         scatter(
             list(done),
@@ -54,25 +61,25 @@ def _curve(sweep: Sweep, now: Cell | None) -> Figure:
             [value.high for value in done.values()],
             "text",
             name="values",
-            text=[f"{value.mean:.3f}" for value in done.values()],
+            text=[labels[at,] for at in done],
             textposition="top center",
-            textfont={"size": 13, "color": INK},
+            textfont={"size": 12, "color": INK},
             cliponaxis=False,
         ),
     ]
     if now is not None and now[0] in done:
-        ring = {"symbol": "circle-open", "size": 20, "color": BAD, "line": {"width": 2.5}}
+        ring = {"symbol": "square-open", "size": 20, "color": INK, "line": {"width": 2.5}}
         data.append(scatter([now[0]], [done[now[0]].mean], "markers", name="now", marker=ring))
     scale = {} if done else {"range": [0, 1]}
-    yaxis = axis("average precision, with 95% interval", showgrid=True, **scale)
+    yaxis = axis("with its 95% interval", showgrid=True, **scale)
     return figure(
-        data, (20, 20, 38, 56), xaxis=_axis(name, values), yaxis=yaxis, hovermode="x", hoverdistance=-1
+        data, (36, 4, 38, 50), xaxis=_axis(sweep, name), yaxis=yaxis, hovermode="x", hoverdistance=-1
     )
 
 
-def _heat_map(sweep: Sweep, now: Cell | None) -> Figure:
+def _heat_map(sweep: Sweep, now: Cell | None, labels: dict[Cell, str]) -> Figure:
     (x_name, x_values), (y_name, y_values) = sweep.axes.items()
-    means = {cell: outcome.mean(_MEASURE) for cell, outcome in sweep.outcomes.items()}
+    means = {cell: outcome.mean(outcome.main) for cell, outcome in sweep.outcomes.items()}
     cells = [[(x, y) for x in range(len(x_values))] for y in range(len(y_values))]
     data: list[Trace] = [
         {
@@ -80,18 +87,16 @@ def _heat_map(sweep: Sweep, now: Cell | None) -> Figure:
             "name": "sweep",
             "z": [[means.get(cell) for cell in row] for row in cells],
             "customdata": [[list(cell) for cell in row] for row in cells],
-            "text": [[f"{means[cell]:.3f}" if cell in means else "" for cell in row] for row in cells],
+            "text": [[labels.get(cell, "") for cell in row] for row in cells],
             "texttemplate": "%{text}",
-            "textfont": {"size": 12},
+            "textfont": {"size": 12, "color": INK},
             "colorscale": RAMP,
+            "opacity": 0.4,
             "xgap": 2,
             "ygap": 2,
-            "showscale": bool(means),
-            "colorbar": {
-                "thickness": 8,
-                "outlinewidth": 0,
-                "title": {"text": "average precision", "side": "right", "font": {"size": 12}},
-            },
+            "showscale": False,
+            "zmax": (high := max(means.values(), default=1)),
+            "zmin": min([*means.values(), high - 0.1]),  # so that noise looks flat
             "hoverinfo": "none",
         }
     ]
@@ -100,5 +105,5 @@ def _heat_map(sweep: Sweep, now: Cell | None) -> Figure:
             [now[0] + dx for dx in (-0.5, 0.5, 0.5, -0.5, -0.5)],
             [now[1] + dy for dy in (-0.5, -0.5, 0.5, 0.5, -0.5)],
         )
-        data.append(scatter(xs, ys, "lines", name="now", line={"color": BAD, "width": 3}))
-    return figure(data, (10, 20, 38, 56), xaxis=_axis(x_name, x_values), yaxis=_axis(y_name, y_values))
+        data.append(scatter(xs, ys, "lines", name="now", line={"color": INK, "width": 2.5}))
+    return figure(data, (4, 2, 38, 40), xaxis=_axis(sweep, x_name), yaxis=_axis(sweep, y_name))

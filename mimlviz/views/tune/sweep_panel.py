@@ -1,36 +1,31 @@
-"""The Tune view's sweep: a curve over one setting, or a heat map over two."""
+"""The Tune view's sweep: a curve over one setting, or a heat map over two. It runs in the background."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any
 
 import ipywidgets as w
 
+from mimlviz.core.cache import Cache, aside
+from mimlviz.core.classroom import in_class
+from mimlviz.core.errors import InputError
 from mimlviz.core.plugins import part_key
 from mimlviz.core.settings import SETTINGS, Settings
-from mimlviz.study.sweep import Sweep, run_sweep
-from mimlviz.ui.html import button, el, join
-from mimlviz.ui.widgets import Card, Plot, box, set_class
-from mimlviz.ui.worker import Publish
+from mimlviz.evaluation.outcome import NO_RESULT
+from mimlviz.study.sweep import Cell, Sweep, run_sweep
+from mimlviz.ui.html import el, join
+from mimlviz.ui.store import describe
+from mimlviz.ui.widgets import Plot, box, set_class
+from mimlviz.views.scent import Sighted
 from mimlviz.views.session import Session
-from mimlviz.views.tune.sweep_figure import sweep_figure
+from mimlviz.views.tune.sweep_figure import BEST, TIED, sweep_figure
 
-_JOB = "sweep"
 _NOTHING = "nothing"
 # Compare covers the methods, and a change of the scored tags would make the cells incomparable.
-_SWEPT = (
-    "gamma",
-    "C",
-    "n_medoids",
-    "distance",
-    "n_terms",
-    "window",
-    "cutoff",
-    "depth",
-    "segmenter",
-    "random_state",
-)
+_FIRST, _NEVER = ("gamma", "C", "n_medoids"), ("method", "language", "min_tag_pages")
+_SWEPT = [name for name in dict.fromkeys([*_FIRST, *SETTINGS]) if name not in _NEVER]
+_SCRATCH = 200 * 2**20  # bytes of stages that the cells share
 
 
 def _values(name: str, settings: Settings) -> Sequence[Any]:
@@ -43,33 +38,25 @@ def _values(name: str, settings: Settings) -> Sequence[Any]:
 class SweepTool(w.Box):  # type: ignore[misc]
     def __init__(self, session: Session) -> None:
         self._session, self._state = session, session.state
-        self._worker = session.worker(_JOB)
-        self._sweep: Sweep | None = None
+        self.sweep: Sweep | None = None
+        self._ties: list[Cell] | None = None  # once every cell is filled
         self._offered: list[str] = []
         self._listing = False
         self._menus = [
             w.Dropdown(description=label, _dom_classes=["mv-inline", f"mv-sweep-{axis}"])
             for label, axis in (("vary", "x"), ("and", "y"))
         ]
-        self._action = Card(session, "mv-buttons").on(
-            start=self._start, cancel=lambda _: self._worker.cancel()
-        )
-        self._plot = Plot(
-            session,
-            "mv-results",
-            "Validation quality over the swept settings. The arrow keys adopt the next result.",
-        )
-        self._plot.on(click=lambda cell: self._adopt(tuple(cell)), step=self._step)
-        self._caption = Card(session, "mv-sweep-note")
+        label = "Validation quality over the swept settings. A click or an arrow key adopts a result."
+        self._plot = Plot(session, "mv-results", label)
+        self._plot.on(click=lambda cell: self._adopt(tuple(cell)), arrow=self._step)
+        self._note = Sighted(session, "mv-sweep-note", self._run)
         super().__init__(
-            [box("mv-sweep-bar", *self._menus, self._action), self._plot, self._caption],
-            _dom_classes=["mv-tool", "mv-sweep"],
+            [box("mv-sweep-bar", *self._menus), self._plot, self._note], _dom_classes=["mv-tool", "mv-sweep"]
         )
         for menu in self._menus:
             menu.observe(session.guard(lambda _: None if self._listing else self._forget()), "value")
         session.watch(self._forget, "study")
-        session.watch(self._draw, "settings", "tab")
-        session.watch(self._draw_status, "progress")
+        session.watch(self._draw, "settings", "fit", "problem", "tab")
 
     def _planned(self) -> Sweep | None:
         settings = self._state.settings
@@ -77,85 +64,77 @@ class SweepTool(w.Box):  # type: ignore[misc]
         return Sweep(settings, {name: _values(name, settings) for name in names}) if names else None
 
     def _forget(self) -> None:
-        self._sweep = None
-        self._worker.cancel()
-        self._draw()
+        self._show(None)
+        self._session.background.restart()
 
-    def _start(self, _: object) -> None:
-        study, planned = self._session.study, self._planned()
-        if planned is None:
+    def _run(self) -> Generator[Callable[[], None], None, None]:
+        """Go on with the sweep if it still holds, or else begin another."""
+        state, sweep = self._state, self.sweep
+        if not (sweep and sweep.cell_of(state.settings)):
+            sweep = self._planned()
+        elif self._ties is not None:
             return
+        if not (sweep and state.fresh and state.fit and state.fit.outcome.measures):
+            return
+        scratch = Cache(_SCRATCH // (8 if in_class() else 1))
+        try:
+            with closing(run_sweep(state.study, sweep, self._session.runner)) as sweeps:
+                while True:
+                    with aside(scratch):
+                        if (further := next(sweeps, None)) is None:
+                            break
+                    yield partial(self._show, sweep := further)
+            yield partial(self._show, sweep, sweep.ties())
+        except InputError as error:
+            yield partial(self._say, el("span.mv-against", describe(error)))
 
-        def job(publish: Publish) -> None:
-            with closing(run_sweep(study, planned, self._session.runner)) as sweeps:
-                for sweep in sweeps:
-                    publish(partial(self._show, sweep))
-
-        self._show(planned)
-        self._worker.submit(job)
-
-    def _show(self, sweep: Sweep) -> None:
-        self._sweep = sweep
+    def _show(self, sweep: Sweep | None, ties: list[Cell] | None = None) -> None:
+        self.sweep, self._ties = sweep, ties
         self._draw()
 
-    def _adopt(self, cell: tuple[int, ...]) -> None:
-        if self._sweep and cell in self._sweep.outcomes:
-            self._session.change(self._sweep.outcomes[cell].settings)
+    def _adopt(self, cell: Cell) -> None:
+        if self.sweep and cell in self.sweep.outcomes:
+            self._session.change(self.sweep.outcomes[cell].settings)
 
-    def _step(self, by: int) -> None:
-        if self._sweep and (cells := list(self._sweep.outcomes)):
-            now = self._sweep.cell_of(self._state.settings)
-            self._adopt(cells[(cells.index(now) + by) % len(cells) if now in cells else 0])
+    def _step(self, by: Sequence[int]) -> None:
+        if self.sweep and (now := self.sweep.cell_of(self._state.settings)):
+            steps = by if len(now) == 2 else [sum(by)]
+            self._adopt(tuple(at + step for at, step in zip(now, steps, strict=True)))
 
     def _list_settings(self) -> None:
-        swept = self._sweep.axes if self._sweep else {}
-        offered = [name for name in _SWEPT if self._state.settings.uses(name) or name in swept]
+        settings = self._state.settings
+        offered = [name for name in _SWEPT if self._state.study.uses(settings, name)]
         if offered == self._offered:
             return
         self._offered, self._listing = offered, True
-        for menu, first in zip(self._menus, ([], [(_NOTHING, _NOTHING)]), strict=True):
-            kept, options = menu.value, [*first, *((SETTINGS[name].label, name) for name in offered)]
-            menu.options = options
-            menu.value = kept if kept in offered else options[0][1] if options else None
+        chosen = [menu.value for menu in self._menus]
+        if not set(chosen) <= {*offered, _NOTHING}:
+            chosen, self.sweep = [*offered, _NOTHING, _NOTHING][:2], None
+        for menu, name in zip(self._menus, chosen, strict=True):
+            labelled = [(settings.kind.say(SETTINGS[name].label), name) for name in offered]
+            menu.options, menu.value = [*labelled, (_NOTHING, _NOTHING)], name
         self._listing = False
 
     def _draw(self) -> None:
-        settings = self._state.settings
-        if self._state.tab != "Tune":
+        state = self._state
+        if state.tab != "Tune":
             return
         self._list_settings()
-        sweep = self._sweep or self._planned()
-        self._plot.spec = sweep_figure(sweep, sweep.cell_of(settings)) if sweep else {}
-        set_class(self, "mv-stale", bool(self._sweep and not self._sweep.holds_for(settings)))
-        self._draw_status()
-
-    def _draw_status(self) -> None:
-        running, sweep = self._state.progress.get(_JOB), self._sweep
-        start = button(
-            "mv-button.mv-primary",
-            "start",
-            None,
-            "Sweep",
-            disabled=None if self._offered and not self._session.study.missing else "",
-        )
-        self._action.show(button("mv-button", "cancel", None, "Cancel") if running else start)
-        if running:
-            note = join(el("progress", value=f"{running[1]:.2f}"), el("span.mv-clip", running[0]))
-        elif sweep is None:
-            note = el(
-                "span",
-                "Sweep tries each value in the background."
-                if self._offered
-                else "This method has no setting to sweep.",
-            )
-        elif not sweep.holds_for(self._state.settings):
-            note = el(
-                "span",
-                "Other settings have changed since. Sweep again, or click a result to go back.",
-            )
+        sweep, outcome = self.sweep or self._planned(), state.fit and state.fit.outcome
+        now = sweep.cell_of(state.settings) if sweep else None
+        set_class(self, "mv-stale", not now)
+        if not (sweep and outcome and outcome.measures):
+            self._plot.spec = {}
+            idle = self._session.say(NO_RESULT if outcome and sweep else "" if sweep else "Nothing to vary.")
+            self._say(state.problem or idle)
+            return
+        self._plot.spec = sweep_figure(sweep, now, self._ties or [])
+        measure = outcome.measures.get(outcome.main, "")
+        if self._ties is None or not now:
+            self._say(f"{len(sweep.outcomes) if now else 0} of {len(sweep.cells)} tried, by {measure}…")
         else:
-            note = el(
-                "span",
-                f"{len(sweep.outcomes)} of {len(sweep.cells)} tried. Click one to adopt it; yours is marked.",
-            )
-        self._caption.show(note)
+            marks = f"{BEST} best {measure}", f"{TIED} cannot be told from it", "▢ yours"
+            self._say(join(el("span", mark) for mark in marks))
+
+    def _say(self, words: object) -> None:
+        self._note.show(join(words))

@@ -1,13 +1,12 @@
 """The Tune view, with no browser."""
 
 import json
-import re
 from dataclasses import replace
 
 import numpy as np
 import plotly.graph_objects as go
 import pytest
-from driving import click, find, go_to, linked, measured, problem, text_of, trace
+from driving import click, find, go_to, linked, look_at, measured, problem, text_of, trace
 from sklearn.base import BaseEstimator
 
 import mimlviz
@@ -29,13 +28,22 @@ def open_tool(view, at):
     find(view, "mv-subtabs").act("tool", at)
 
 
+def exported(view, measure="average_precision", **names):
+    """Run the exported program, and give its figure."""
+    open_tool(view, 2)
+    exec(find(view, "mv-python").text, names)
+    [scores] = names["result"].values()
+    return f"{scores[measure]:.3f}"
+
+
 def test_a_move_is_compared_with_the_pin_and_leads_to_the_pages_it_hurt(view, sample):
     assert "Nothing has changed" in text_of(view)
     view.settings = {"n_terms": 30}
     shown = text_of(find(view, "mv-comparison"))
     assert f"{measured(sample):.3f}{measured(sample, n_terms=30):.3f}" in shown
     assert "Worse." in shown
-    row, tag = click(find(view, "mv-verdicts"), "visit", -1)
+    open_tool(view, 3)
+    row, tag = click(find(view, "mv-changes"), "visit", -1)
     assert (linked(view)["view"], view.page, linked(view)["tag"]) == ("Explore", sample.pages[row], tag)
     assert tag in view.page.tags
     go_to(view, "Tune")
@@ -59,26 +67,60 @@ def test_the_history_lists_each_setting_once_and_goes_back(view):
     assert view.settings["gamma"] == 2
 
 
+def sweep(view, across, up="nothing"):
+    find(view, "mv-sweep-x").value, find(view, "mv-sweep-y").value = across, up
+    return look_at(view, "mv-sweep"), find(find(view, "mv-sweep"), "mv-plot")
+
+
+def test_the_page_is_drawn_under_the_pin_and_as_it_is_now(view):
+    def drawn(side):
+        return trace(find(find(view, f"mv-{side}"), "mv-side-scores"), "scores")["x"]
+
+    first = [suggestion.score for suggestion in view.tagger.suggest(view.page, top=3)]
+    view.settings = {"gamma": 2, "window": 6}
+    assert drawn("pin")[:3] == pytest.approx(first, abs=1e-4)
+    assert drawn("now")[0] == pytest.approx(view.tagger.suggest(view.page)[0].score, abs=1e-4)
+    pinned, now = (find(find(view, side), "mv-side-cuts") for side in ("mv-pin", "mv-now"))
+    assert trace(pinned, "similarity")["y"] != trace(now, "similarity")["y"]
+
+
 def test_a_sweep_draws_a_curve_and_a_click_adopts_a_value(view, sample):
-    find(view, "mv-sweep-x").value = "n_terms"
-    click(view, "start")
-    plot = find(find(view, "mv-sweep"), "mv-plot")
+    note, plot = sweep(view, "n_terms")
     assert trace(plot, "sweep")["y"][1] == pytest.approx(measured(sample, n_terms=100))
     plot.act("click", [1])
     assert view.settings["n_terms"] == 100
     assert trace(plot, "now")["x"] == [1]
     assert "mv-stale" not in find(view, "mv-sweep")._dom_classes
+    note.act("seen", False)
     view.settings = {"gamma": 3}
     assert "mv-stale" in find(view, "mv-sweep")._dom_classes
 
 
-def test_a_sweep_of_two_settings_draws_a_heat_map(view, sample):
-    find(view, "mv-sweep-x").value, find(view, "mv-sweep-y").value = "distance", "depth"
-    click(view, "start")
-    plot = find(find(view, "mv-sweep"), "mv-plot")
+def test_a_sweep_marks_its_best_and_what_cannot_be_told_from_it(view):
+    _, plot = sweep(view, "n_terms")
+    marks, means = [text[0] for text in trace(plot, "values")["text"]], trace(plot, "sweep")["y"]
+    best = marks.index("★")
+    assert means[best] == max(means)
+    assert marks[0] == " "  # thirty terms are far worse
+    plot.act("click", [best])
+    click(view, "pin")
+    for at in set(range(len(marks))) - {best}:
+        plot.act("click", [at])
+        assert (marks[at] == "≈") == ("Worse." not in text_of(find(view, "mv-comparison")))
+
+
+def test_a_sweep_of_two_settings_draws_a_heat_map_that_the_arrows_walk(view, sample):
+    _, plot = sweep(view, "distance", "depth")
     assert trace(plot, "sweep")["z"][1][2] == pytest.approx(measured(sample, distance="min", depth="peaks"))
     plot.act("click", [2, 1])
     assert (view.settings["distance"], view.settings["depth"]) == ("min", "peaks")
+    for arrow, expected in (
+        ([1, 0], ("min", "peaks")),
+        ([0, -1], ("min", "neighbours")),
+        ([-1, 0], ("average", "neighbours")),
+    ):
+        plot.act("arrow", arrow)
+        assert (view.settings["distance"], view.settings["depth"]) == expected
 
 
 def test_the_test_pages_play_no_part_until_asked_for(view, sample):
@@ -110,10 +152,40 @@ def test_the_exports_reproduce_the_view(view, settings, capsys):
     view.settings = settings
     open_tool(view, 2)
     assert mimlviz.Tagger(**json.loads(find(view, "mv-json").text)).get_params() == view.settings
-    exec(find(view, "mv-python").text, {})
-    printed = re.findall(r"\d\.\d{3}", capsys.readouterr().out)
-    assert len(printed) == 2
-    assert all(figure in text_of(find(view, "mv-comparison")) for figure in printed)
+    assert exported(view) in text_of(find(view, "mv-comparison"))
+    assert exported(view) in capsys.readouterr().out
+
+
+def test_the_export_repeats_the_fields_that_were_named(sample, tmp_path):
+    rows = [{"a": page.text, "b": page.text[:80], "c": page.tags} for page in sample.pages[:40]]
+    (tmp_path / "odd.jsonl").write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
+    view = mimlviz.explore(tmp_path / "odd.jsonl", load_options={"text": "b", "tags": "c"})
+    go_to(view, "Tune")
+    assert exported(view) in text_of(find(view, "mv-comparison"))
+
+
+def test_one_label_is_tuned_by_accuracy_and_auc():
+    random = np.random.default_rng(0)
+    labels = np.arange(60) % 2
+    data = mimlviz.BagSet([random.normal(label, size=(3, 2)) for label in labels], labels)
+    view = mimlviz.explore(data)
+    assert "AUC" in text_of(find(view, "mv-quality"))
+    assert "12 validation bags" in text_of(find(view, "mv-quality"))  # with the negatives
+    tune = go_to(view, "Tune")
+    view.settings = {"gamma": 2}
+    sweep(view, "C")
+    click(tune, "final")
+    assert "accuracy" in look_at(tune, "mv-gamma").html
+    assert exported(view, "accuracy", data=data) in text_of(find(view, "mv-comparison"))
+    assert "precision" not in text_of(tune) + text_of(find(view, "mv-header"))
+    assert problem(view) is None
+
+
+def test_a_tag_on_every_page_is_no_result(sample):
+    pages = [replace(page, tags=["all", *["odd"][: at % 2]]) for at, page in enumerate(sample.pages[:40])]
+    view = mimlviz.explore(mimlviz.Corpus(pages))
+    assert "top tag right" not in text_of(view)
+    assert "precision" not in text_of(go_to(view, "Tune"))
 
 
 def test_the_segmenters_are_drawn_and_measured_side_by_side(view, sample):
@@ -157,9 +229,7 @@ def test_an_own_part_works_in_every_view(view, sample, name, part):
     open_tool(view, 1)
     open_tool(view, 2)
     assert "JSON cannot hold" in find(view, "mv-json").hint
-    names = {"halves": halves, "between_means": between_means, "Centroids": Centroids}
-    exec(find(view, "mv-python").text, names)
-    assert f"{names['result']['average_precision']:.3f}" == quality
+    assert exported(view, halves=halves, between_means=between_means, Centroids=Centroids) == quality
     assert f"as tuned{quality}" in text_of(go_to(view, "Compare"))
     assert "supplies no" in text_of(view.valleys if name == "segmenter" else view.medoids)
 

@@ -1,0 +1,70 @@
+"""Every view and lesson on a projector, a tablet and a phone. Set WIDTH_SHOTS to a folder to see them."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from mimlviz.study.syllabus import DASHBOARD, TOPICS
+from mimlviz.views import VIEWS
+
+FAULTS = Path(__file__).with_name("layout.js").read_text(encoding="utf-8")
+SCREENS = [(1280, 720, False), (1280, 720, True), (820, 1100, False), (390, 800, False)]
+DRAWN = """() => [...document.querySelectorAll('.mv-canvas')].every(canvas => !canvas.checkVisibility()
+    || canvas.clientHeight < 20 || Math.abs(canvas._fullLayout?.width - canvas.clientWidth) < 2)"""
+
+
+def faults_at_each_width(tab, name):
+    found = []
+    for width, height, presenting in SCREENS:
+        label = f"{name} {width}{' presenting' * presenting}"
+        tab.set_viewport_size({"width": width, "height": height})
+        if presenting:
+            tab.press_button("Present")
+        tab.wait_for_function(DRAWN)
+        for _ in range(5):  # a plot may still be fitting its margins
+            if not (faults := tab.evaluate(FAULTS)):
+                break
+            tab.wait_for_timeout(200)
+        found += [f"{label}: {fault}" for fault in faults]
+        if folder := os.environ.get("WIDTH_SHOTS"):
+            whole = tab.locator(".mv-app").evaluate("app => app.scrollHeight")
+            tab.set_viewport_size({"width": width, "height": whole})
+            tab.wait_for_timeout(300)
+            tab.screenshot(path=Path(folder, f"{label.replace(' ', '-')}.png"))
+        if presenting:
+            tab.press_button("Present")
+    return found
+
+
+@pytest.mark.parametrize("notebook", [DASHBOARD, *(topic.notebook for topic in TOPICS)])
+def test_nothing_is_cut_off_or_overprinted(open_notebook, notebook):
+    faults = []
+    with open_notebook(notebook) as tab:
+        for view in VIEWS if notebook == DASHBOARD else [notebook]:
+            if view in VIEWS:
+                tab.press_button(view)
+                tab.wait_for_selector(f".mv-masthead [aria-pressed=true]:text-is('{view}')")
+            faults += faults_at_each_width(tab.settle(), view)
+    assert not faults, "\n".join(faults)
+
+
+def test_the_walk_sees_each_kind_of_fault(browser):
+    page = browser.new_page()
+    page.set_content(
+        """<div class="mv-app" style="width: 300px; overflow: auto; white-space: nowrap">
+        <p style="width: 50px; overflow: hidden">clipped words</p>
+        <p style="width: 50px; overflow: hidden; text-overflow: ellipsis">precision 0.91</p>
+        <p style="width: 50px; overflow: hidden; text-overflow: ellipsis">A long title</p>
+        <p style="width: 50px; overflow: auto">words that scroll</p>
+        <p>under<button style="margin-left: -20px">over</button></p>
+        <p style="margin-left: 290px">too far</p></div>"""
+    )
+    faults = page.evaluate(FAULTS)
+    page.close()
+    assert [fault.split("”")[0][1:] for fault in faults] == [
+        "clipped words",
+        "precision 0.91",
+        "too far",
+        "under",
+    ]
