@@ -1,4 +1,5 @@
 from . import lessons as lessons
+from . import plot as plot
 from .bags.patches import patches as patches
 from .bags.sbn import sbn as sbn
 from .bags.tiling import TextTiling as TextTiling

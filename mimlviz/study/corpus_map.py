@@ -1,108 +1,134 @@
-"""The whole corpus under one model: its clusters and its map."""
+"""The whole corpus under one model: its scores, its clusters and its map."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from mimlviz.bags.sections import Sections
-from mimlviz.bags.tokens import stems_of
-from mimlviz.core.arrays import Floats, Ints, sample_of, unit_rows
+from mimlviz.core.arrays import Floats, Ints, sample_of
+from mimlviz.core.records import Page, tag_matrix
 from mimlviz.core.settings import Settings
 from mimlviz.evaluation.outcome import Outcome
 from mimlviz.learn.projection import MAX_LANDMARKS, Projection, project
 from mimlviz.methods.medoid_bags import MedoidBags
 from mimlviz.pipeline import Model
+from mimlviz.study.page import Reading
 from mimlviz.study.study import Study
 
-N_TELLING_TERMS = 3
+Parts = Sequence[tuple[Ints, Sections]]  # rows of a list of pages, as a model reads them; training first
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A model, how well it does, and the names of its medoids by their place among the training pages."""
+    """A model and how well it does. `training` and `validation` hold all its tags, scored or not."""
 
     model: Model
     outcome: Outcome
+    training: Outcome
+    validation: Outcome
     n_sections: int
-    names: dict[int, Sequence[str]]
+    on_training: float  # the outcome's main measure, on the training pages
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return medoid_names(self.model)
 
 
-def _parts(study: Study, model: Model) -> list[tuple[Ints, Sections]]:
+def _parts(study: Study, model: Model) -> Parts:
     rows = (study.split.training, study.split.validation, study.others)
     return [(part, study.sections(model, part)) for part in rows if len(part)]
 
 
 def fit_study(study: Study, settings: Settings) -> Fit:
-    model = study.model(settings)
-    n_sections = sum(int(sections.bags.offsets[-1]) for _, sections in _parts(study, model))
-    return Fit(model, study.outcome(settings), n_sections, _medoid_names(model))
+    model, outcome = study.model(settings), study.outcome(settings)
+    parts = _parts(study, model)
+
+    def scored(rows: Ints, sections: Sections) -> Outcome:
+        truth, scores = tag_matrix(sections.pages, model.tags), model.fitted.scores(sections)
+        return replace(outcome, rows=rows, tags=model.tags, truth=truth, scores=scores)
+
+    training, validation = scored(*parts[0]), scored(*parts[1])
+    kept = np.isin(model.tags, outcome.tags)
+    alike = replace(outcome, truth=training.truth[:, kept], scores=training.scores[:, kept])
+    n_sections = sum(int(sections.bags.offsets[-1]) for _, sections in parts)
+    on_training = alike.mean(outcome.main) if kept.any() else np.nan
+    return Fit(model, outcome, training, validation, n_sections, on_training)
 
 
-def _medoid_names(model: Model) -> dict[int, Sequence[str]]:
-    """A medoid's telling terms weigh most both in its own page and across its cluster."""
+def medoid_names(model: Model) -> dict[int, str]:
+    """For each medoid, by its place among the training pages, the tag that most marks out its members."""
     if not isinstance(model.fitted, MedoidBags):
         return {}
-    training, final = model.fitted.training, model.fitted.embedding.rounds[-1]
-    if not model.settings.kind.text:  # a bag has no terms, so it goes by its tags
-        return {medoid: training.pages[medoid].tags for medoid in final.medoids.tolist()}
-    pages = unit_rows(training.bags.sums())
-    n = len(final.clusters)
-    members = sparse.csr_array((np.ones(n), (final.clusters, np.arange(n))), shape=(len(final.medoids), n))
-    weights = sparse.csr_array(pages[final.medoids] * (members @ pages))
-    names: dict[int, Sequence[str]] = {}
-    for at, medoid in enumerate(final.medoids.tolist()):
-        entries = slice(weights.indptr[at], weights.indptr[at + 1])
-        best = weights.indices[entries][np.argsort(-weights.data[entries], kind="stable")[:12]]
-        terms = [term for column in best if not (term := training.vocabulary.terms[column]).isdigit()]
-        distinct: dict[str, str] = {}
-        for stem, term in zip(stems_of(terms, model.settings.language), terms, strict=True):
-            distinct.setdefault(stem, term)
-        names[medoid] = list(distinct.values())[:N_TELLING_TERMS] or ["(no terms)"]
-    return names
+    pages, final = model.fitted.training.pages, model.fitted.embedding.rounds[-1]
+    overall = Counter(tag for page in pages for tag in page.tags)
+    within = [Counter[str]() for _ in final.medoids]
+    for page, cluster in zip(pages, final.clusters.tolist(), strict=True):
+        within[cluster].update(page.tags)
+    return {
+        medoid: max(own, key=lambda tag: own[tag] * np.log(1 + len(pages) / overall[tag]), default="")
+        for medoid, own in zip(final.medoids.tolist(), within, strict=True)
+    }
 
 
 @dataclass(frozen=True, eq=False)
 class CorpusMap:
-    """A point for each of the corpus's pages and, if the method has medoids, the nearest of them."""
+    """A point for each page and, if the method has medoids, the nearest of them."""
 
-    fit: Fit
+    model: Model
+    pages: Sequence[Page]
+    training: Ints  # the row of each training page
     projection: Projection
     points: Floats
     medoid_rows: Ints
-    clusters: Ints | None  # indices into medoid_rows
+    clusters: Ints  # each page's medoid, as a row; -1 with no medoids
+    names: Sequence[str]  # of the medoids
 
-    @property
-    def medoid_names(self) -> list[Sequence[str]]:
-        return list(self.fit.names.values())
+    def place(self, reading: Reading, row: int | None) -> Floats | None:
+        """Where a page lies, of the corpus or not. One with no known word lies nowhere."""
+        if not reading.known:
+            return None
+        if row is not None:
+            return np.asarray(self.points[row])
+        return np.asarray(self.projection.place(reading.distances(self.projection.landmarks)[None])[0])
+
+    def next_from(self, point: Floats, direction: Sequence[int]) -> int | None:
+        """The nearest page that way, where a step aside counts double."""
+        ahead, aside = ((self.points - point) @ way for way in (direction, direction[::-1]))
+        cost = np.where(ahead > 1e-9, ahead + 2 * np.abs(aside), np.inf)
+        return int(cost.argmin()) if np.isfinite(cost.min()) else None
 
 
-def map_study(study: Study, fit: Fit) -> CorpusMap:
+def map_pages(model: Model, pages: Sequence[Page], parts: Parts) -> CorpusMap:
     """The layout is cached by the distances alone, so it holds still when k, γ, C or the seed move."""
-    fitted = fit.model.fitted
-    training, parts = fitted.training, _parts(study, fit.model)
-    landmarks = fitted.pool[sample_of(len(fitted.pool), MAX_LANDMARKS)]
+    fitted, training_rows = model.fitted, parts[0][0]
+    training, landmarks = fitted.training, fitted.pool[sample_of(len(fitted.pool), MAX_LANDMARKS)]
 
     projection = training.stages.kept(
         "projection",
         fitted.distance_key,
         lambda: project(landmarks, fitted.distances(training, landmarks)[landmarks]),
     )
-
-    def place_all() -> Floats:
-        points = np.empty((len(study.pages), 2))
-        for rows, sections in parts:
-            points[rows] = projection.place(fitted.distances(sections, landmarks))
-        points[study.split.training[landmarks]] = projection.points
-        return points
-
-    points = training.stages.kept("points", fitted.distance_key, place_all)
-    medoids = np.array(list(fit.names), dtype=int)
-    clusters = None
+    points, clusters = np.empty((len(pages), 2)), np.full(len(pages), -1)
+    for rows, sections in parts:
+        points[rows] = sections.stages.kept(
+            "points",
+            fitted.distance_key,
+            lambda: projection.place(fitted.distances(sections, landmarks)),  # noqa: B023 - called at once
+        )
+    points[training_rows[landmarks]] = projection.points
+    names = medoid_names(model)
+    medoid_rows = training_rows[list(names)]
     if isinstance(fitted, MedoidBags):
-        clusters = np.empty(len(study.pages), dtype=int)
-        clusters[study.split.training] = fitted.embedding.rounds[-1].clusters
+        clusters[training_rows] = medoid_rows[fitted.embedding.rounds[-1].clusters]
         for rows, sections in parts[1:]:
-            clusters[rows] = fitted.to_medoids(sections).argmin(axis=1)
-    return CorpusMap(fit, projection, points, study.split.training[medoids], clusters)
+            clusters[rows] = medoid_rows[fitted.to_medoids(sections).argmin(axis=1)]
+    return CorpusMap(
+        model, pages, training_rows, projection, points, medoid_rows, clusters, [*names.values()]
+    )
+
+
+def map_study(study: Study, fit: Fit) -> CorpusMap:
+    return map_pages(fit.model, study.pages, _parts(study, fit.model))

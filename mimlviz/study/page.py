@@ -11,14 +11,14 @@ from mimlviz.bags.sections import Batch, Sections
 from mimlviz.bags.segmenters import cut_pages
 from mimlviz.bags.sentences import boundaries_at
 from mimlviz.bags.terms import Idf
-from mimlviz.bags.tiling import Curve, trace_curve
+from mimlviz.bags.tiling import Curve, Cut, trace_curve
 from mimlviz.core.arrays import Floats, Ints
-from mimlviz.core.metrics import t_criterion
 from mimlviz.core.records import Page, tag_matrix
 from mimlviz.core.settings import Settings
 from mimlviz.learn.distances import Witness, hausdorff_witness
 from mimlviz.methods.base import Evidence
 from mimlviz.methods.medoid_bags import MedoidBags
+from mimlviz.passages.located import Located
 from mimlviz.pipeline import Model
 
 N_NEIGHBOURS = 5
@@ -38,6 +38,16 @@ class Cutting:
     @property
     def sections(self) -> list[range]:
         return [range(a, b) for a, b in pairwise([0, *self.boundaries, len(self.curve.sentences)])]
+
+    @property
+    def cut(self) -> Cut:
+        """The same as TextTiling's own record, with no threshold unless that made the cuts."""
+        valleys, sentences = self.curve.valleys, list(self.curve.sentences)
+        depth = np.zeros_like(self.curve.similarity)
+        depth[valleys.gaps] = valleys.depths
+        texts = ["".join(sentences[section.start : section.stop]) for section in self.sections]
+        threshold = valleys.threshold if self.tiled else None
+        return Cut(sentences, self.curve.similarity, depth, threshold, list(self.boundaries), texts)
 
     @property
     def deepest_gap(self) -> int | None:
@@ -93,7 +103,16 @@ class Reading:
 
     @cached_property
     def chosen(self) -> set[int]:
-        return set(np.flatnonzero(t_criterion(self.scores[None])[0]).tolist())
+        return set(np.flatnonzero(self.model.chosen(self.sections, self.scores[None])[0]).tolist())
+
+    @cached_property
+    def known(self) -> bool:
+        """Whether the model knows any of the page's words. If not, its scores and distances mean nothing."""
+        return bool(self.model.known(self.sections)[0])
+
+    @cached_property
+    def located(self) -> Located:
+        return self.model.locate(self.sections, scores=self.scores)
 
     @cached_property
     def true(self) -> set[int]:
@@ -109,16 +128,31 @@ class Reading:
         return np.asarray(self.model.fitted.distances(self.sections, among)[0])
 
     @cached_property
+    def to_medoids(self) -> Floats | None:
+        """The page as the SVMs get it, if the method has medoids."""
+        fitted = self.model.fitted
+        return fitted.to_medoids(self.sections)[0] if isinstance(fitted, MedoidBags) and self.known else None
+
+    @cached_property
     def neighbours(self) -> dict[int, float]:
         """The nearest medoids or, for a method with none, other training pages, with their distances."""
         fitted = self.model.fitted
-        if isinstance(fitted, MedoidBags):
-            candidates = fitted.embedding.medoids
+        if not self.known:
+            return {}
+        if isinstance(fitted, MedoidBags) and self.to_medoids is not None:
+            candidates, distances = fitted.embedding.medoids, self.to_medoids
         else:
             candidates = np.flatnonzero([page is not self.page for page in fitted.training.pages])
-        distances = self.distances(candidates)
+            distances = self.distances(candidates)
         nearest = np.argsort(distances, kind="stable")[:N_NEIGHBOURS]
         return dict(zip(candidates[nearest].tolist(), distances[nearest].tolist(), strict=True))
+
+    def cluster_pulls(self, tag: int) -> Floats:
+        """What the members of each medoid's cluster add to the tag's score. With the intercept, all of it."""
+        fitted = self.model.fitted
+        assert isinstance(fitted, MedoidBags)
+        final = fitted.embedding.rounds[-1]
+        return np.bincount(final.clusters, fitted.pulls(self.sections, tag), len(final.medoids))
 
     def evidence(self, tag: int) -> list[Evidence]:
         return self.model.fitted.evidence(self.sections, [tag])[0]

@@ -8,7 +8,7 @@ function themed(value, style, isColour = false) {
   if (value === null || typeof value !== "object") return value;
   const entries = Object.entries(value).map(([key, inner]) => {
     const scale = style("--mv-scale");
-    if (key.endsWith("font") && inner.size) inner = { ...inner, size: inner.size * scale };
+    if (/font$|^marker$/.test(key) && inner.size > 0) inner = { ...inner, size: inner.size * scale };
     if (key === "margin") inner = Object.fromEntries(Object.entries(inner).map(([side, room]) => [side, room * scale]));
     return [key, themed(inner, style, key.includes("color"))];
   });

@@ -66,8 +66,9 @@ export default {
       canvas.ariaLabel = model.get("label");
       if (!spec.data || size.width < 20 || size.height < 20) return;
       const figure = { data: [...spec.data, ...model.get("overlay")], layout: { ...spec.layout, ...model.get("tweaks") } };
-      if (drawn === (drawn = JSON.stringify([figure, size])) && palette) return;
-      await drawFigure(canvas, figure, { ...size, palette: (palette ??= paletteOf(el)) });
+      palette ??= paletteOf(el);
+      if (drawn === (drawn = JSON.stringify([figure, size, palette("--mv-ink"), palette("--mv-scale")]))) return;
+      await drawFigure(canvas, figure, { ...size, palette });
       if (!listening) listen(canvas, model);
       listening = true;
     };
@@ -82,6 +83,7 @@ export default {
     };
     const sizes = new ResizeObserver(([{ contentRect }]) => {
       size = { width: Math.floor(contentRect.width), height: Math.floor(contentRect.height) };
+      palette = null; // an enlarged plot has larger type
       if (model.get("measures") && size.width && size.height) {
         const scale = paletteOf(el)("--mv-scale") || 1;
         model.send({ act: "size", value: [size.width / scale, size.height / scale] });

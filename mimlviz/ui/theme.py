@@ -112,5 +112,8 @@ def _resolved(value: Any, key: str = "") -> Any:
         return [_resolved(item, key) for item in value]
     if not isinstance(value, dict):
         return _palette().get(value, value) if isinstance(value, str) and "color" in key else value
-    scaled = value if key == "margin" else ["size"] if key.endswith("font") else []
-    return {k: v * SLIDE_SCALE if k in scaled else _resolved(v, k) for k, v in value.items()}
+    scaled = value if key == "margin" else ["size"] if key.endswith(("font", "marker")) else []
+    return {
+        k: v * SLIDE_SCALE if k in scaled and not isinstance(v, list) else _resolved(v, k)
+        for k, v in value.items()
+    }

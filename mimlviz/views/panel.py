@@ -1,13 +1,18 @@
 """What the panels share: a frame, a heading, and a way to say that their numbers are not fresh."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Self, cast
+from typing import Any, Self, cast
 
 import ipywidgets as w
 from markupsafe import Markup
 
-from mimlviz.ui.html import button, el, flag
+from mimlviz.core.errors import InputError
+from mimlviz.study.corpus_map import Fit, fit_study
+from mimlviz.study.page import Reading
+from mimlviz.ui.html import button, clip, el, flag, title_of
 from mimlviz.ui.widgets import Card, box, set_class
+from mimlviz.views.controls import Control, controls
 from mimlviz.views.session import Session
 
 
@@ -56,6 +61,49 @@ class Panel(w.Box):  # type: ignore[misc]
         if cls not in session.panels:
             session.panels[cls] = cls(session)  # type: ignore[call-arg]
         return cast(Self, session.panels[cls])
+
+    @property
+    def _page_name(self) -> str:
+        page = self._state.page
+        return f"“{clip(title_of(page), 70)}”" if page.title or self._state.row is not None else "your text"
+
+    def _settled_fit(self) -> Fit:
+        """That of the present settings, for which this waits."""
+        state = self._state
+        return state.fit if state.fit and state.fresh else fit_study(state.study, state.settings)
+
+    def _settled(self) -> tuple[Reading, str]:
+        """What that fit makes of the page, and the selected tag."""
+        model, asked = self._settled_fit().model, self._state.asked_tag
+        reading = Reading(model, model.read([self._state.page]))
+        return reading, asked if asked and asked in model.tags else model.tags[reading.ranking[0]]
+
+    def _summary(self) -> list[str]:
+        """Lines that say what the panel shows, for a notebook that is read with no kernel."""
+        return [type(self).__name__]
+
+    def __repr__(self) -> str:
+        try:
+            return "\n".join(self._summary())
+        except InputError as error:
+            return str(error)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        bundle = super()._repr_mimebundle_(**options) or {}
+        title, *lines = (text := repr(self)).split("\n")
+        html = el("div", el("b", title), [el("div", line) for line in lines])
+        return bundle | {"text/plain": text, "text/html": str(html)}
+
+    def _tuning(self, names: Sequence[str], more: Sequence[str] = ()) -> w.Box:
+        """Controls. Those in `more` are made when the panel is first enlarged, and show only then."""
+        row = controls(self._session, *names)
+
+        def add() -> None:
+            if self._large and len(row.children) == len(names):
+                row.children += tuple(Control(self._session, name).add_class("mv-more") for name in more)
+
+        self._session.watch(add, "enlarged")
+        return row
 
     def _fill(self, *children: w.Widget) -> None:
         """With the styles and the banner, so that the panel also works alone."""

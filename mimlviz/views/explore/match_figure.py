@@ -7,9 +7,11 @@ from markupsafe import Markup
 
 from mimlviz.core.kinds import Kind
 from mimlviz.core.records import Page
+from mimlviz.core.settings import Settings
+from mimlviz.learn.distances import Witness
 from mimlviz.study.page import Match
-from mimlviz.ui.html import badge, button, clip, el, join, title_of
-from mimlviz.ui.theme import BAD, INK, PAPER, RAMP, Figure, axis, figure, numbers, scatter
+from mimlviz.ui.html import button, el, join, title_of
+from mimlviz.ui.theme import BAD, INK, PAPER, RAMP, Figure, axis, figure, scatter
 from mimlviz.views.scenes.cards import instance_card
 
 _RULES = {
@@ -20,73 +22,53 @@ _RULES = {
 }
 
 
-def grid_figure(match: Match, pair: tuple[int, int], letter: str, kind: Kind) -> Figure:
-    grid = match.witness.grid
+def match_figure(match: Match, pair: tuple[int, int], letter: str, kind: Kind) -> Figure:
+    own = kind.say("this page's sections" if kind.text else "own {sections}")
+    return grid_figure(match.witness, own, kind.say("{letter}'s {sections}", letter=letter), pair)
+
+
+def grid_figure(witness: Witness, down: str, across: str, pair: tuple[int, int] | None = None) -> Figure:
+    """Distances, with a dot on each of the witness's pairs and a frame around `pair`."""
+    grid = witness.grid
     n_rows, n_columns = grid.shape
-    size = max(min(110 / n_rows, 220 / n_columns, 18), 5)
-    rows, columns = ([at + 1 for at in side] for side in zip(*match.witness.pairs, strict=True))
-    left, top = pair[1] + 0.5, pair[0] + 0.5
+    size = max(min(70 / n_rows, 130 / n_columns, 12), 6)
+    rows, columns = ([pair[side] + 1 for pair in witness.pairs] for side in (0, 1))
+    bar = {"thickness": 8, "outlinewidth": 0, "xpad": 4, "ypad": 2, "nticks": 4, "tickfont": {"size": 11}}
+    dot = {"size": size, "color": BAD, "line": {"color": PAPER, "width": 1}}
     data = [
         {
             "type": "heatmap",
             "name": "grid",
-            "z": [[None if isnan(cell) else cell for cell in row] for row in numbers(grid, 4)],
+            "z": [[None if isnan(cell) else cell for cell in row] for row in grid.tolist()],
             "x0": 1,
             "y0": 1,
             "colorscale": RAMP,
             "reversescale": True,
             "xgap": int(n_columns < 40),
             "ygap": int(n_rows < 30),
-            "colorbar": {
-                "thickness": 8,
-                "outlinewidth": 0,
-                "xpad": 4,
-                "ypad": 2,
-                "nticks": 4,
-                "tickfont": {"size": 11},
-            },
-            "hovertemplate": f"{kind.section} %{{y}} to {letter}'s %{{x}}: %{{z:.3f}}<extra></extra>",
+            "colorbar": bar | {"title": {"text": "distance", "side": "right", "font": {"size": 12}}},
+            "hovertemplate": "%{y} to %{x}: %{z:.3f}<extra></extra>",
         },
-        scatter(
-            columns,
-            rows,
-            "markers",
-            name="pairs",
-            marker={"size": max(size * 0.6, 6), "color": BAD, "line": {"color": PAPER, "width": 1}},
-        ),
-        scatter(
-            [left, left + 1, left + 1, left, left],
-            [top, top, top + 1, top + 1, top],
-            "lines",
-            name="shown",
-            line={"color": INK, "width": 2},
-        ),
+        scatter(columns, rows, "markers", name="pairs", marker=dot),
     ]
+    if pair:
+        left, top = pair[1] + 0.5, pair[0] + 0.5
+        x, y = [left, left + 1, left + 1, left, left], [top, top, top + 1, top + 1, top]
+        data.append(scatter(x, y, "lines", name="shown", line={"color": INK, "width": 2}))
     return figure(
         data,
-        (2, 40, 34, 38),
-        xaxis=axis(
-            kind.say("{letter}'s {sections}", letter=letter),
-            range=[0.5, n_columns + 0.5],
-            dtick=1 + n_columns // 12,
-            tick0=1,
-            tickangle=0,
-        ),
-        yaxis=axis(
-            kind.say("this page's sections" if kind.text else "own {sections}"),
-            range=[n_rows + 0.5, 0.5],
-            dtick=1 + n_rows // 9,
-            tick0=1,
-        ),
+        (2, 58, 34, 44),
+        xaxis=axis(across, range=[0.5, n_columns + 0.5], dtick=1 + n_columns // 12, tick0=1, tickangle=0),
+        yaxis=axis(down, range=[n_rows + 0.5, 0.5], dtick=1 + n_rows // 9, tick0=1),
     )
 
 
-def passages_card(match: Match, pair: tuple[int, int], letter: str, page: Page, kind: Kind) -> Markup:
+def passages_card(match: Match, pair: tuple[int, int], letter: str, page: Page, settings: Settings) -> Markup:
     (own, other), apart = pair, match.witness.grid[pair]
-    title = title_of(match.neighbour)
+    title, kind = title_of(match.neighbour), settings.kind
 
     def passage(of: Page, at: int, texts: Sequence[str]) -> Markup:
-        return el("p", clip(texts[at], 3000), tabindex=0) if kind.text else instance_card(of, at, kind)
+        return el("p", texts[at], tabindex=0, dir="auto") if kind.text else instance_card(of, at, settings)
 
     return join(
         el(
@@ -95,10 +77,10 @@ def passages_card(match: Match, pair: tuple[int, int], letter: str, page: Page, 
             button("mv-button", "close", None, "Back to map"),
         ),
         el(
-            f"div.mv-passage.mv-c{own % 8}",
+            "div.mv-passage",
             el(
                 "h3",
-                badge(own),
+                el("span.mv-badge", own + 1),
                 f" This {kind.page}",
                 el("small", "no terms, so not compared" if isnan(apart) else f"{apart:.3f} apart ↔"),
             ),

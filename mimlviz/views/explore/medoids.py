@@ -1,141 +1,217 @@
 """The medoids panel: which pages are like this one?"""
 
+from collections.abc import Sequence
 from typing import Any
 
-import ipywidgets as w
-import numpy as np
-
-from mimlviz.study.page import Match
-from mimlviz.ui.html import button, el, join, key
+from mimlviz.study.corpus_map import CorpusMap, map_study
+from mimlviz.study.page import N_NEIGHBOURS, Match, Reading
+from mimlviz.ui.html import button, el, join, key, title_of
+from mimlviz.ui.theme import Trace, slide
 from mimlviz.ui.widgets import Card, Plot, box, set_class
-from mimlviz.views.controls import controls
-from mimlviz.views.explore.match_figure import grid_figure, passages_card
-from mimlviz.views.explore.medoids_figure import LETTERS, WHOLE_MAP, map_figure, map_view, neighbours_card
+from mimlviz.views.explore.lit import tag_hues
+from mimlviz.views.explore.match_figure import match_figure, passages_card
+from mimlviz.views.explore.medoids_figure import (
+    LETTERS,
+    WHOLE_MAP,
+    cluster_overlay,
+    map_figure,
+    map_overlay,
+    map_view,
+    neighbours_card,
+    profile_figure,
+    whole_figure,
+)
 from mimlviz.views.panel import Panel, heading
 from mimlviz.views.session import Session
 
-_CLUSTER, _SELECTED = 0, 1  # the colour menu's first entries; the tags follow
-_PROJECTION = "t-SNE of the model's own distances. Close {pages} are mostly alike; wide gaps mean little."
+_PROJECTION = "The map is a 2-D projection (t-SNE) of the model's own distances; wide gaps mean little."
+_PROFILE = "The SVMs get a {page} as these distances alone. Coloured medoids speak for the {tag}."
+_NOWHERE = "The text has no word that the model knows, so it is near no page, and is not on the map."
+_N_AT_FIRST = 3  # neighbours, where room is short
 
 
 class MedoidsPanel(Panel):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "medoids")
-        self._view = WHOLE_MAP
+        super().__init__(session, "medoids", 2)
+        self._view, self._size = WHOLE_MAP, (330.0, 230.0)
         self._match: Match | None = None
-        self._colour = w.Dropdown(description="colour by", _dom_classes=["mv-colour", "mv-inline"])
-        self._map = Plot(session, "mv-map", "")
-        self._map.on(click=lambda row: session.open(session.study.pages[row]), zoom=self._zoom)
-        self._caption = Card(session, "mv-caption").on(zoom=self._zoom)
-        self._grid = Plot(session, "mv-grid", "")
-        self._grid.on(click=lambda cell: self._draw_pair((cell[0], cell[1])), step=self._step_pair)
         self._pair = (0, 0)
-        self._list = Card(session, "mv-neighbours").on(match=self._pick_neighbour)
-        self._passages = Card(session, "mv-passages").on(
-            close=self._pick_neighbour, open=self._open_neighbour
-        )
+        self._drawn: CorpusMap | None = None
+        self._marks: list[Trace] = []
+        self._head = Card(session, "mv-heading")
+        self._map = Plot(session, "mv-map", "", hovers=True, measures=True)
+        self._map.on(click=self._open, arrow=self._walk, zoom=self._zoom, size=self._resize)
+        self._map.on(hover=self._light, leave=self._light)
+        self._caption = Card(session, "mv-caption").on(zoom=self._zoom)
+        self._profile = Plot(session, "mv-profile", "", hovers=True)
+        self._profile.on(hover=self._light_medoid, leave=self._light)
+        self._profile.on(click=lambda at: self._open(session.study.split.training[at]))
+        self._grid = Plot(session, "mv-grid", "").on(click=self._draw_pair, arrow=self._step_pair)
+        self._list = Card(session, "mv-neighbours").on(match=self._pick_neighbour, hover=self._light_medoid)
+        self._passages = Card(session, "mv-passages").on(close=self._close, open=self._open_neighbour)
         self._note = Card(session, "mv-note")
-        self._title = title = Card(session)
         self._fill(
-            box("mv-head", title, self._colour),
-            self._veiled(
-                box("mv-corpus-map", self._map, self._caption), self._grid, self._list, self._passages
-            ),
+            box("mv-head", self._head, self._enlarger),
+            self._veiled(self._map, self._caption, self._grid, self._list, self._profile, self._passages),
             self._note,
-            controls(session, "n_medoids", "distance", "n_terms", "random_state"),
+            self._tuning(("n_medoids",), more=("distance", "n_terms", "random_state")),
         )
-        self._drawn: tuple[object, ...] = ()
         session.watch(self._draw_words, "study")
-        session.watch(self._draw_menu, "study", "colouring")
-        self._colour.observe(session.guard(lambda change: session.update(colouring=change.new)), "index")
-        session.watch(self._draw_neighbours, "reading", "neighbour")
-        session.watch(self._draw_map, "corpus_map", "reading", "tag", "colouring")
-        session.watch(self._draw_freshness, "fit", "corpus_map")
+        session.watch(self._draw_neighbours, "reading", "tag", "neighbour", "enlarged")
+        session.watch(self._draw_map, "corpus_map", "reading", "tag", "enlarged")
         self._follow_fit()
 
+    @property
+    def figure(self) -> Any:
+        """What the panel shows, as a plotly Figure. This waits for a refit under way."""
+        (reading, tag), place = self._settled(), self._state.neighbour
+        if place is not None and place < len(reading.neighbours):
+            match, kind = reading.match(list(reading.neighbours)[place]), self._session.study.kind
+            return slide(
+                match_figure(match, match.witness.pairs[0], LETTERS[place], kind), self._grid_title(match)
+            )
+        corpus_map = map_study(self._session.study, self._settled_fit())
+        return slide(
+            whole_figure(corpus_map, reading, self._state.row, tag, _hue(reading, tag)), self._map_title
+        )
+
+    def _summary(self) -> list[str]:
+        reading, _ = self._settled()
+        training = reading.model.fitted.training.pages
+        found = [f"{distance:.2f}  {title_of(training[at])}" for at, distance in reading.neighbours.items()]
+        return [self._map_title, *(found or [_NOWHERE])]
+
+    @property
+    def _map_title(self) -> str:
+        return self._session.study.kind.say("{Pages} like {name}", name=self._page_name)
+
+    def _grid_title(self, match: Match) -> str:
+        return f"{self._page_name} is {match.distance:.3f} from “{title_of(match.neighbour)}”"
+
+    @property
+    def _n_near(self) -> int:
+        short = (
+            self._session.study.kind.text and not self._large and self._state.fit and self._state.fit.names
+        )
+        return _N_AT_FIRST if short else N_NEIGHBOURS
+
     def _draw_words(self) -> None:
-        say, numbered = self._session.say, self._session.study.kind.text
-        self._title.show(heading(say("Which {pages} are like it?"), 2 if numbered else None))
-        self._map.label = say("A map of all {pages}. Scroll to zoom, drag to move, click to open one.")
+        say, self._view = self._session.say, WHOLE_MAP
+        self._map.label = say(
+            "A map of all {pages}. Scroll to zoom. Click one, or use the arrow keys, to open it."
+        )
+        self._profile.label = say("This {page}'s distance to each medoid. ") + say(_PROFILE)
         self._grid.label = say("Distances between {sections}. The arrow keys move between pairs.")
 
-    def _draw_freshness(self) -> None:
-        state = self._state
-        shortcut = state.fit and state.fit.model.fitted.shortcut
-        self._note.show(shortcut and el("p", shortcut))
-        set_class(self, "mv-mapping", state.corpus_map is None or state.corpus_map.fit is not state.fit)
+    def _open(self, row: int) -> None:
+        self._session.open(self._session.study.pages[row], self._state.asked_tag)
 
-    def _draw_menu(self) -> None:
-        index, noun = self._state.colouring, self._session.study.kind.tag
-        options = ("cluster", f"the selected {noun}", *(f"{noun}: {tag}" for tag in self._session.study.tags))
-        if self._colour.options != options:
-            self._colour.options, self._view = options, WHOLE_MAP
-        self._colour.index = index
+    def _walk(self, direction: Sequence[int]) -> None:
+        corpus_map, reading = self._current_map(), self._state.reading
+        here = corpus_map.place(reading, self._state.row) if corpus_map and reading else None
+        if corpus_map and here is not None and (row := corpus_map.next_from(here, direction)) is not None:
+            self._open(row)
 
     def _zoom(self, view: list[float] | None) -> None:
-        self._view = WHOLE_MAP if view is None else (view[0], view[1], view[2], view[3])
+        self._view = WHOLE_MAP if view is None else tuple(view)
         self._draw_map()
 
-    def _colouring(self) -> str | None:
-        index, fit = self._state.colouring, self._state.fit
-        if index == _CLUSTER and fit and fit.names:
-            return None
-        return self._state.tag if index <= _SELECTED else str(self._session.study.tags[index - 2])
+    def _resize(self, size: list[float]) -> None:
+        self._size = size[0], size[1]
+        self._draw_map()
+
+    def _light(self, row: int | None) -> None:
+        if corpus_map := self._current_map():
+            lit = (
+                cluster_overlay(corpus_map, row) if row is not None and row in corpus_map.medoid_rows else []
+            )
+            self._map.overlay = [*self._marks, *lit]
+
+    def _light_medoid(self, at: int | None) -> None:
+        self._light(None if at is None else int(self._session.study.split.training[at]))
+
+    def _current_map(self) -> CorpusMap | None:
+        corpus_map, fit = self._state.corpus_map, self._state.fit
+        return corpus_map if corpus_map and fit and corpus_map.model is fit.model else None
 
     def _draw_map(self) -> None:
-        state, study = self._state, self._session.study
-        corpus_map, reading = state.corpus_map, state.reading
-        if corpus_map is None or reading is None or corpus_map.fit is not state.fit:
+        corpus_map, reading, tag = self._current_map(), self._state.reading, self._state.tag
+        kind, symbols = self._session.study.kind, []
+        set_class(self, "mv-mapping", corpus_map is None)
+        if reading and tag:
+            symbols = [("star", f"this {kind.page}"), (f"dot.mv-c{_hue(reading, tag)}", tag)] * reading.known
+        self._head.show(
+            join(heading(kind.say("Which {pages} are like it?"), 2 if kind.text else None), key(*symbols))
+        )
+        if corpus_map is None or reading is None or tag is None:
             self._caption.show(el("p.mv-working", "Laying out the map…"))
             return
-        own = (
-            corpus_map.projection.place(reading.distances(corpus_map.projection.landmarks)[None])
-            if state.row is None
-            else corpus_map.points[[state.row]]
-        )
-        here = np.vstack([own, corpus_map.points[study.split.training[list(reading.neighbours)]]])
-        tag = self._colouring()
+        here = corpus_map.place(reading, self._state.row)
+        near = corpus_map.training[list(reading.neighbours)[: self._n_near]]
+        self._marks = map_overlay(corpus_map, tag if reading.known else None, _hue(reading, tag), here, near)
         with self._map.hold_sync():
-            if self._drawn != (drawing := (corpus_map, tag)):
-                self._map.spec, self._drawn = map_figure(corpus_map, study.pages, tag), drawing
-            self._map.tweaks = map_view(corpus_map, self._view, here)
-        symbols = [
-            ("star", f"this {study.kind.page}"),
-            *([("diamond", "medoid")] if corpus_map.fit.names else []),
-        ]
-        symbols += [("good", tag)] if tag else []
-        unzoom = self._view != WHOLE_MAP and button("mv-button.mv-unzoom", "zoom", None, "Whole map")
-        self._caption.show(
-            join(key(*symbols), el("span", "a 2-D projection", title=study.kind.say(_PROJECTION)), unzoom)
-        )
+            if self._drawn is not corpus_map:
+                self._map.spec, self._drawn = map_figure(corpus_map), corpus_map
+            self._map.overlay, self._map.title = self._marks, self._map_title
+            self._map.tweaks = map_view(corpus_map, self._view, self._size, here, near)
+        unzoom = self._view != WHOLE_MAP and button("mv-button", "zoom", None, "Whole map")
+        self._caption.show(unzoom or el("span", "2-D projection", title=_PROJECTION))
 
     def _pick_neighbour(self, place: int | None) -> None:
         self._session.update(neighbour=None if place == self._state.neighbour else place)
 
-    def _open_neighbour(self, _: Any) -> None:
+    def _close(self, _: object) -> None:
+        place = min(self._state.neighbour or 0, self._n_near - 1)
+        self._session.update(neighbour=None)
+        self._list.focus_on("match", place)
+
+    def _open_neighbour(self, _: object) -> None:
         if match := self._match:
-            self._pick_neighbour(None)
+            self._close(None)
             self._session.open(match.neighbour)
 
     def _draw_neighbours(self) -> None:
-        fit, reading, place = self._state.fit, self._state.reading, self._state.neighbour
-        self._match = None
-        if fit and reading:
-            self._list.show(neighbours_card(fit, reading, place))
+        fit, reading, place, tag = (
+            self._state.fit,
+            self._state.reading,
+            self._state.neighbour,
+            self._state.tag,
+        )
+        self._match, say = None, self._session.say
+        if fit and reading and tag:
             if place is not None and place < len(reading.neighbours):
                 self._match = reading.match(list(reading.neighbours)[place])
                 self._draw_pair(self._match.witness.pairs[0])
+            most = N_NEIGHBOURS if self._match else self._n_near
+            self._list.show(
+                neighbours_card(reading, fit.names, place, most) if reading.known else el("p", _NOWHERE)
+            )
+            profiled = reading.to_medoids is not None
+            self._profile.spec = (
+                profile_figure(reading, fit.model.tags.index(tag), _hue(reading, tag)) if profiled else {}
+            )
+            set_class(self, "mv-profiled", profiled)
+            more = not self._match and el("p.mv-more", _PROJECTION, " ", profiled and say(_PROFILE))
+            self._note.show(
+                join(more, bool(fit.model.fitted.shortcut) and el("p.mv-more", fit.model.fitted.shortcut))
+            )
         set_class(self, "mv-comparing", self._match is not None)
 
-    def _step_pair(self, by: int) -> None:
+    def _step_pair(self, direction: Sequence[int]) -> None:
         if self._match:
-            grid = self._match.witness.grid
-            self._draw_pair(
-                divmod((self._pair[0] * grid.shape[1] + self._pair[1] + by) % grid.size, grid.shape[1])
-            )
+            (row, column), (n_rows, n_columns) = self._pair, self._match.witness.grid.shape
+            self._draw_pair(((row - direction[1]) % n_rows, (column + direction[0]) % n_columns))
 
-    def _draw_pair(self, pair: tuple[int, int]) -> None:
-        if self._match and self._state.neighbour is not None:
-            self._pair, letter, kind = pair, LETTERS[self._state.neighbour], self._session.study.kind
-            self._grid.spec = grid_figure(self._match, pair, letter, kind)
-            self._passages.show(passages_card(self._match, pair, letter, self._state.page, kind))
+    def _draw_pair(self, cell: Sequence[int]) -> None:
+        if self._match and self._state.reading and self._state.neighbour is not None:
+            self._pair, letter = (cell[0], cell[1]), LETTERS[self._state.neighbour]
+            settings = self._state.reading.model.settings
+            with self._grid.hold_sync():
+                self._grid.spec = match_figure(self._match, self._pair, letter, settings.kind)
+                self._grid.title = self._grid_title(self._match)
+            self._passages.show(passages_card(self._match, self._pair, letter, self._state.page, settings))
+
+
+def _hue(reading: Reading, tag: str) -> int:
+    column = reading.model.tags.index(tag)
+    return tag_hues(reading, column)[column]

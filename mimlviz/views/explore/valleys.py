@@ -1,10 +1,25 @@
 """The valleys panel: where does the topic change?"""
 
+from typing import Any
+
+import ipywidgets as w
+
 from mimlviz.core.plugins import part_name
-from mimlviz.ui.html import el, join
-from mimlviz.ui.widgets import Card, Plot
-from mimlviz.views.controls import controls
-from mimlviz.views.explore.valleys_figure import curve_figure, curve_key, gap_card, gap_overlay
+from mimlviz.core.settings import SETTINGS
+from mimlviz.study.page import cut_page
+from mimlviz.ui.html import count, el, join
+from mimlviz.ui.theme import INK, Figure, slide
+from mimlviz.ui.widgets import Card, Plot, box, set_class
+from mimlviz.ui.worker import Publish, Worker
+from mimlviz.views.explore.lit import TagRows, tag_rows
+from mimlviz.views.explore.valleys_figure import (
+    curve_figure,
+    curve_key,
+    gap_card,
+    gap_overlay,
+    threshold_line,
+    windows_card,
+)
 from mimlviz.views.panel import Panel, heading
 from mimlviz.views.session import Session
 
@@ -14,33 +29,65 @@ _OTHER_CUTS = {
     "whole": "The page is taken whole, so no valley is cut.",
     "optimal": "The cuts are Utiyama and Isahara's optimal split, not these valleys.",
 }
+_MOST_PREVIEWED = 400  # sentences
 
 
 class ValleysPanel(Panel):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "valleys")
+        super().__init__(session, "valleys", 1)
         self._pinned: int | None = None
-        self._head = Card(session, "mv-head")
-        self._plot = Plot(
-            session, "mv-curve", "Similarity at each gap. The arrow keys move from gap to gap.", hovers=True
+        self._rows = TagRows()
+        self._head = Card(session, "mv-heading")
+        label = "Similarity at each gap, over a row for each tag. The arrow keys move from gap to gap."
+        self._plot = Plot(session, "mv-curve", label, hovers=True, measures=True).on(
+            hover=self._point, leave=self._leave, click=self._pick, step=self._step, size=self._link
         )
-        self._plot.on(
-            hover=self._point, leave=lambda _: self._point(self._pinned), click=self._pin, step=self._step
-        )
-        self._working = Card(session, "mv-equations")
+        self._working = Card(session, "mv-working-out")
         self._note = Card(session, "mv-note")
-        tuning = controls(session, "window", "cutoff", "depth")
-        self._fill(self._head, self._plot, self._working, self._note, tuning)
+        self._controls = self._tuning(("window", "cutoff"), more=("depth",))
+        self._fill(
+            box("mv-head", self._head, self._enlarger), self._plot, self._note, self._working, self._controls
+        )
+        self._previewer = Worker(session.lock, lambda _: None, session.fail)
+        self._linked = False
         self._drawn: object = None
-        session.watch(self._draw, "cutting", "gap", "section")
+        self._previewed: object = None
+        session.watch(self._draw, "cutting", "reading", "tag", "enlarged", "gap", "section", "sentence")
 
-    def _point(self, gap: int | None) -> None:
-        if gap is None or gap < len(self._state.cutting.curve.similarity):
-            self._session.update(gap=gap)
+    @property
+    def figure(self) -> Any:
+        """What the panel shows, as a plotly Figure. This waits for a refit under way."""
+        reading, tag = self._settled() if not self._session.study.missing else (None, None)
+        state, settings = self._state, self._state.settings
+        cutting = cut_page(state.batch, state.study.idf(settings.language), settings)
+        return slide(curve_figure(cutting, tag_rows(reading, tag)), self._plot.title)
 
-    def _pin(self, gap: int) -> None:
-        self._pinned = None if gap == self._pinned else gap
-        self._point(gap)
+    def _summary(self) -> list[str]:
+        cutting = self._state.cutting
+        after = ", ".join(map(str, cutting.boundaries))
+        sizes = (
+            f"{count(len(cutting.curve.sentences), 'sentence')} in {count(len(cutting.sections), 'section')}"
+        )
+        return [self._plot.title, sizes + (after and f", cut after {after}")]
+
+    def _point(self, at: int | list[int] | None) -> None:
+        """A gap of the curve, or a row and a sentence."""
+        n = len(self._state.cutting.curve.sentences)  # the pointer may have crossed a new page on its way
+        if isinstance(at, list):
+            self._session.update(gap=self._pinned, sentence=at[1] if at[1] < n else None)
+        elif at is None or at < n - 1:
+            self._session.update(gap=at, sentence=None)
+
+    def _leave(self, _: object) -> None:
+        self._point(self._pinned)
+
+    def _pick(self, at: int | list[int]) -> None:
+        if not isinstance(at, list):
+            self._pinned = None if at == self._pinned else at
+            self._point(at)
+            self._draw()
+        elif 0 <= at[0] < len(self._rows.tags):
+            self._session.explain(self._rows.tags[at[0]])
 
     def _step(self, by: int) -> None:
         if (shown := self._shown_gap()) is not None:
@@ -62,21 +109,78 @@ class ValleysPanel(Panel):
             return
         if state.gap is None:
             self._pinned = None
-        shown = self._shown_gap()
+        shown = self._shown_gap() if self._large else state.gap
         gap = None if shown is None else cutting.curve.gap(shown)
         with self._plot.hold_sync():
-            if self._drawn is not cutting:
-                self._plot.spec, self._drawn = curve_figure(cutting), cutting
+            if self._drawn != (drawing := (cutting, state.reading, state.tag, self._large)):
+                self._drawn, self._rows = drawing, tag_rows(state.reading, state.tag)
+                self._plot.spec = curve_figure(cutting, self._rows, depths=self._large)
+                self._plot.title = f"Where the topic changes in {self._page_name}"
+                self._preview()
             self._plot.overlay = gap_overlay(cutting, gap, state.section)
+            self._plot.tweaks = _sentence_band(self._plot.spec, state.sentence)
+        set_class(self, "mv-holding", self._pinned is not None)
         self._working.show(
-            gap_card(cutting, gap)
-            if gap
-            else el("p", "One sentence has no gap to cut, so the page is one section.")
+            gap
+            and join(
+                el("div.mv-equations", gap_card(cutting, gap), cutting.tiled and threshold_line(cutting)),
+                self._large and windows_card(cutting, gap),
+            )
         )
-        self._head.show(join(heading("Where does the topic change?", 1), curve_key(cutting)))
+        self._head.show(
+            join(heading("Where does the topic change?", 1), curve_key(cutting, depths=self._large))
+        )
+        self._note.show(self._remark() and el("p", self._remark()))
+
+    def _remark(self) -> str:
+        state, cutting = self._state, self._state.cutting
         segmenter = state.settings.resolved().segmenter
-        own = f"{part_name(segmenter)} made the cuts and supplies no working. The curve is TextTiling's."
-        note = "" if cutting.tiled else _OTHER_CUTS[segmenter] if isinstance(segmenter, str) else own
         if cutting.provisional and not state.study.missing:
-            note = "A first cut, by this page's words alone. The other pages are being counted."
-        self._note.show(note and el("p", note))
+            return "A first cut, by this page's words alone. The other pages are being counted."
+        if not cutting.tiled:
+            own = f"{part_name(segmenter)} made the cuts and supplies no working. The curve is TextTiling's."
+            return _OTHER_CUTS[segmenter] if isinstance(segmenter, str) else own
+        return (
+            "" if len(cutting.curve.similarity) else "One sentence has no gap to cut, so it is one section."
+        )
+
+    def _link(self, _: object) -> None:
+        """Once a browser shows the plot, its slider picks among the previews there."""
+        if not self._linked:
+            self._linked, self._previewed = True, None
+            w.jsdlink((self._controls.children[0].input, "value"), (self._plot, "at"))
+            self._preview()
+
+    def _preview(self) -> None:
+        """Send the figure for every window ahead, so that a drag never waits for the kernel."""
+        batch, settings, rows, large = self._state.batch, self._state.settings, self._rows, self._large
+        idf = self._session.study.known_idf(settings.language)
+        rest = settings.key("segmenter", "depth", "cutoff"), settings.uses("window")
+        if self._previewed == (previewed := (batch, idf, rest, rows, large)):
+            return
+        self._previewed, self._plot.previews = previewed, {}
+
+        def job(publish: Publish) -> None:
+            previews = {}
+            for window in SETTINGS["window"].values:
+                publish(lambda: None)
+                cutting = cut_page(batch, idf, settings | {"window": window})
+                previews[str(window)] = curve_figure(cutting, rows, depths=large)
+            publish(lambda: setattr(self._plot, "previews", previews))
+
+        if (
+            self._linked
+            and settings.uses("window")
+            and len(self._state.cutting.curve.sentences) <= _MOST_PREVIEWED
+        ):
+            self._previewer.submit(job)
+        else:
+            self._previewer.cancel()
+
+
+def _sentence_band(spec: Figure, sentence: int | None) -> dict[str, Any]:
+    if sentence is None:
+        return {}
+    band = {"type": "rect", "x0": sentence, "x1": sentence + 1, "y0": 0, "y1": 1, "yref": "paper"}
+    look = {"name": "sentence", "fillcolor": INK, "opacity": 0.13, "line": {"width": 0}}
+    return {"shapes": [*spec["layout"]["shapes"], band | look]}

@@ -1,0 +1,99 @@
+"""Where a page's tags are: the hue of each, its row of sentences, and its lit words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from mimlviz.passages.located import Located, Passage
+from mimlviz.study.page import Reading
+from mimlviz.ui.html import el
+from mimlviz.ui.theme import numbers
+
+_HUES = (0, 1, 2, 3, 6, 4, 7)  # the first four are the easiest to tell apart
+_N_BEST, _N_ROWS = 2, (3, 6)  # the best tags that always have a row; the least and most rows
+_EARNED = 0.08  # the mean strength at which a section takes a tag's hue
+_BEST_LIT = 0.3  # a tag's best sentence always shows
+
+
+def hues_for(tags: Sequence[int]) -> dict[int, int]:
+    """A tag keeps its hue from page to page, unless an earlier one has taken it."""
+    hues: dict[int, int] = {}
+    for tag in tags:
+        hues[tag] = next((hue for hue in (_HUES[tag % 4], *_HUES) if hue not in hues.values()), 5)
+    return hues
+
+
+def tag_hues(reading: Reading, selected: int | None) -> dict[int, int]:
+    """The page's true and best tags, and the selected one, each with its colour in every panel."""
+    if not reading.model.settings.kind.text or not reading.known:
+        return {} if selected is None else {selected: 0}
+    true = [tag for tag in reading.ranking if tag in reading.true][: _N_ROWS[1] - _N_BEST]
+    tags = dict.fromkeys([*sorted(true), *reading.ranking[:_N_BEST]])
+    spare = [tag for tag in reading.ranking[: _N_ROWS[1]] if tag not in tags][
+        : max(_N_ROWS[0] - len(tags), 0)
+    ]
+    return hues_for([*tags | dict.fromkeys([*spare, *([] if selected is None else [selected])])])
+
+
+@dataclass(frozen=True)
+class TagRows:
+    """Some tags, in the order of their places on the page, with each one's strength in each passage."""
+
+    tags: Sequence[str] = ()
+    hues: Sequence[int] = ()
+    strengths: Sequence[Sequence[float]] = ()
+    selected: str | None = None
+
+    @classmethod
+    def of(cls, found: Located, hues: Mapping[int, int], selected: int | None = None) -> "TagRows":
+        weights = found.strengths[:, list(hues)].T ** 2
+        n = len(found.spans)
+        middles = (weights @ np.arange(n) + 0.02 * n) / (weights.sum(axis=1) + 0.02)  # an unlit row goes last
+        columns = [tag for _, tag in sorted(zip(middles, hues, strict=True))]
+        names, name = [found.tags[tag] for tag in columns], None if selected is None else found.tags[selected]
+        return cls(names, [hues[tag] for tag in columns], numbers(found.strengths[:, columns].T, 2), name)
+
+    def earned(self, sections: Sequence[range]) -> list[int | None]:
+        """For each section, the row of the tag that it is most about, if any."""
+        sums = [[sum(row[s.start : s.stop]) for row in self.strengths] for s in sections]
+        return [
+            own.index(max(own)) if max(own, default=0) >= _EARNED * len(section) else None
+            for own, section in zip(sums, sections, strict=True)
+        ]
+
+
+def tag_rows(reading: Reading | None, selected: str | None) -> TagRows:
+    if reading is None or not reading.known:
+        return TagRows()
+    column = None if selected is None else reading.model.tags.index(selected)
+    return TagRows.of(reading.located, tag_hues(reading, column), column)
+
+
+def lit_marks(found: Located, column: int, hue: int = 0) -> dict[str, Any]:
+    """PageText's `lit` mark, for a tag located in the page's sentences."""
+    tag, strengths = found.tags[column], numbers(found.strengths[:, column], 2)
+    passage, best = found.best(tag), None
+    if passage:
+        best = next(at for at, (_, end) in enumerate(found.spans) if end > passage.start)
+        strengths[best] = max(strengths[best], _BEST_LIT)
+    words = sorted({word.text.lower() for word in found.words(tag)})
+    return {"tag": tag, "hue": hue, "strengths": strengths, "words": words, "best": best}
+
+
+def lit_passage(passage: Passage, most: int | None = None) -> Markup:
+    """With its words marked. One of over `most` characters is cut down to those around its strongest word."""
+    text, first, last = passage.text, 0, len(passage.text)
+    if most and last > most:
+        strongest = passage.words[0].start - passage.start if passage.words else 0
+        first = max(min(strongest - most // 2, last - most), 0)
+        first, last = first and max(text.find(" ", first, strongest) + 1, first), first + most
+        last = last if last == len(text) else max(text.rfind(" ", last - 20, last), 0) or last
+    pieces: list[object] = ["… " if first else ""]
+    for word in sorted(passage.words, key=lambda word: word.start):
+        start, end = word.start - passage.start, word.end - passage.start
+        if first <= start and end <= last:
+            pieces, first = [*pieces, text[first:start], el("mark", text[start:end])], end
+    return el("p.mv-best", pieces, text[first:last], last < len(text) and " …", dir="auto")
