@@ -85,6 +85,7 @@ class CorpusMap:
     medoid_rows: Ints
     clusters: Ints  # each page's medoid, as a row; -1 with no medoids
     names: Sequence[str]  # of the medoids
+    fit: Fit | None = None  # where it is a study's
 
     def place(self, reading: Reading, row: int | None) -> Floats | None:
         """Where a page lies, of the corpus or not. One with no known word lies nowhere."""
@@ -131,4 +132,4 @@ def map_pages(model: Model, pages: Sequence[Page], parts: Parts) -> CorpusMap:
 
 
 def map_study(study: Study, fit: Fit) -> CorpusMap:
-    return map_pages(fit.model, study.pages, _parts(study, fit.model))
+    return replace(map_pages(fit.model, study.pages, _parts(study, fit.model)), fit=fit)

@@ -6,7 +6,7 @@ from typing import Any
 from mimlviz.study.corpus_map import CorpusMap, map_study
 from mimlviz.study.page import N_NEIGHBOURS, Match, Reading
 from mimlviz.ui.html import button, el, join, key, title_of
-from mimlviz.ui.theme import Trace, slide
+from mimlviz.ui.theme import Trace, figure, slide
 from mimlviz.ui.widgets import Card, Plot, box, set_class
 from mimlviz.views.explore.lit import tag_hues
 from mimlviz.views.explore.match_figure import match_figure, passages_card
@@ -131,8 +131,8 @@ class MedoidsPanel(Panel):
         self._light(None if at is None else int(self._session.study.split.training[at]))
 
     def _current_map(self) -> CorpusMap | None:
-        corpus_map, fit = self._state.corpus_map, self._state.fit
-        return corpus_map if corpus_map and fit and corpus_map.model is fit.model else None
+        corpus_map = self._state.corpus_map
+        return corpus_map if corpus_map and corpus_map.fit is self._state.fit else None
 
     def _draw_map(self) -> None:
         corpus_map, reading, tag = self._current_map(), self._state.reading, self._state.tag
@@ -188,7 +188,9 @@ class MedoidsPanel(Panel):
             )
             profiled = reading.to_medoids is not None
             self._profile.spec = (
-                profile_figure(reading, fit.model.tags.index(tag), _hue(reading, tag)) if profiled else {}
+                profile_figure(reading, fit.model.tags.index(tag), _hue(reading, tag))
+                if profiled
+                else figure([], (0, 0, 0, 0))
             )
             set_class(self, "mv-profiled", profiled)
             more = not self._match and el("p.mv-more", _PROJECTION, " ", profiled and say(_PROFILE))

@@ -284,6 +284,9 @@ def neighbours_card(reading: Reading, names: dict[int, str], selected: int | Non
     for place, (at, distance) in enumerate([*reading.neighbours.items()][:most]):
         title = title_of(training[at])
         detail = f"members: {names[at]}" if names.get(at) else ", ".join(training[at].tags)
+        if not kind.text and settings.distance in ("max", "min"):
+            [(own, other)] = reading.match(at).witness.pairs
+            detail = f"{kind.section} {own + 1} ↔ {LETTERS[place]}{other + 1}"
         rows.append(
             button(
                 "mv-neighbour",

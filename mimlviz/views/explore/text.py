@@ -33,7 +33,7 @@ class TextPanel(Panel):
                 for by, sign, name in ((-1, "‹", "Previous page"), (1, "›", "Next page"))
             )
         )
-        self._buttons = Card(session, "mv-buttons mv-foot")
+        self._buttons = Card(session, "mv-buttons mv-sources")
         self._buttons.on(paste=self._toggle_paste, mistake=lambda _: session.open_mistake())
         self._paste = w.Textarea(
             placeholder="Paste or type any text, and watch it be cut and tagged.", _dom_classes=["mv-paste"]
