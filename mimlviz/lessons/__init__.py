@@ -1,10 +1,5 @@
-"""The teaching widgets: one function for each lesson's notebook."""
+"""The teaching widgets, one for each lesson's notebook, and the check of its exercises."""
 
-from mimlviz.lessons._boosting.lesson import boosting
-from mimlviz.lessons._distance.lesson import distance
-from mimlviz.lessons._frameworks.lesson import frameworks
-from mimlviz.lessons._medoids.lesson import medoids
-from mimlviz.lessons._tags.lesson import tags
-from mimlviz.lessons._valleys.lesson import valleys
+import lazy_loader
 
-__all__ = ["boosting", "distance", "frameworks", "medoids", "tags", "valleys"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

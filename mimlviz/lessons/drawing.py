@@ -53,7 +53,7 @@ def polygon(classes: str, corners: Iterable[Point]) -> Markup:
 def arrow(classes: str, start: Point, end: Point, gap: float = 0) -> Markup:
     """An arrow that stays `gap` clear of both its ends."""
     tail, tip = complex(*start), complex(*end)
-    way = (tip - tail) / abs(tip - tail)
+    way = (tip - tail) / (abs(tip - tail) or 1)
     tail, tip = tail + gap * way, tip - gap * way
     first, neck, *head = (
         (z.real, z.imag) for z in (tail, tip - 9 * way, tip, tip - (11 + 5j) * way, tip - (11 - 5j) * way)

@@ -19,9 +19,9 @@ def show_in_parts(lesson: Lesson[Any], **shown: Sequence[w.Box]) -> None:
 
     def draw() -> None:
         for widget in {widget for widgets in shown.values() for widget in widgets}:
-            set_class(widget, "mv-hidden", widget not in shown[lesson._scene.part])
+            set_class(widget, "mv-hidden", widget not in shown[lesson.scene.part])
 
-    lesson._store.watch(draw, "scene")
+    lesson.store.watch(draw, "scene")
 
 
 class Awaited(Generic[K, R]):
@@ -31,10 +31,10 @@ class Awaited(Generic[K, R]):
         self, lesson: Lesson[Any], message: str, compute: Callable[[K], R], *children: w.Widget
     ) -> None:
         self._message, self._compute = message, compute
-        self._worker = lesson._store.worker("awaited")
+        self._worker = lesson.store.worker("awaited")
         self._known: dict[K, R] = {}
         self._pending: K | None = None
-        self._veil = Card(lesson._store, "mv-veil")
+        self._veil = Card(lesson.store, "mv-veil")
         self.box = box("mv-body", box("mv-results mv-down", *children), self._veil)
 
     def get(self, key: K, redraw: Callable[[], None]) -> R | None:

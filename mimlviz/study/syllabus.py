@@ -33,4 +33,9 @@ TOPICS = (
         "tags", "From distances to tags", "How do distances become ranked tags, and how good is the ranking?"
     ),
     Topic("boosting", "Boosting bags", "Can labels on whole bags teach which instance earned each one?"),
+    Topic(
+        "sentences",
+        "Which sentence earned the tag?",
+        "Where on the page is a tag, and is that a good reason?",
+    ),
 )

@@ -77,51 +77,32 @@ def vote_drawing(result: Run, at: int, picture: int, label: int) -> Markup:
     held_out = pictures()[1]
     bag, scores = held_out.bags[picture], result.scores[at, picture]
     votes = result.votes[at, held_out.bags.offsets[picture] : held_out.bags.offsets[picture + 1]]
-    strongest, bottom, width = np.abs(result.votes[at]).max(), 28 + 46 * len(bag), 76
+    strongest, right = np.abs(result.votes[at]).max(), 48 + 76 * len(bag)
     drawn = [
-        text("mv-quiet.mv-end", (88, 13), "label"),
-        [_digit(pixels, (46, 28 + 46 * row), 42) for row, pixels in enumerate(bag)],
-        text("mv-strong.mv-end", (88, bottom + 14), "mean vote"),
-        text("mv-strong.mv-end", (88, bottom + 36), "above 0?"),
+        text("mv-strong.mv-middle", (24, 34), "label"),
+        [_digit(pixels, (63 + 76 * at, 2), 42) for at, pixels in enumerate(bag)],
+        text("mv-strong.mv-middle", (right + 32, 34), "mean"),
+        text("mv-strong.mv-middle", (right + 106, 34), "above 0?"),
     ]
-    for column, has in enumerate(held_out.labels[picture].tolist()):
-        left, chosen = 98 + width * column, bool(scores[column] > 0)
-        middle, cells = left + width / 2, []
-        for row, vote in enumerate(votes[:, column].tolist()):
-            earned = chosen and vote == float(votes[:, column].max())
+    for row, has in enumerate(held_out.labels[picture].tolist()):
+        y, chosen, cells = 67 + 37 * row, bool(scores[row] > 0), []
+        for column, vote in enumerate(votes[:, row].tolist()):
+            earned, left = chosen and vote == float(votes[:, row].max()), 48 + 76 * column
             shade = f"{0.5 * abs(vote) / strongest:.2f}"
             cells += [
-                _box(
-                    "mv-yes" if vote > 0 else "mv-no",
-                    (left + 4, 28 + 46 * row),
-                    width - 8,
-                    42,
-                    fill_opacity=shade,
-                ),
-                text(
-                    f"mv-middle.{'mv-strong' * earned}", (middle, 49 + 46 * row), "★ " * earned, signed(vote)
-                ),
+                _box("mv-yes" if vote > 0 else "mv-no", (left, y - 15), 72, 30, fill_opacity=shade),
+                text(f"mv-middle.{'mv-strong' * earned}", (left + 36, y), "★ " * earned, signed(vote)),
             ]
         outcome = ("✓ right" if has else "✗ wrong") if chosen else "missed" if has else "no"
         tone = "mv-against" if chosen != has else "mv-for" if has else "mv-quiet"
-        drawn.append(
-            el(
-                "g",
-                _box(
-                    f"mv-column.{'mv-picked' * (column == label)}",
-                    (left + 1, 1),
-                    width - 2,
-                    bottom + 48,
-                    rx=5,
-                ),
-                text("mv-strong.mv-middle", (middle, 14), column),
-                cells,
-                text(f"mv-middle.{'mv-strong' * chosen}", (middle, bottom + 14), signed(scores[column])),
-                text(f"mv-middle.{tone}", (middle, bottom + 36), outcome),
-                **clickable("label", column),
-            )
-        )
-    return svg(862, bottom + 52, drawn)
+        cells += [
+            text("mv-strong.mv-middle", (24, y), row),
+            text(f"mv-middle.{'mv-strong' * chosen}", (right + 32, y), signed(scores[row])),
+            text(f"mv-middle.{tone}", (right + 106, y), outcome),
+        ]
+        frame = _box(f"mv-column.{'mv-picked' * (row == label)}", (1, y - 18), right + 144, 36, rx=5)
+        drawn.append(el("g", frame, cells, **clickable("label", row)))
+    return svg(right + 146, 420, drawn)
 
 
 def best_digits(result: Run, at: int) -> Ints:

@@ -132,7 +132,7 @@ def tally_figure(result: Run, at: int, picture: int, label: int) -> Figure:
     return figure(
         [bars, line],
         _MARGIN,
-        title=_title(f"Label {label}: each round's part (bars) and their sum (line)"),
+        title=_title(f"Label {label}: each round, and their sum"),
         xaxis=_ROUNDS,
         yaxis=axis("mean vote", zeroline=True, zerolinecolor=FAINT),
     )

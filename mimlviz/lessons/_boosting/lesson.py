@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from mimlviz.core.errors import one_of, whole_number
 from mimlviz.lessons._boosting import digits, figures
 from mimlviz.lessons._boosting.data import N_HELD_OUT, N_ROUNDS, run
-from mimlviz.lessons.base import Case, Lesson, Prompt
-from mimlviz.lessons.controls import choice, slider
+from mimlviz.lessons.base import BaseScene, Case, Lesson, Prompt
+from mimlviz.lessons.controls import choice, part_choice, slider
 from mimlviz.lessons.drawing import Drawing
 from mimlviz.lessons.part_switching import Awaited, show_in_parts
 from mimlviz.ui.html import button, join
 from mimlviz.ui.widgets import Card, Plot, box
 
-PARTS = {"round": "1 One round", "vote": "2 The vote", "earned": "3 Who earned it?"}
 LEARNERS = {"stump": "1 pixel", "tree": "3 pixels", "memory": "any number"}
 
 
 @dataclass(frozen=True)
-class Scene:
+class Scene(BaseScene):
+    parts = {"round": "1 One round", "vote": "2 The vote", "earned": "3 Who earned it?"}
     part: str = "round"
     learner: str = "stump"
     round: int = 1
@@ -25,11 +25,15 @@ class Scene:
     picture: int = 16  # among the held-out ones, from 1
 
     def __post_init__(self) -> None:
-        one_of("part", self.part, PARTS)
+        super().__post_init__()
         one_of("learner", self.learner, LEARNERS)
         whole_number("round", self.round, 1, N_ROUNDS)
         whole_number("label", self.label, 0, 9)
         whole_number("picture", self.picture, 1, N_HELD_OUT)
+
+    @property
+    def subject(self) -> object:
+        return self.part, self.learner, self.part == "vote" and self.picture
 
 
 LEDE = """
@@ -75,12 +79,12 @@ PROMPTS = (
 class BoostingLesson(Lesson[Scene]):
     def __init__(self) -> None:
         super().__init__("boosting", Scene(), CASES, PROMPTS)
-        store = self._store
+        store = self.store
         self._bags = Drawing(store, "mv-digit-bags", "Six training bags, with their errors and weights")
         self._weights = Plot(store, "mv-weights", "The bags' weight by error")
         self._loss = Plot(store, "mv-loss", "The loss against c")
         self._votes = Drawing(store, "mv-votes", "Each digit's vote for each label").on(
-            label=lambda label: self._change(label=label)
+            label=lambda label: self.change(label=label)
         )
         self._tally = Plot(store, "mv-tally", "One label's vote by round")
         self._precision = Plot(store, "mv-precision", "Average precision by round")
@@ -88,13 +92,13 @@ class BoostingLesson(Lesson[Scene]):
         self._named = Plot(store, "mv-named", "Single digits named rightly, by round")
         self._says = Card(store, "mv-says")
         one_round = box("mv-across", self._bags, box("mv-down mv-side", self._weights, self._loss))
-        vote = box("mv-down", self._votes, box("mv-across", self._tally, self._precision))
+        vote = box("mv-across", self._votes, box("mv-down mv-side", self._tally, self._precision))
         earned = box("mv-across", self._gallery, box("mv-down mv-side", self._named))
         self._runs = Awaited(self, "Boosting…", run, one_round, vote, earned, self._says)
 
         label = box("", choice(self, "label", "label", {digit: str(digit) for digit in range(10)}))
         steps = Card(store, "mv-buttons mv-steps").on(
-            step=lambda by: self._change(round=min(max(self._scene.round + by, 1), N_ROUNDS))
+            step=lambda by: self.change(round=min(max(self.scene.round + by, 1), N_ROUNDS))
         )
         steps.show(
             join(
@@ -109,14 +113,14 @@ class BoostingLesson(Lesson[Scene]):
         show_in_parts(self, round=[one_round, label], vote=[vote, label, picture], earned=[earned])
         stage = box(
             "mv-down",
-            box("mv-strip", choice(self, "part", "", PARTS), label),
+            box("mv-strip", part_choice(self), label),
             self._runs.box,
             box("mv-controls", steps, rounds, picture, learner),
         )
         self._present(LEDE, stage, self._draw)
 
     def _draw(self, scene: Scene) -> None:
-        if not (result := self._runs.get(scene.learner, lambda: self._draw(self._scene))):
+        if not (result := self._runs.get(scene.learner, lambda: self._draw(self.scene))):
             return
         at = min(scene.round, len(result.rounds)) - 1
         if scene.part == "round":
@@ -138,7 +142,7 @@ class BoostingLesson(Lesson[Scene]):
                 result.named,
                 at,
                 "New digits, taken one at a time",
-                "vote most for their own label, with no tie",
+                "vote most for their own label",
                 ".0%",
             )
             self._says.show(figures.gallery_card(result, at))

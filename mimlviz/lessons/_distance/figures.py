@@ -91,7 +91,7 @@ def lengths_figure(arrows: Sequence[Arrow], kind: str, distance: float) -> Marku
     ticks = [(left + value * scale, value) for value in range(0, int(limit) + 1, 2)]
     return svg(
         280,
-        bottom + 38,
+        floor + 38,
         [segment("mv-ruling", (x, top), (x, floor)) for x, _ in ticks],
         [text("mv-quiet.mv-middle", (x, floor + 11), value) for x, value in ticks],
         text("mv-quiet.mv-middle", ((left + right) / 2, floor + 27), "length of the arrow"),

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from traitlets import Dict, List, Unicode
 
-from mimlviz.core.errors import InputError, finite_number, one_of
+from mimlviz.core.errors import one_of
 from mimlviz.core.settings import DISTANCES
 from mimlviz.learn.hausdorff import hausdorff_distances
 from mimlviz.lessons._distance.figures import arrows_between, distances_card, lengths_figure, working_card
-from mimlviz.lessons.base import Case, Lesson, Prompt
-from mimlviz.lessons.drawing import SVG_SCRIPTS, Drawing, Plane, Point
+from mimlviz.lessons.base import BaseScene, Case, Lesson, Prompt
+from mimlviz.lessons.drawing import SVG_SCRIPTS, Drawing, Plane
+from mimlviz.lessons.material import MOST_POINTS, Points, moved_into, points_in
 from mimlviz.ui.assets import asset
 from mimlviz.ui.widgets import Card, Part, box
 
-MOST_POINTS = 10
 PLANE = Plane(10, 9, 52)
 
 _A = ((1.0, 3.0), (1.5, 6.0), (3.5, 4.5), (3.5, 1.0))
@@ -27,26 +27,17 @@ _PART = {"b": (*_A, (8.5, 4.5), (7.5, 7.5))}
 
 
 @dataclass(frozen=True)
-class Scene:
-    a: tuple[Point, ...] = _A
-    b: tuple[Point, ...] = _B
+class Scene(BaseScene):
+    material = ("a", "b")
+    a: Points = _A
+    b: Points = _B
     kind: str = "max"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         one_of("kind", self.kind, DISTANCES)
         for name in ("a", "b"):
-            object.__setattr__(self, name, _checked(name.upper(), getattr(self, name)))
-
-
-def _checked(name: str, bag: object) -> tuple[Point, ...]:
-    if not isinstance(bag, tuple | list) or not 1 <= len(bag) <= MOST_POINTS:
-        raise InputError(f"Bag {name} must have 1 to {MOST_POINTS} points.")
-    if not all(isinstance(point, tuple | list) and len(point) == 2 for point in bag):
-        raise InputError(f"Each point of bag {name} must be a pair of numbers.")
-    points = tuple((finite_number("x", x), finite_number("y", y)) for x, y in bag)
-    if not all(0 <= x <= PLANE.width and 0 <= y <= PLANE.height for x, y in points):
-        raise InputError(f"Bag {name} must lie within (0, 0) and ({PLANE.width}, {PLANE.height}).")
-    return points
+            object.__setattr__(self, name, points_in(PLANE, name.upper(), getattr(self, name)))
 
 
 LEDE = """
@@ -70,8 +61,8 @@ PROMPTS = (
     ),
     Prompt(
         "Then why not use min? These bags are far apart. Add a point to B, right on top of a3.",
-        "Min falls from 4.61 to 0, as if the bags were the same, while max is still 7.21. Two unrelated "
-        "pages with one footer in common would look identical.",
+        "Min falls from 4.61 to 0, as if the bags were the same, while max only goes from 7.50 to 7.21. "
+        "Two unrelated pages with one footer in common would look identical.",
         before={"b": _FAR, "kind": "min"},
         after=_TOUCHING,
     ),
@@ -96,14 +87,12 @@ class Bags(Part):
 
 
 class DistanceLesson(Lesson[Scene]):
-    def __init__(self) -> None:
-        super().__init__("distance", Scene(), CASES, PROMPTS)
-        store = self._store
+    def __init__(self, **own: object) -> None:
+        super().__init__("distance", Scene(), CASES, PROMPTS, **own)
+        store = self.store
         self._plane = Bags(store, "mv-down mv-bags")
-        self._plane.observe(
-            store.guard(lambda change: self._change(a=change.new[0], b=change.new[1])), "bags"
-        )
-        self._distances = Card(store, "mv-kinds").on(pick=lambda kind: self._change(kind=kind))
+        self._plane.observe(store.guard(lambda change: self.change(a=change.new[0], b=change.new[1])), "bags")
+        self._distances = Card(store, "mv-kinds").on(pick=lambda kind: self.change(kind=kind))
         self._working = Card(store, "mv-says")
         self._lengths = Drawing(store, "mv-lengths", "The arrows' lengths")
         side = box("mv-down mv-side", self._distances, self._working, self._lengths)
@@ -123,6 +112,14 @@ class DistanceLesson(Lesson[Scene]):
         self._lengths.show(lengths_figure(arrows, scene.kind, distances[scene.kind]))
 
 
-def distance() -> DistanceLesson:
-    """Move the points of two bags, and watch their max, average and min Hausdorff distances."""
-    return DistanceLesson()
+def distance(a: Any = None, b: Any = None) -> DistanceLesson:
+    """Move the points of two bags, and watch their max, average and min Hausdorff distances.
+
+    Give bags `a` and `b`, each of up to ten (x, y) points, to start from those.
+    """
+    if a is None and b is None:
+        return DistanceLesson()
+    (a, b), notice = moved_into(PLANE, [_A if a is None else a, _B if b is None else b])
+    lesson = DistanceLesson(a=a, b=b)
+    lesson.store.update(notice=notice)
+    return lesson

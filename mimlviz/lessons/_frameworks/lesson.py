@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from mimlviz.core.errors import InputError, one_of
 from mimlviz.lessons._frameworks import figures
 from mimlviz.lessons._frameworks.data import EXAMPLES
-from mimlviz.lessons.base import Case, Lesson, Prompt
-from mimlviz.lessons.controls import choice
+from mimlviz.lessons.base import BaseScene, Case, Lesson, Prompt
+from mimlviz.lessons.controls import choice, part_choice
 from mimlviz.lessons.drawing import Drawing
-from mimlviz.ui.widgets import Card, box, set_class
+from mimlviz.ui.widgets import Card, box
 
-PARTS = {"views": "1 Four views", "bridges": "2 Two bridges"}
 BRIDGES = {"multi-instance": "1 multi-instance", "multi-label": "2 multi-label"}
 
 
 @dataclass(frozen=True)
-class Scene:
+class Scene(BaseScene):
+    parts = {"views": "1 Four views", "bridges": "2 Two bridges"}
     part: str = "views"
     many_instances: bool = True
     many_labels: bool = True
@@ -23,11 +23,15 @@ class Scene:
     page: str = "A"
 
     def __post_init__(self) -> None:
-        one_of("part", self.part, PARTS)
+        super().__post_init__()
         one_of("bridge", self.bridge, BRIDGES)
         one_of("page", self.page, EXAMPLES)
         if not isinstance(self.many_instances, bool) or not isinstance(self.many_labels, bool):
             raise InputError("many_instances and many_labels must be true or false.")
+
+    @property
+    def subject(self) -> object:
+        return self.bridge if self.part == "bridges" else self.part
 
 
 LEDE = """
@@ -72,13 +76,13 @@ PROMPTS = (
 class FrameworksLesson(Lesson[Scene]):
     def __init__(self) -> None:
         super().__init__("frameworks", Scene(), CASES, PROMPTS)
-        store = self._store
+        store = self.store
         self._pages = Card(store, "mv-examples")
         self._switch = Card(store, "mv-switch").on(
-            pick=lambda many: self._change(many_instances=many[0], many_labels=many[1])
+            pick=lambda many: self.change(many_instances=many[0], many_labels=many[1])
         )
         self._plane = Drawing(store, "mv-given", "What the learner is given")
-        self._routes = Card(store, "mv-routes").on(pick=lambda bridge: self._change(bridge=bridge))
+        self._routes = Card(store, "mv-routes").on(pick=lambda bridge: self.change(bridge=bridge))
         self._crossing = Card(store, "mv-crossing")
         self._loss = Card(store, "mv-says")
         picks = box(
@@ -88,11 +92,10 @@ class FrameworksLesson(Lesson[Scene]):
         )
         views = box("mv-across mv-in-views", self._pages, box("mv-down", self._switch, self._plane))
         bridges = box("mv-down mv-in-bridges", self._routes, self._crossing)
-        top = box("mv-strip", choice(self, "part", "", PARTS), picks)
+        top = box("mv-strip", part_choice(self), picks)
         self._present(LEDE, box("mv-down", top, views, bridges, self._loss), self._draw)
 
     def _draw(self, scene: Scene) -> None:
-        set_class(self, "mv-bridging", scene.part == "bridges")
         if scene.part == "views":
             framework = scene.many_instances, scene.many_labels
             self._pages.show(figures.pages_card(*framework))

@@ -1,28 +1,30 @@
 """The medoids lesson's bags, and a run of k-medoids on them cut into single steps."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from string import ascii_uppercase
 
 import numpy as np
 
 from mimlviz.core.arrays import Floats, Ints
-from mimlviz.core.stack import stacked
-from mimlviz.learn.embedding import Embedding, embed
 from mimlviz.learn.hausdorff import hausdorff_distances
+from mimlviz.learn.medoids import Round, k_medoids
+from mimlviz.lessons.drawing import Plane
+from mimlviz.lessons.material import Points
 
+NAMES = ascii_uppercase
+PLANE = Plane(10, 8, 50)
+N_STARTS = 100  # the seeds whose ends are compared
 # Three loose groups, with room for each bag to be seen apart.
 _CENTRES = (
     *((0.9, 7.0), (2.7, 7.2), (1.9, 5.7), (0.8, 4.4), (3.7, 5.4)),
     *((7.0, 7.1), (9.0, 7.0), (8.1, 5.6), (6.3, 5.1), (9.1, 4.1)),
     *((2.3, 1.1), (3.4, 2.6), (4.4, 0.9), (5.2, 2.4), (6.3, 0.9), (7.6, 2.0)),
 )
-NAMES = ascii_uppercase[: len(_CENTRES)]
 
 
-@cache
 def toy_bags() -> list[Floats]:
-    """Two to five instances around each centre, in the order of their outline."""
+    """Two to five instances around each centre."""
     random = np.random.RandomState(0)  # its numbers are the same in every version of NumPy
     bags = []
     for at, centre in enumerate(_CENTRES):
@@ -33,14 +35,31 @@ def toy_bags() -> list[Floats]:
     return bags
 
 
-@cache
-def toy_distances() -> Floats:
-    return hausdorff_distances(toy_bags())
+@dataclass(frozen=True, eq=False)
+class Run:
+    bags: list[Floats]
+    distances: Floats
+    rounds: list[Round]
+
+    @property
+    def medoids(self) -> Ints:
+        return self.rounds[-1].medoids
+
+    @property
+    def vectors(self) -> Floats:
+        return self.distances[:, self.medoids]
+
+    def ends_alike(self, seed: int) -> bool:
+        """Whether a start from another seed ends at the same cost."""
+        other = k_medoids(self.distances, len(self.medoids), seed)
+        return bool(np.isclose(other[-1].cost, self.rounds[-1].cost))
 
 
 @lru_cache(maxsize=32)
-def run(k: int, seed: int) -> Embedding:
-    return embed(stacked(toy_bags()), toy_distances(), k, seed, condition=False)
+def run(points: tuple[Points, ...], k: int, seed: int) -> Run:
+    bags = [np.array(bag) for bag in points]
+    distances = hausdorff_distances(bags)
+    return Run(bags, distances, k_medoids(distances, k, seed))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +81,7 @@ class Step:
         return [(cluster, old, new) for cluster, (old, new) in enumerate(pairs) if old != new]
 
 
-def steps_of(embedding: Embedding) -> list[Step]:
-    rounds = embedding.rounds
+def steps_of(rounds: list[Round]) -> list[Step]:
     steps = [Step(1, 0, rounds[0].medoids[:0]), Step(2, 0, rounds[0].medoids)]
     for number, (now, then) in enumerate(zip(rounds, [*rounds[1:], rounds[-1]], strict=True), 1):
         steps.append(Step(4, number, now.medoids, now.clusters))

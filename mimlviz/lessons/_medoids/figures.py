@@ -7,13 +7,11 @@ from markupsafe import Markup
 
 from mimlviz.core.arrays import Floats, Ints
 from mimlviz.learn.distances import hausdorff_witness
-from mimlviz.learn.embedding import Embedding
 from mimlviz.learn.medoids import Round
-from mimlviz.lessons._medoids.data import NAMES, Step, toy_bags, toy_distances
-from mimlviz.lessons.drawing import Plane, Point, arrow, clickable, polygon, segment, shape, svg, text
+from mimlviz.lessons._medoids.data import N_STARTS, NAMES, PLANE, Run, Step
+from mimlviz.lessons.drawing import Point, arrow, clickable, polygon, segment, shape, svg, text
 from mimlviz.ui.html import button, count, el, flag, join
 
-_PLANE = Plane(10, 8, 50)
 _LINES = {
     1: ("1", "Gather the training bags."),
     2: ("2", "Pick k at random as medoids."),
@@ -30,8 +28,8 @@ def _tint(cluster: int) -> str:
     return f"mv-c{_CLUSTER_COLOURS[cluster]}"
 
 
-def _centre(bag: int) -> Point:
-    return _PLANE(toy_bags()[bag].mean(axis=0))
+def _centres(run: Run) -> list[Point]:
+    return [PLANE(bag.mean(axis=0)) for bag in run.bags]
 
 
 def _listed(bags: Sequence[int] | Ints) -> str:
@@ -40,57 +38,59 @@ def _listed(bags: Sequence[int] | Ints) -> str:
 
 
 def _plane(
-    medoids: Ints, clusters: Ints | None, under: object, over: object, chosen: int | None = None
+    run: Run, medoids: Ints, clusters: Ints | None, under: object, over: object, chosen: int | None = None
 ) -> Markup:
     """Every bag in its cluster's colour. A medoid's letter is on a solid disc, which slides when it moves."""
     owners = {int(m): at for at, m in enumerate(medoids)} if clusters is None else dict(enumerate(clusters))
+    centres = _centres(run)
     bags = [
         el(
             f"g.mv-bag.{_tint(owners[at]) if at in owners else ''}.{'mv-chosen' if at == chosen else ''}",
-            polygon("mv-outline", map(_PLANE, bag)),
-            [shape("circle.mv-instance", cx=x, cy=y, r=4) for x, y in map(_PLANE, bag)],
-            text("mv-middle.mv-haloed.mv-strong", _centre(at), NAMES[at]),
+            polygon("mv-outline", map(PLANE, bag[np.argsort(np.arctan2(*(bag - bag.mean(axis=0)).T))])),
+            [shape("circle.mv-instance", cx=x, cy=y, r=4) for x, y in map(PLANE, bag)],
+            text("mv-middle.mv-haloed.mv-strong", centres[at], NAMES[at]),
             **clickable("bag", at),
         )
-        for at, bag in enumerate(toy_bags())
+        for at, bag in enumerate(run.bags)
     ]
     discs = [
         el(
             f"g.mv-medoid.{_tint(at)}",
             shape("circle", r=14),
             text("mv-middle.mv-strong", (0, 0), NAMES[medoid]),
-            transform="translate({:.1f} {:.1f})".format(*_centre(medoid)),
+            transform="translate({:.1f} {:.1f})".format(*centres[medoid]),
             **clickable("bag", int(medoid)),
         )
         for at, medoid in enumerate(medoids)
     ]
-    return _PLANE.draw("first feature", "second feature", [el("g", g) for g in (under, bags, discs, over)])
+    return PLANE.draw("first feature", "second feature", [el("g", g) for g in (under, bags, discs, over)])
 
 
-def clusters_figure(step: Step) -> Markup:
+def clusters_figure(run: Run, step: Step) -> Markup:
+    centres = _centres(run)
     clusters = [] if step.clusters is None else step.clusters.tolist()
     spokes = [
-        segment(f"mv-spoke.{_tint(cluster)}", _centre(bag), _centre(step.medoids[cluster]))
+        segment(f"mv-spoke.{_tint(cluster)}", centres[bag], centres[step.medoids[cluster]])
         for bag, cluster in enumerate(clusters)
     ]
-    moves = [arrow("mv-move", _centre(old), _centre(new), 16) for _, old, new in step.moves if step.line == 9]
-    return _plane(step.medoids, step.clusters, spokes, moves)
+    moves = [arrow("mv-move", centres[old], centres[new], 16) for _, old, new in step.moves if step.line == 9]
+    return _plane(run, step.medoids, step.clusters, spokes, moves)
 
 
-def step_card(step: Step, rounds: Sequence[Round]) -> Markup:
+def step_card(run: Run, step: Step) -> Markup:
     """What has just happened, with its numbers."""
     if step.line == 1:
-        return join(f"There are {len(NAMES)} bags, of two to five instances each. Their tags play no part.")
+        return join(f"There are {len(run.bags)} bags, of any size. Their tags play no part.")
     if step.line == 2:
         return join(f"Chance picks {_listed(step.medoids)} as the first medoids, marked by solid discs.")
     assert step.clusters is not None
-    cost = rounds[step.n_rounds - 1].cost
+    cost = run.rounds[step.n_rounds - 1].cost
     if step.line == 4:
         said = f"Each bag joins its nearest medoid. Their distances add up to a cost of {cost:.1f}."
     elif step.line == 9:
         changes = []
         for cluster, old, new in step.moves:
-            before, after = toy_distances()[[old, new]][:, step.clusters == cluster].sum(axis=1)
+            before, after = run.distances[[old, new]][:, step.clusters == cluster].sum(axis=1)
             changes.append(f"{NAMES[new]} replaces {NAMES[old]} ({after:.1f} < {before:.1f})")
         said = (
             "By total distance to the cluster's bags, "
@@ -102,7 +102,10 @@ def step_card(step: Step, rounds: Sequence[Round]) -> Markup:
             f"{count(len(step.moves), 'medoid')} changed, so some bags may now be nearer another. Go again."
         )
     else:
-        said = f"No medoid changed, so it stops with {_listed(step.medoids)}, at a cost of {cost:.1f}."
+        said = (
+            f"No medoid changed, so it stops with {_listed(step.medoids)}, at a cost of {cost:.1f}. "
+            f"Of {N_STARTS} random starts, {sum(map(run.ends_alike, range(N_STARTS)))} end at that cost."
+        )
     return join(el("b", f"Round {step.n_rounds}. "), said)
 
 
@@ -121,7 +124,7 @@ def algorithm_card(lit: int, lines: Sequence[int] = tuple(_LINES)) -> Markup:
 
 def cost_figure(rounds: Sequence[Round], n_shown: int) -> Markup:
     left, right, top, bottom = 26, 296, 22, 150
-    pitch, scale = (right - left) / max(len(rounds), 5), (bottom - top) / rounds[0].cost
+    pitch, scale = (right - left) / max(len(rounds), 5), (bottom - top) / (rounds[0].cost or 1)
     bars = []
     for at, one in enumerate(rounds[:n_shown]):
         x, height = left + (at + 0.5) * pitch, one.cost * scale
@@ -153,42 +156,42 @@ def _clear_place(start: Point, end: Point, letters: Sequence[Point]) -> Point:
     return x, y
 
 
-def measuring_figure(embedding: Embedding, bag: int, n_measured: int) -> Markup:
+def measuring_figure(run: Run, bag: int, n_measured: int) -> Markup:
     """Each distance measured so far, drawn between the two instances that set it."""
-    bags, lines, labels = toy_bags(), [], []
-    for at, medoid in enumerate(embedding.medoids[:n_measured]):
+    bags, lines, labels = run.bags, [], []
+    for at, medoid in enumerate(run.medoids[:n_measured]):
         [(own, other)] = hausdorff_witness(bags[bag], bags[medoid], "max").pairs
-        start, end = _PLANE(bags[bag][own]), _PLANE(bags[medoid][other])
-        x, y = _clear_place(start, end, [_centre(named) for named in (bag, *embedding.medoids)])
+        start, end = PLANE(bags[bag][own]), PLANE(bags[medoid][other])
+        x, y = _clear_place(start, end, [_centres(run)[named] for named in (bag, *run.medoids)])
         if medoid != bag:
             lines.append(segment(f"mv-ruler.{_tint(at)}", start, end))
             labels.append(
                 el(
                     f"g.mv-ruler.{_tint(at)}",
                     shape("rect", x=x - 21, y=y - 12, width=42, height=24, rx=6),
-                    text("mv-middle.mv-strong", (x, y), f"{embedding.vectors[bag, at]:.1f}"),
+                    text("mv-middle.mv-strong", (x, y), f"{run.vectors[bag, at]:.1f}"),
                 )
             )
-    return _plane(embedding.medoids, None, lines, labels, bag)
+    return _plane(run, run.medoids, None, lines, labels, bag)
 
 
 def _entries(vector: Floats, n_measured: int) -> list[str]:
     return [f"{value:.1f}" if at < n_measured else "?" for at, value in enumerate(vector)]
 
 
-def vector_card(embedding: Embedding, bag: int, n_measured: int) -> Markup:
+def vector_card(run: Run, bag: int, n_measured: int) -> Markup:
     entries = [
-        el(f"span.mv-entry.{_tint(at)}", el("small", f"to {NAMES[embedding.medoids[at]]} "), el("b", entry))
-        for at, entry in enumerate(_entries(embedding.vectors[bag], n_measured))
+        el(f"span.mv-entry.{_tint(at)}", el("small", f"to {NAMES[run.medoids[at]]} "), el("b", entry))
+        for at, entry in enumerate(_entries(run.vectors[bag], n_measured))
     ]
-    size = count(len(toy_bags()[bag]), "instance")
+    size = count(len(run.bags[bag]), "instance")
     return el("p.mv-vector", el("span", el("b", f"Bag {NAMES[bag]}"), f", {size} →"), entries)
 
 
-def vectors_table(embedding: Embedding, bag: int, n_measured: int) -> Markup:
+def vectors_table(run: Run, bag: int, n_measured: int) -> Markup:
     """A row for each bag: what the next lesson's learners are given."""
-    most = embedding.vectors.max()
-    head = [el(f"b.{_tint(at)}", f"to {NAMES[medoid]}") for at, medoid in enumerate(embedding.medoids)]
+    most = run.vectors.max() or 1
+    head = [el(f"b.{_tint(at)}", f"to {NAMES[medoid]}") for at, medoid in enumerate(run.medoids)]
     rows = [
         button(
             "mv-vector-row",
@@ -205,6 +208,6 @@ def vectors_table(embedding: Embedding, bag: int, n_measured: int) -> Markup:
             ],
             aria_pressed=flag(at == bag),
         )
-        for at, vector in enumerate(embedding.vectors)
+        for at, vector in enumerate(run.vectors)
     ]
     return join(el("div.mv-vector-row", el("b", "bag"), head), rows)

@@ -22,7 +22,7 @@ AXIS = np.linspace(0, 7.5, 76)  # the distances at which the surfaces are drawn
 
 @cache
 def photographs() -> BagSet:
-    """Each has two patches of one to three neighbouring kinds of scenery. The training ones come first."""
+    """Lesson 5's made-up bags, each of one to three kinds of scenery. It trains on the first 90."""
     random = np.random.RandomState(0)  # its numbers are the same in every version of NumPy
     bags, labels = [], []
     for _ in range(N_TRAINING + N_HELD_OUT):

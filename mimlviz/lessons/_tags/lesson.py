@@ -3,28 +3,28 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mimlviz.core.errors import InputError, finite_number, one_of, whole_number
+from mimlviz.core.errors import InputError, finite_number, whole_number
 from mimlviz.lessons._tags import figures
 from mimlviz.lessons._tags.contest import DATA, SIZES, contest
 from mimlviz.lessons._tags.data import N_HELD_OUT, N_TRAINING, TAGS, Ranking, plane, ranking
 from mimlviz.lessons._tags.ranking import Sortable, measures_table, ranking_list
-from mimlviz.lessons.base import Case, Lesson, Prompt
-from mimlviz.lessons.controls import choice, slider
+from mimlviz.lessons.base import BaseScene, Case, Lesson, Prompt
+from mimlviz.lessons.controls import choice, part_choice, slider
 from mimlviz.lessons.part_switching import Awaited, show_in_parts
 from mimlviz.ui.widgets import Card, Plot, box
 
-PARTS = {
-    "surface": "1 Score one tag",
-    "choosing": "2 Choose tags",
-    "ranking": "3 Judge the ranking",
-    "bags": "4 Do bags help?",
-}
 GAMMAS = (0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0)
 CS = (0.03, 0.1, 0.3, 1.0, 2.0, 4.0, 10.0, 30.0, 100.0)
 
 
 @dataclass(frozen=True)
-class Scene:
+class Scene(BaseScene):
+    parts = {
+        "surface": "1 Score one tag",
+        "choosing": "2 Choose tags",
+        "ranking": "3 Judge the ranking",
+        "bags": "4 Do bags help?",
+    }
     part: str = "surface"
     tag: int = TAGS.index("fields")
     gamma: float = 1.0
@@ -35,7 +35,7 @@ class Scene:
     size: int = 3
 
     def __post_init__(self) -> None:
-        one_of("part", self.part, PARTS)
+        super().__post_init__()
         whole_number("tag", self.tag, 0, len(TAGS) - 1)
         for name, values in (("gamma", GAMMAS), ("C", CS)):
             if finite_number(name, getattr(self, name)) not in values:
@@ -48,6 +48,11 @@ class Scene:
             raise InputError(f"order must hold each of 0 to {len(TAGS) - 1} once.")
         whole_number("k", self.k, 1, len(TAGS))
         whole_number("size", self.size, SIZES[0], SIZES[-1])
+
+    @property
+    def subject(self) -> object:
+        given = {"surface": self.tag, "choosing": self.photo, "ranking": (self.gamma, self.C, self.photo)}
+        return self.part, given.get(self.part)
 
     @property
     def row(self) -> int:
@@ -69,8 +74,8 @@ CASES = (
 )
 PROMPTS = (
     Prompt(
-        "“fields” is wrong on 3 training photographs and 3 new ones. Raise γ to 50, so that each point "
-        "reaches less far. What happens to the two counts?",
+        "At γ = 1 and C = 4, “fields” is wrong on 3 training photographs and 3 new ones. Raise γ to 50, "
+        "so that each point reaches less far. What happens to the two counts?",
         "Training mistakes fall to 0, but new ones rise to 11. The SVM has drawn islands around its "
         "examples, and says no in between. This is overfitting.",
         after={"gamma": 50.0},
@@ -91,13 +96,21 @@ PROMPTS = (
         before={"part": "bags", "size": 1},
         after={"size": 3},
     ),
+    Prompt(
+        "At γ = 1 and C = 4, this photograph gets two tags. Raise γ to 50, so that every hill shrinks to an "
+        "island. How many will it get?",
+        "One. It now lies on no island, so every score is below 0, and the T-criterion falls back on the "
+        "top tag.",
+        before={"part": "choosing"},
+        after={"gamma": 50.0},
+    ),
 )
 
 
 class TagsLesson(Lesson[Scene]):
     def __init__(self) -> None:
         super().__init__("tags", Scene(), CASES, PROMPTS)
-        store = self._store
+        store = self.store
         self._surface = Plot(store, "mv-surface", "One tag's score in the plane of distances")
         self._bags = Plot(store, "mv-patches", "The photographs' patches")
         self._surfaces = Plot(store, "mv-surfaces", "Every tag's score in the plane of distances")
@@ -136,7 +149,7 @@ class TagsLesson(Lesson[Scene]):
         )
         stage = box(
             "mv-down",
-            choice(self, "part", "", PARTS),
+            part_choice(self),
             planes,
             judging,
             self._results.box,
@@ -144,21 +157,21 @@ class TagsLesson(Lesson[Scene]):
         )
         self._present(LEDE, stage, self._draw)
 
-    def _change(self, **changes: Any) -> None:
+    def change(self, **changes: Any) -> None:
         if any(
-            name in changes and changes[name] != vars(self._scene)[name] for name in ("photo", "gamma", "C")
+            name in changes and changes[name] != vars(self.scene)[name] for name in ("photo", "gamma", "C")
         ):
             changes["order"] = None  # it was an order of other scores
-        super()._change(**changes)
+        super().change(**changes)
 
     def _ranking(self) -> Ranking:
-        scene = self._scene
+        scene = self.scene
         return ranking(plane(scene.gamma, scene.C), scene.row, scene.order)
 
     def _place(self, tag: int, at: int) -> None:
         order = [other for other in self._ranking().tags if other != tag]
         order.insert(max(at, 0), tag)
-        self._change(order=tuple(order))
+        self.change(order=tuple(order))
 
     def _draw(self, scene: Scene) -> None:
         fitted = plane(scene.gamma, scene.C)
@@ -175,7 +188,7 @@ class TagsLesson(Lesson[Scene]):
             ranked = self._ranking()
             self._list.show(ranking_list(ranked, scene.k))
             self._measures.show(measures_table(ranked, own, scene.k))
-        elif results := self._results.get(scene.size, lambda: self._draw(self._scene)):
+        elif results := self._results.get(scene.size, lambda: self._draw(self.scene)):
             for kind, plot in self._contests.items():
                 plot.spec = figures.contest_figure(kind, results[kind])
             self._verdict.show(figures.contest_card(results))

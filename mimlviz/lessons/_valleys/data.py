@@ -1,13 +1,12 @@
 """The valleys lesson's page, and the two readings of equation 3."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from mimlviz.bags.sections import Batch
-from mimlviz.core.arrays import Floats
 from mimlviz.core.records import Page
 from mimlviz.core.settings import Settings
 from mimlviz.study.page import Cutting, cut_page
@@ -31,26 +30,11 @@ def cut_text(text: str, window: int, cutoff: float) -> Cutting:
     return cut_page(batch, None, Settings(window=window, cutoff=cutoff))
 
 
-@dataclass(frozen=True, eq=False)
-class Threshold:
-    """Equation 3: the depths that it averages, its result, and the page as that cuts it."""
-
-    depths: Floats
-    value: float | None
-    cutting: Cutting
-
-
-def over_valleys(cutting: Cutting) -> Threshold:
-    return Threshold(cutting.curve.valleys.depths, cutting.curve.valleys.threshold, cutting)
-
-
-def over_all_gaps(cutting: Cutting) -> Threshold:
-    """As printed: gaps that are not valleys count as depth 0, and any gap deeper than the result is cut."""
-    curve = cutting.curve
-    depths = np.zeros_like(curve.similarity)
-    depths[curve.valleys.gaps] = curve.valleys.depths
-    if not len(depths):
-        return Threshold(depths, None, cutting)
-    value = float(depths.mean() + curve.settings.cutoff * depths.std())
-    boundaries = (np.flatnonzero(depths > value) + 1).tolist()
-    return Threshold(depths, value, replace(cutting, boundaries=boundaries))
+def read_literally(cutting: Cutting) -> Cutting:
+    """As equation 3 is printed: gaps that are not valleys count as depth 0, and any gap may be cut."""
+    curve, depths = cutting.curve, cutting.cut.depth
+    if curve.valleys.threshold is None:
+        return cutting
+    threshold = float(depths.mean() + curve.settings.cutoff * depths.std())
+    valleys = replace(curve.valleys, gaps=np.arange(len(depths)), depths=depths, threshold=threshold)
+    return replace(cutting, curve=replace(curve, valleys=valleys), boundaries=valleys.boundaries)

@@ -6,68 +6,45 @@ from itertools import pairwise
 from markupsafe import Markup
 
 from mimlviz.evaluation.segmentation import boundaries_in_probes, pk
-from mimlviz.lessons._valleys.data import Threshold
 from mimlviz.lessons.drawing import clickable, segment, shape, svg, text
 from mimlviz.study.page import Cutting
-from mimlviz.ui.html import button, count, el, flag, join, signed
-from mimlviz.ui.theme import BAD, INK, Figure, scatter
-from mimlviz.views.explore.valleys_figure import curve_figure
+from mimlviz.ui.html import button, count, el, flag, join
+from mimlviz.ui.theme import INK, Figure
+from mimlviz.views.explore.valleys_figure import curve_figure, threshold_line
 
 _MOST_LISTED = 20
 
 
-def _number(value: float) -> str:
-    return signed(value, 3).lstrip("+")
-
-
-def threshold_figure(threshold: Threshold) -> Figure:
+def threshold_figure(cutting: Cutting) -> Figure:
     """The dashboard's curve, with room below depth 0 and a mark at every cut, valley or not."""
-    cutting = threshold.cutting
-    figure = curve_figure(cutting)
-    value, cuts = threshold.value, list(cutting.boundaries)
-    # The lesson numbers sentences, so the sections' numbers would mislead.
-    data = [trace for trace in figure["data"] if trace["name"] not in ("threshold", "numbers")]
-    heights = cutting.curve.similarity[[cut - 1 for cut in cuts]].tolist()
-    data.append(scatter(cuts, heights, "markers", name="cuts", marker={"size": 10, "color": INK}))
-    depth = figure["layout"]["yaxis2"]
+    figure, value, cuts = curve_figure(cutting), cutting.curve.valleys.threshold, list(cutting.boundaries)
+    traces, layout = {trace["name"]: trace for trace in figure["data"]}, figure["layout"]
+    figure["data"].remove(traces["numbers"])  # of the sections, which would be taken for the sentences'
+    traces["cut"] |= {"x": cuts, "y": cutting.curve.similarity[[cut - 1 for cut in cuts]].tolist()}
     if value is not None:
-        line = {"color": BAD, "width": 2, "dash": "dash"}
-        span = [0, len(cutting.curve.sentences)]
-        data.append(scatter(span, [value] * 2, "lines", name="threshold", yaxis="y2", line=line))
-        top = max(depth["range"][1], 1.1 * value)
-        depth |= {"range": [min(value - 0.1 * top, 0), top], "zeroline": True, "zerolinecolor": INK}
-    depth |= {"domain": [0, 0.38], "nticks": 5}
-    figure["layout"]["yaxis"]["domain"] = [0.44, 1]
-    figure["layout"]["xaxis"]["dtick"] = 1 if len(cutting.curve.sentences) <= _MOST_LISTED else 5
-    return figure | {"data": data}
+        traces["threshold"]["y"], top = [value] * 2, layout["yaxis2"]["range"][1]
+        layout["yaxis2"] |= {
+            "range": [min(value - 0.1 * top, 0), top],
+            "zeroline": True,
+            "zerolinecolor": INK,
+        }
+    layout["yaxis2"] |= {"domain": [0, 0.38], "nticks": 5}
+    layout["yaxis"]["domain"] = [0.44, 1]
+    layout["xaxis"]["dtick"] = 1 if len(cutting.curve.sentences) <= _MOST_LISTED else 5
+    return figure
 
 
-def equation_3(threshold: Threshold) -> Markup:
-    depths, cutoff = threshold.depths, threshold.cutting.curve.settings.cutoff
-    working: list[object] = ["There is no valley, so there is no threshold."]
-    if threshold.value is not None:
-        times = f"{'−' if cutoff < 0 else '+'} {'' if abs(cutoff) == 1 else f'{abs(cutoff):g} × '}"
-        working = [
-            "threshold = ",
-            el("span.mv-formula", f"mean {times}σ = "),
-            f"{depths.mean():.3f} {times}{depths.std():.3f} ≈ ",
-            el("b", _number(threshold.value)),
-        ]
-    return el("div.mv-equation", el("span.mv-label", "eq. 3"), working)
-
-
-def threshold_card(threshold: Threshold) -> Markup:
-    cutting = threshold.cutting
-    depths = "  ".join(f"{depth:.2f}" if depth else "0" for depth in threshold.depths)
-    n_gaps = len(cutting.curve.similarity)
+def threshold_card(cutting: Cutting) -> Markup:
+    valleys, n_gaps = cutting.curve.valleys, len(cutting.curve.similarity)
+    depths = "  ".join(f"{depth:.2f}" if depth else "0" for depth in valleys.depths)
     return join(
         el("div.mv-equation", el("span.mv-label", "depths"), el("span.mv-depths", depths or "none")),
-        equation_3(threshold),
+        threshold_line(cutting),
         el(
             "div.mv-equation",
             el("span.mv-label", "result"),
             el("b", f"{len(cutting.boundaries)} of {count(n_gaps, 'gap')} cut"),
-            (threshold.value or 0) < 0 and ": every depth is above a threshold below 0",
+            (valleys.threshold or 0) < 0 and ": every depth is above a threshold below 0",
         ),
     )
 

@@ -4,29 +4,32 @@ from dataclasses import dataclass
 
 import ipywidgets as w
 
-from mimlviz.bags.sentences import split_sentences
 from mimlviz.core.errors import InputError, finite_number, one_of, whole_number
-from mimlviz.core.records import encodable
+from mimlviz.core.records import Page, as_pages
 from mimlviz.lessons._valleys import figures
-from mimlviz.lessons._valleys.data import TEXT, cut_text, over_all_gaps, over_valleys
-from mimlviz.lessons.base import Case, Lesson, Prompt
-from mimlviz.lessons.controls import choice, slider
+from mimlviz.lessons._valleys.data import TEXT, cut_text, read_literally
+from mimlviz.lessons.base import BaseScene, Case, Lesson, Prompt
+from mimlviz.lessons.controls import choice, part_choice, slider, text_editor
 from mimlviz.lessons.drawing import Drawing
+from mimlviz.lessons.material import MOST_SENTENCES, short_text
 from mimlviz.study.page import Cutting
-from mimlviz.ui.html import button, el, join, key
-from mimlviz.ui.widgets import Card, PageText, Plot, box, set_class
-from mimlviz.views.explore.valleys_figure import gap_card, gap_overlay
+from mimlviz.ui.html import join, key
+from mimlviz.ui.widgets import Card, PageText, Plot, box
+from mimlviz.views.explore.valleys_figure import gap_card, gap_overlay, threshold_line
 
-PARTS = {"windows": "1 Slide the windows", "cuts": "2 Cut it yourself", "threshold": "3 Equation 3's trap"}
 READINGS = {"all": "all gaps, as printed", "valleys": "valleys only"}
 WINDOWS = tuple(range(1, 7))
 CUTOFFS = tuple(half / 2 for half in range(-4, 5))
-MOST_CHARACTERS = 6000
-MOST_SENTENCES = 60
 
 
 @dataclass(frozen=True)
-class Scene:
+class Scene(BaseScene):
+    parts = {
+        "windows": "1 Slide the windows",
+        "cuts": "2 Cut it yourself",
+        "threshold": "3 Equation 3's trap",
+    }
+    material = ("text",)
     part: str = "windows"
     text: str = TEXT
     editing: bool = False
@@ -37,7 +40,7 @@ class Scene:
     reading: str = "all"
 
     def __post_init__(self) -> None:
-        one_of("part", self.part, PARTS)
+        super().__post_init__()
         one_of("reading", self.reading, READINGS)
         whole_number("gap", self.gap, 1, MOST_SENTENCES)
         whole_number("window", self.window, WINDOWS[0], WINDOWS[-1])
@@ -45,17 +48,15 @@ class Scene:
             raise InputError("cutoff must be a multiple of 0.5 from -2 to 2.")
         if not isinstance(self.editing, bool):
             raise InputError("editing must be true or false.")
-        if not isinstance(self.text, str) or len(self.text) > MOST_CHARACTERS:
-            raise InputError(f"This lesson takes a text of up to {MOST_CHARACTERS:,} characters.")
-        object.__setattr__(self, "text", encodable(self.text))
-        if len(split_sentences(self.text)) > MOST_SENTENCES:
-            raise InputError(
-                f"This lesson takes up to {MOST_SENTENCES} sentences; Explore takes longer texts."
-            )
+        object.__setattr__(self, "text", short_text(self.text))
         if not isinstance(self.cuts, tuple):
             raise InputError("cuts must be a list of sentence numbers.")
         cuts = {whole_number("A cut", cut, 1, MOST_SENTENCES) for cut in self.cuts}
         object.__setattr__(self, "cuts", tuple(sorted(cuts)))
+
+    @property
+    def subject(self) -> object:
+        return self.part, self.editing or self.text
 
 
 LEDE = """
@@ -94,16 +95,28 @@ PROMPTS = (
         before={"part": "threshold", "reading": "valleys"},
         after={"reading": "all"},
     ),
+    Prompt(
+        "Bread ends at sentence 5. A cut after 4 is a near miss, and Pk is 0.15. What if it came after 3?",
+        "Pk doubles to 0.31, which is as bad as making no cut at all. It forgives a miss only while "
+        "some probes still span both the cut and the author's break.",
+        before={"part": "cuts", "cuts": (4, 10)},
+        after={"cuts": (3, 10)},
+    ),
 )
 
 
+def _hint(scene: Scene) -> str:
+    if scene.editing:
+        return "A blank line is an author's break"
+    if scene.part == "cuts":
+        return "Click a sentence to cut after it"
+    return "A model-written page" if scene.text == TEXT else "Your text"
+
+
 class ValleysLesson(Lesson[Scene]):
-    def __init__(self) -> None:
-        super().__init__("valleys", Scene(), CASES, PROMPTS)
-        store = self._store
-        self._edit = Card(store, "mv-head").on(edit=lambda on: self._change(editing=on))
-        self._editor = w.Textarea(TEXT, description="The page's text", _dom_classes=["mv-editor"])
-        self._editor.observe(store.guard(lambda change: self._change(text=change.new)), "value")
+    def __init__(self, **own: object) -> None:
+        super().__init__("valleys", Scene(), CASES, PROMPTS, **own)
+        store = self.store
         self._text = PageText(store, "mv-text")
         self._sentences = Card(store, "mv-sentences").on(cut=self._toggle_cut)
         self._plot = Plot(store, "mv-curve", "Similarity at each gap. The arrow keys move from gap to gap.")
@@ -113,7 +126,7 @@ class ValleysLesson(Lesson[Scene]):
             key(("dot", "cut"), ("ring", "uncut valley"), ("dash", "threshold"), ("wedge", "author's break"))
         )
         self._working = Card(store, "mv-says")
-        self._gap = w.IntSlider(self._scene.gap, min=1, description="gap", _dom_classes=["mv-gap"])
+        self._gap = w.IntSlider(self.scene.gap, min=1, description="gap", _dom_classes=["mv-gap"])
         self._gap.observe(store.guard(lambda change: self._point(change.new)), "value")
         self._drawing = False
         gap = box(
@@ -126,38 +139,25 @@ class ValleysLesson(Lesson[Scene]):
             slider(self, "window", "window", "Sentences on each side", WINDOWS),
             slider(self, "cutoff", "cutoff", "Threshold: mean + cutoff × σ", CUTOFFS),
         )
-        page = box("mv-down mv-side", self._edit, self._editor, self._text, self._sentences)
+        page = box("mv-down mv-side", text_editor(self, _hint), self._text, self._sentences)
         picture = box("mv-down", reading, legend, self._plot, self._probes, self._working, controls)
-        stage = box("mv-down", choice(self, "part", "", PARTS), box("mv-across", page, picture))
+        stage = box("mv-down", part_choice(self), box("mv-across", page, picture))
         self._present(LEDE, stage, self._draw)
 
     @property
     def _cutting(self) -> Cutting:
-        return cut_text(self._scene.text, self._scene.window, self._scene.cutoff)
+        return cut_text(self.scene.text, self.scene.window, self.scene.cutoff)
 
     def _point(self, gap: int) -> None:
         # Drawing a shorter text moves the slider, which must not change the scene being drawn.
-        if not self._drawing and self._scene.part == "windows":
-            self._change(gap=min(max(gap, 1), self._gap.max))
+        if not self._drawing and self.scene.part == "windows":
+            self.change(gap=min(max(gap, 1), self._gap.max))
 
     def _toggle_cut(self, after: int) -> None:
-        self._change(cuts=tuple(set(self._scene.cuts) ^ {after}))
+        self.change(cuts=tuple(set(self.scene.cuts) ^ {after}))
 
     def _draw(self, scene: Scene) -> None:
-        for part in PARTS:
-            set_class(self, f"mv-part-{part}", part == scene.part)
-        set_class(self, "mv-editing", scene.editing)
-        cutting_own = scene.part == "cuts"
-        self._editor.value = scene.text
-        if scene.editing:
-            hint = "A blank line is an author's break"
-        elif cutting_own:
-            hint = "Click a sentence to cut after it"
-        else:
-            hint = "A model-written page" if scene.text == TEXT else "The page, edited"
-        edit = button("mv-button", "edit", not scene.editing, "Done" if scene.editing else "Edit text")
-        self._edit.show(join(el("span.mv-hint", hint), edit))
-        (self._draw_cuts if cutting_own else self._draw_curve)(scene)
+        (self._draw_cuts if scene.part == "cuts" else self._draw_curve)(scene)
 
     def _draw_cuts(self, scene: Scene) -> None:
         cutting = self._cutting
@@ -168,8 +168,7 @@ class ValleysLesson(Lesson[Scene]):
 
     def _draw_curve(self, scene: Scene) -> None:
         literal = scene.part == "threshold" and scene.reading == "all"
-        threshold = (over_all_gaps if literal else over_valleys)(self._cutting)
-        cutting = threshold.cutting
+        cutting = read_literally(self._cutting) if literal else self._cutting
         n_gaps = len(cutting.curve.similarity)
         self._drawing = True
         with self._gap.hold_sync():
@@ -186,15 +185,16 @@ class ValleysLesson(Lesson[Scene]):
         with self._text.hold_sync():
             self._text.sentences, self._text.marks = list(cutting.curve.sentences), marks
         with self._plot.hold_sync():
-            self._plot.spec = figures.threshold_figure(threshold)
+            self._plot.spec = figures.threshold_figure(cutting)
             self._plot.overlay = gap_overlay(cutting, gap, None)
         self._working.show(
-            join(gap_card(cutting, gap), figures.equation_3(threshold))
-            if gap
-            else figures.threshold_card(threshold)
+            join(gap_card(cutting, gap), threshold_line(cutting)) if gap else figures.threshold_card(cutting)
         )
 
 
-def valleys() -> ValleysLesson:
-    """Slide TextTiling's windows along a page, edit it, and score cuts of your own."""
-    return ValleysLesson()
+def valleys(text: str | Page | None = None) -> ValleysLesson:
+    """Slide TextTiling's windows along a page, edit it, and score cuts of your own.
+
+    Give a `text` of up to 60 sentences to work on it instead. Its blank lines are the author's breaks.
+    """
+    return ValleysLesson() if text is None else ValleysLesson(text=as_pages([text])[0].text)

@@ -42,7 +42,7 @@ def lessons_card() -> Markup:
     ]
     intro = el(
         "p.mv-intro",
-        "Six lessons of five to ten minutes, on both papers. Take them in order, or teach them from ",
+        "Seven lessons of five to ten minutes, on both papers. Take them in order, or teach them from ",
         el("b", "Talk → The 35-minute lecture"),
         ".",
     )

@@ -1,0 +1,9 @@
+from ._boosting.lesson import boosting as boosting
+from ._distance.lesson import distance as distance
+from ._frameworks.lesson import frameworks as frameworks
+from ._medoids.lesson import medoids as medoids
+from ._sentences.lesson import sentences as sentences
+from ._tags.data import photographs as photographs
+from ._tags.lesson import tags as tags
+from ._valleys.lesson import valleys as valleys
+from .exercises import check as check
