@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from driving import follow, problem
 from sklearn.datasets import load_digits
 from sklearn.tree import DecisionTreeClassifier
 
@@ -12,6 +13,7 @@ from mimlviz.lessons._boosting.data import pictures, run, watched
 from mimlviz.lessons._boosting.digits import best_digits
 from mimlviz.lessons._boosting.figures import loss_figure
 from mimlviz.lessons._boosting.lesson import CASES, PROMPTS, Scene
+from mimlviz.study import links
 
 TRAINING, HELD_OUT = pictures()
 
@@ -108,12 +110,12 @@ def test_every_case_and_answer_draws(lesson):
         {"part": part, "learner": "memory", "round": 25, "picture": 199} for part in ("round", "vote")
     ]
     for changes in [*(c.changes for c in CASES), *({**p.before, **p.after} for p in PROMPTS), *extremes]:
-        assert lesson._restore(dict(changes)) == []
-        assert (lesson._scene, lesson._store.state.error) == (Scene(**changes), None)
+        assert follow(lesson, links.encode(dict(changes))) is None
+        assert (lesson.scene, problem(lesson)) == (Scene(**changes), None)
 
 
 @pytest.mark.parametrize("name", vars(Scene()))
 def test_a_hostile_link_falls_back(lesson, name):
     for value in (-1, 10**400, 2.5, True, None, "x", {"a": 1}, [1]):
-        assert lesson._restore({name: value})
-        assert (lesson._scene, lesson._store.state.error) == (Scene(), None)
+        assert follow(lesson, links.encode({name: value}))
+        assert (lesson.scene, problem(lesson)) == (Scene(), None)

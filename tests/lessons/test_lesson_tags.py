@@ -6,6 +6,8 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from driving import follow, problem
+from lessons.opening import press
 from scipy.spatial.distance import directed_hausdorff
 from sklearn import metrics
 from sklearn.svm import SVC
@@ -17,6 +19,7 @@ from mimlviz.lessons._tags.data import AXIS, N_TRAINING, TAGS, photographs, plan
 from mimlviz.lessons._tags.figures import verdict
 from mimlviz.lessons._tags.lesson import CASES, PROMPTS, Scene
 from mimlviz.lessons._tags.ranking import measures_table
+from mimlviz.study import links
 
 LABELS = photographs().labels
 FIVE = ("hamming_loss", "one_error", "coverage", "ranking_loss", "average_precision")
@@ -117,6 +120,7 @@ def test_every_measure_is_shown_and_its_working_gives_its_value():
             assert eval(sum_.replace("−", "-")) == pytest.approx(float(value), abs=0.0051)
 
 
+@pytest.mark.slow
 def test_bags_help_on_digits_but_not_on_words():
     one, three = (contest(scene.size) for scene in asked(2))
     for results in one.values():
@@ -130,6 +134,7 @@ def test_bags_help_on_digits_but_not_on_words():
         assert paper.average_precision + paper.margin < baseline.average_precision - baseline.margin
 
 
+@pytest.mark.slow
 def test_the_baseline_is_trained_tuned_and_scored_on_separate_bags():
     data = tags_contest.made_up_pages(np.full(350, 3))
     means, Y = [bag.mean(axis=0, keepdims=True) for bag in data.bags], data.labels
@@ -147,24 +152,27 @@ def test_the_verdict_can_go_against_bags():
 
 
 def test_reordering_stops_at_the_ends_and_another_photograph_starts_afresh(lesson):
-    lesson._restore({"part": "ranking"})
+    follow(lesson, links.encode({"part": "ranking"}))
     top, *rest = ranked(Scene()).tags
-    lesson._list.act("nudge", [top, -1])
-    assert lesson._scene.order == (top, *rest)
-    lesson._list.act("place", [top, 9])
-    assert lesson._scene.order == (*rest, top)
-    lesson._change(k=2)
-    assert lesson._scene.order
-    lesson._change(photo=1)
-    assert lesson._scene.order is None
+    press(lesson, "sortable", "nudge", [top, -1])
+    assert lesson.scene.order == (top, *rest)
+    press(lesson, "sortable", "place", [top, 9])
+    assert lesson.scene.order == (*rest, top)
+    lesson.change(k=2)
+    assert lesson.scene.order
+    lesson.change(photo=1)
+    assert lesson.scene.order is None
 
 
 def test_every_case_and_answer_draws_and_survives_a_link(lesson):
     for changes in [*(c.changes for c in CASES), *({**p.before, **p.after} for p in PROMPTS)]:
-        assert lesson._restore(dict(changes)) == []
-        assert (lesson._scene, lesson._store.state.error) == (Scene(**changes), None)
-    assert lesson._restore({"part": "ranking", "photo": 3, "gamma": 2, "order": [5, 4, 3, 2, 1, 0]}) == []
-    assert lesson._scene.order == (5, 4, 3, 2, 1, 0)
+        assert follow(lesson, links.encode(dict(changes))) is None
+        assert (lesson.scene, problem(lesson)) == (Scene(**changes), None)
+    assert (
+        follow(lesson, links.encode({"part": "ranking", "photo": 3, "gamma": 2, "order": [5, 4, 3, 2, 1, 0]}))
+        is None
+    )
+    assert lesson.scene.order == (5, 4, 3, 2, 1, 0)
 
 
 @pytest.mark.parametrize("name", vars(Scene()))
@@ -181,5 +189,11 @@ def test_a_hostile_link_falls_back(lesson, name):
         [0.0, 1, 2, 3, 4, 5],
         float("nan"),
     ):
-        assert lesson._restore({name: value})
-        assert (lesson._scene, lesson._store.state.error) == (Scene(), None)
+        assert follow(lesson, links.encode({name: value}))
+        assert (lesson.scene, problem(lesson)) == (Scene(), None)
+
+
+def test_on_islands_the_photograph_falls_back_on_one_tag():
+    before, after = map(ranked, asked(3))
+    assert (before.chosen.sum(), after.chosen.sum()) == (2, 1)
+    assert after.scores.max() < 0

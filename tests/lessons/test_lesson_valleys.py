@@ -2,30 +2,30 @@
 
 import re
 import statistics
+from functools import partial
 
 import pytest
+from driving import find, follow, linked, problem
+from lessons import opening
+from lessons.opening import html, press, words
 
 import mimlviz
 from mimlviz.lessons._valleys.data import TEXT
-from mimlviz.lessons._valleys.lesson import CASES, PARTS, PROMPTS, Scene
+from mimlviz.lessons._valleys.lesson import CASES, PROMPTS, Scene
 from mimlviz.study import links
 
 CASE = {case.label: case.changes for case in CASES}
 
 
-def shown(**changes):
-    lesson = mimlviz.lessons.valleys()
-    assert lesson._restore(changes) == []
-    assert lesson._store.state.error is None
-    return lesson
+shown = partial(opening.shown, "valleys")
 
 
 def working(lesson):
-    return re.sub("<[^>]+>", "", lesson._working.html)
+    return re.sub("<[^>]+>", "", html(lesson, "says"))
 
 
 def trace(lesson, name):
-    return next(trace for trace in lesson._plot.spec["data"] if trace["name"] == name)
+    return next(trace for trace in find(lesson, "mv-curve").spec["data"] if trace["name"] == name)
 
 
 def naive_depths(similarity):
@@ -42,13 +42,18 @@ def naive_pk(true, found, n=15, reach=2):
 
 def test_it_opens_on_both_changes_of_topic_with_the_numbers_filled_in():
     lesson, cut = shown(), mimlviz.TextTiling().segment(TEXT)
-    assert lesson._text.marks["boundaries"] == lesson._text.marks["known"] == cut.boundaries == [5, 10]
-    assert lesson._text.marks["windows"] == [2, 5, 8]
+    assert (
+        find(lesson, "mv-text").marks["boundaries"]
+        == find(lesson, "mv-text").marks["known"]
+        == cut.boundaries
+        == [5, 10]
+    )
+    assert find(lesson, "mv-text").marks["windows"] == [2, 5, 8]
     depths = [depth for depth in naive_depths(cut.similarity.tolist()) if depth]
     threshold = statistics.mean(depths) - statistics.pstdev(depths)
     assert f"= {cut.similarity[4]:.3f}" in working(lesson)
     assert f"= {depths[0]:.3f} ≥ {threshold:.3f}: cut" in working(lesson)
-    assert f"≈ {threshold:.3f}" in working(lesson)
+    assert f"= {threshold:.3f}" in working(lesson).split("eq. 3")[1]
 
 
 def test_the_telling_gaps():
@@ -69,13 +74,13 @@ def test_a_higher_cutoff_raises_the_threshold():
 
 
 def test_a_window_of_one_makes_five_cuts_and_misses_the_first_topic():
-    cuts = shown(**PROMPTS[0].after)._text.marks["boundaries"]
+    cuts = find(shown(**PROMPTS[0].after), "mv-text").marks["boundaries"]
     assert len(cuts) == 5
     assert 5 not in cuts
 
 
 def test_borrowed_words_move_the_cut_by_one_sentence():
-    marks = shown(**PROMPTS[1].after)._text.marks
+    marks = find(shown(**PROMPTS[1].after), "mv-text").marks
     assert (marks["boundaries"], marks["known"]) == ([5, 11], [5, 10])
 
 
@@ -88,44 +93,49 @@ def test_equation_3_read_literally_cuts_every_gap():
     lesson = shown(**PROMPTS[2].before | PROMPTS[2].after)
     assert "14 of 14 gaps cut" in working(lesson)
     assert trace(lesson, "threshold")["y"][0] == pytest.approx(threshold)
-    assert lesson._plot.spec["layout"]["yaxis2"]["range"][0] < threshold
+    assert find(lesson, "mv-curve").spec["layout"]["yaxis2"]["range"][0] < threshold
 
 
 @pytest.mark.parametrize(
-    ("cuts", "said"), [([5, 10], "0.00"), ([4, 10], "0.15"), ([], "0.31"), (list(range(1, 15)), "0.69")]
+    ("cuts", "said"),
+    [([5, 10], "0.00"), ([4, 10], "0.15"), ([3, 10], "0.31"), ([], "0.31"), (list(range(1, 15)), "0.69")],
 )
 def test_pk_of_own_cuts(cuts, said):
     lesson, expected = shown(part="cuts", cuts=[]), naive_pk([5, 10], cuts)
     for cut in cuts:
-        lesson._sentences.act("cut", cut)
+        press(lesson, "sentences", "cut", cut)
     assert f"{expected:.2f}" == said
     assert f"{round(13 * expected)} wrong / 13 probes = {said}" in working(lesson)
-    assert lesson._probes.html.count("✗") == round(13 * expected)
+    assert html(lesson, "probes").count("✗") == round(13 * expected)
 
 
 def test_an_edited_text_travels_in_the_link_and_stays_text():
     lesson = shown(gap=14, cuts=[1, 12])
-    lesson._editor.value = "Cats <b>purr</b>. Cats nap.\n\nRain falls. Rain stops."
-    assert lesson._text.marks["known"] == [2]
-    assert (lesson._gap.max, lesson._gap.value) == (3, 3)
-    again = shown(**links.decode(links.encode(lesson._captured())) | {"part": "cuts"})
-    assert again._editor.value == lesson._editor.value
-    assert "&lt;b&gt;purr" in again._sentences.html
+    find(lesson, "mv-editor").value = "Cats <b>purr</b>. Cats nap.\n\nRain falls. Rain stops."
+    assert find(lesson, "mv-text").marks["known"] == [2]
+    assert (find(lesson, "mv-gap").max, find(lesson, "mv-gap").value) == (3, 3)
+    edited, link = find(lesson, "mv-editor").value, linked(lesson)
+    assert find(shown(), "mv-editor").value == TEXT
+    again = shown(**link | {"part": "cuts"})
+    assert find(again, "mv-editor").value == edited
+    assert "&lt;b&gt;purr" in html(again, "sentences")
 
 
-@pytest.mark.parametrize("part", PARTS)
+@pytest.mark.parametrize("part", Scene.parts)
 @pytest.mark.parametrize(
     "text", ["", " \n\n ", "One.", "The. And. Of.", "Cats nap. Rain falls.", "Ha \ud800.", "Cats nap. " * 60]
 )
 def test_any_short_text_draws(part, text):
-    shown(part=part, text=text, gap=60, cuts=[1, 60])
+    lesson = shown(part=part, gap=60, cuts=[1, 60])
+    lesson.change(text=text)
+    assert words(lesson, "says")
 
 
 def test_too_long_an_edit_is_refused_in_plain_words():
     lesson = shown()
-    lesson._editor.value = "Cats nap. " * 61
-    assert "up to 60 sentences" in lesson._store.state.error
-    assert lesson._scene.text == TEXT
+    find(lesson, "mv-editor").value = "Cats nap. " * 61
+    assert "up to 60 sentences" in problem(lesson)
+    assert lesson.scene.text == TEXT
 
 
 @pytest.mark.parametrize(
@@ -147,5 +157,5 @@ def test_too_long_an_edit_is_refused_in_plain_words():
 )
 def test_a_damaged_link_falls_back(damage):
     lesson = shown(window=2)
-    assert lesson._restore(damage)
-    assert lesson._scene == Scene()
+    assert follow(lesson, links.encode(damage))
+    assert lesson.scene == Scene()
