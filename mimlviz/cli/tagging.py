@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from mimlviz.cli import common
-from mimlviz.cli.common import AllowPrivate, Data, Fetch, Field, SettingsFile, printable, progress, read, say
+from mimlviz.cli.common import Data, Exclude, Field, Include, printable, progress, read, say
 from mimlviz.cli.output import Force, check_output
 from mimlviz.core.errors import InputError
 from mimlviz.core.kinds import count
@@ -20,32 +20,40 @@ def train(
     data: Data,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Where to save it.")],
     method: Annotated[str | None, typer.Option(help=f"One of {', '.join(TEXT_METHODS)}.")] = None,
-    settings: SettingsFile = None,
+    settings: common.SettingsFile = None,
+    language: common.Language = None,
+    tag_list: common.TagList = None,
     text: Field = None,
     title: Field = None,
     tags: Field = None,
-    fetch: Fetch = False,
-    allow_private: AllowPrivate = False,
+    id: Field = None,
+    include: Include = None,
+    exclude: Exclude = None,
+    fetch: common.Fetch = False,
+    allow_private: common.AllowPrivate = False,
     force: Force = False,
 ) -> None:
-    """Fit a tagger to the pages that have tags, and save it."""
+    """Fit a tagger to the pages that have tags, to a list of tags, or to both, and save it."""
     from mimlviz.core.records import pages_only
     from mimlviz.core.settings import Settings
-    from mimlviz.tagger import Tagger
+    from mimlviz.tagger import Tagger, model_of
 
-    given = common.settings_in(settings)
+    given, listed = common.settings_in(settings, language), common.tag_list_in(tag_list)
     given["method"] = method or given.get("method", DEFAULT_METHOD)
     Settings(**given)  # so that a slip is refused before any long work
-    check_output(output, "a mimlviz model", _is_model, force, data, settings)
-    corpus = pages_only(read(data, fetch, allow_private, text=text, title=title, tags=tags))
+    check_output(output, "a mimlviz model", _is_model, force, data, settings, tag_list)
+    choices = {"text": text, "title": title, "tags": tags, "id": id, "include": include, "exclude": exclude}
+    corpus = pages_only(read(data, fetch, allow_private, **choices))
     with progress():
-        tagger = Tagger(**given).fit(corpus)
+        tagger = Tagger(**given).fit(corpus, tag_list=listed)
         tagger.save(output)
     n_tagged = sum(bool(page.tags) for page in corpus.pages)
     learnt = (
         f"Learnt {count(len(tagger.classes_), 'tag')} from {count(n_tagged, 'page')} with {tagger.method}."
     )
     say(learnt + f" {count(len(corpus) - n_tagged, 'page')} had no tag." * (n_tagged < len(corpus)))
+    if named := sorted(model_of(tagger).name_only):
+        say(f"On the name alone, as no page has them: {', '.join(named[:10])}{', …' * (len(named) > 10)}")
     print(output)
 
 
@@ -62,6 +70,10 @@ def suggest(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file that train has saved.")],
     data: Data,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="How many tags for each page.")] = 5,
+    min_probability: Annotated[
+        float | None, typer.Option(metavar="P", help="Leave out tags under this, such as 0.5.")
+    ] = None,
+    shares: Annotated[bool, typer.Option("--shares", help="Also print what moved each score.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print everything, as JSON.")] = False,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE.csv", help="Write a table for apply.")
@@ -70,14 +82,18 @@ def suggest(
     text: Field = None,
     title: Field = None,
     tags: Field = None,
-    fetch: Fetch = False,
-    allow_private: AllowPrivate = False,
+    id: Field = None,
+    include: Include = None,
+    exclude: Exclude = None,
+    fetch: common.Fetch = False,
+    allow_private: common.AllowPrivate = False,
     force: Force = False,
 ) -> None:
-    """Rank tags for each page, with the passage behind each."""
-    from mimlviz.cli.suggestions import lines, ranked, table_row
+    """Rank tags for each page, with the sentence that is most about each."""
+    from mimlviz.cli.suggestions import rank, summary
     from mimlviz.core.records import pages_only
     from mimlviz.data.tables.tag_tables import WRITERS, is_tag_table, key_of, write_tag_table
+    from mimlviz.passages.located import WHAT_MOVED, WHERE
     from mimlviz.tagger import Tagger
 
     if output and as_json:
@@ -87,26 +103,38 @@ def suggest(
     if output:
         check_output(output, "a tag table", is_tag_table, force, data, model)
     tagger = Tagger.open(model)
-    corpus = pages_only(read(data, fetch, allow_private, text=text, title=title, tags=tags))
+    tagger.suggest_each([], min_probability=min_probability)  # so that it is refused before any long work
+    choices = {"text": text, "title": title, "tags": tags, "id": id, "include": include, "exclude": exclude}
+    corpus = pages_only(read(data, fetch, allow_private, **choices))
     pages = [page for page in corpus.pages if not (untagged and page.tags)]
     if not pages:
         say("Every page has a tag already.")
+    with progress():
+        ranked = rank(tagger, pages, top, min_probability)
     if output:
-        rows = [table_row(*one, key_of(corpus)) for one in ranked(tagger, pages, top)]
-        if kept := write_tag_table(output, rows):
+        if kept := write_tag_table(output, [one.row(key_of(corpus)) for one in ranked]):
             say(f"The earlier {output.name} may have been edited, so it is kept as {kept}.")
+        say("Its sentence and words say where a tag is on the page, and its evidence what moved the score.")
         say("Edit its tags column as you see fit. For Markdown, `mimlviz apply` then writes those tags.")
         print(output)
     elif as_json:
         records = [
-            {"id": page.id, "title": page.title, "tags": page.tags, "suggestions": list(map(asdict, best))}
-            for page, best in ranked(tagger, pages, top)
+            {
+                "id": r.page.id,
+                "title": r.page.title,
+                "tags": r.page.tags,
+                "suggestions": [*map(asdict, r.best)],
+            }
+            for r in ranked
         ]
         print(json.dumps(records, indent=2))
     else:
-        say("+ marks a tag to add, and = one that the page has.")
-        for page, best in ranked(tagger, pages, top):
-            print(*map(printable, lines(page, best)), "", sep="\n")
+        say(f"+ marks a tag to add, and = one that the page has. {WHERE}")
+        say(WHAT_MOVED if shares else "--shares adds what moved each score.")
+        for one in ranked:
+            print(*one.lines(shares), "", sep="\n")
+    for line in summary(tagger, ranked, top, min_probability):
+        say(line)
 
 
 def apply(
@@ -114,12 +142,13 @@ def apply(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The Markdown that the pages came from.")],
     write: Annotated[bool, typer.Option("--write", help="Change the files. Without it, none is.")] = False,
     tags: Annotated[str | None, typer.Option(metavar="KEY", help="The key to put the tags under.")] = None,
+    id: Annotated[str | None, typer.Option(metavar="FIELD", help="The table's column of file names.")] = None,
 ) -> None:
     """Show how a table's tags would go into Markdown front matter, and with --write put them there."""
     from mimlviz.data.tables.tag_tables import read_tag_table
     from mimlviz.review.applying import apply_rows
 
-    rows = read_tag_table(table)
+    rows = read_tag_table(table, id)
     with progress():  # all are written before any is shown, so that a closed pager cannot stop this halfway
         changes, left, failures = apply_rows(rows, folder, tags, write=write)
     for change in changes:

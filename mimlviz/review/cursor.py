@@ -4,51 +4,69 @@ from dataclasses import dataclass
 
 from mimlviz.core.progress import listening
 from mimlviz.review.decisions import ACCEPTED, Review
-from mimlviz.review.predictions import Passage, Predictions
+from mimlviz.review.predictions import Predictions
+from mimlviz.tagger import Suggestion
 
 UNTAGGED, INCOMPLETE = "untagged", "incomplete"
+THRESHOLD = 0.5
 LEAST_OFFERS = 5  # a page shows this many, so that a near miss needs no typing
 _HOPELESS = 0.01  # but none under this, save its best
-THRESHOLD = 0.5
+_TYPED_OFFERS = 2  # of the tags typed on other pages, which one example cannot make likely
 
 
 @dataclass(frozen=True)
 class Line:
-    """A tag on offer. One that was typed, or was accepted before the last training, has no probability."""
+    """A tag on offer. One that was typed on another page has no probability until it is learnt."""
 
     tag: str
     probability: float | None
     verdict: str | None
-    passage: Passage | None
+    reason: Suggestion | None
 
 
 class Cursor:
-    """The order is fixed when the model is trained, so that no page moves while the user works."""
+    """Nothing moves while the user works: the order is fixed, and a newer model waits for the next page."""
 
     def __init__(self, review: Review, predictions: Predictions, threshold: float = THRESHOLD) -> None:
-        self.review, self.predictions, self.threshold = review, predictions, threshold
-        self.confidence = predictions.confidence()
-        rows = range(len(review.corpus))
-        self._order = sorted(rows, key=lambda row: (row in review.decided, -self.confidence[row]))
-        self._passages: dict[tuple[int, tuple[str, ...]], dict[str, Passage]] = {}
+        self.review, self.threshold = review, threshold
         self.row: int | None = None
         self.line = 0
+        self._use(predictions)
+        rows, self._first = range(len(review.corpus)), predictions
+        self._order = sorted(rows, key=lambda row: (row in review.decided, -self.confidence[row]))
         self.show(UNTAGGED if self.queue(UNTAGGED) else INCOMPLETE)
+
+    @property
+    def is_sorted(self) -> bool:
+        return self.predictions is self._first and bool(self.predictions.tags)
+
+    def learn(self, predictions: Predictions, *, at_once: bool = False) -> None:
+        self._coming = predictions
+        if at_once or self.row is None or not self.lines():
+            self._use(predictions)
+            self.turn(0)
+
+    def _use(self, predictions: Predictions) -> None:
+        self.predictions = self._coming = predictions
+        self.confidence, self._kept = predictions.confidence(), self.row
+        self._reasons: dict[tuple[int, tuple[str, ...]], dict[str, Suggestion]] = {}
 
     def queue(self, which: str) -> list[int]:
         """Pages that came with no tag, or tagged pages that lack one which reaches the threshold."""
-        pages, decided = self.review.corpus.pages, self.review.decided
+        pages, kept = self.review.corpus.pages, {*self.review.decided, self._kept}
         if which == UNTAGGED:
             return [row for row in self._order if not pages[row].tags]
         likely = self.confidence >= self.threshold
-        return [row for row in self._order if pages[row].tags and (likely[row] or row in decided)]
+        return [row for row in self._order if pages[row].tags and (likely[row] or row in kept)]
 
     def show(self, which: str) -> None:
         self.which, rows = which, self.queue(which)
         self.go(next((row for row in rows if row not in self.review.decided), rows[0] if rows else None))
 
     def go(self, row: int | None) -> None:
-        self.row = row
+        has_moved, self.row, self._typed = row != self.row, row, self.review.typed()
+        if has_moved and self._coming is not self.predictions:
+            self._use(self._coming)
         if row is not None:
             self.which = INCOMPLETE if self.review.corpus.pages[row].tags else UNTAGGED
         self.line = next((at for at, line in enumerate(self.lines()) if not line.verdict), 0)
@@ -63,25 +81,42 @@ class Cursor:
         self.line = max(min(self.line + by, len(self.lines()) - 1), 0)
 
     def set_threshold(self, threshold: float) -> None:
-        self.threshold = threshold
+        self.threshold, self._kept = threshold, None
         self.turn(0)
 
     def lines(self) -> list[Line]:
-        """The current page's suggestions, then any other tags accepted for it."""
-        row, review = self.row, self.review
-        if row is None:
+        """All the current page's tags that reach the threshold, then near misses, then typed tags."""
+        if (row := self.row) is None:
             return []
-        ranked = self.predictions.offers(row, self.threshold, LEAST_OFFERS)
-        offers = {tag: chance for at, (tag, chance) in enumerate(ranked) if not at or chance >= _HOPELESS}
-        if (key := (row, tuple(offers))) not in self._passages:
-            with listening(lambda step, done: None):  # one page's work is no step of the training
-                self._passages[key] = self.predictions.passages(row, list(offers))
-        listed = {review.counted_as(tag).casefold() for tag in offers}
-        others = [tag for tag in review.accepted(row) if review.counted_as(tag).casefold() not in listed]
-        return [
-            Line(tag, offers.get(tag), review.verdict(row, tag), self._passages[key].get(tag))
-            for tag in (*offers, *others)
+        chances, own = self._chances(row), self._own(row)
+        offers = [
+            tag
+            for at, (tag, chance) in enumerate(chances.items())
+            if not at or chance >= (_HOPELESS if at < LEAST_OFFERS else self.threshold)
         ]
+        typed = dict.fromkeys(map(self.review.counted_as, self._typed))
+        others = [tag for tag in typed if tag not in offers and tag.casefold() not in own]
+        offers += sorted(others, key=lambda tag: -chances.get(tag, 1))[
+            : _TYPED_OFFERS if offers else LEAST_OFFERS
+        ]
+        if (key := (row, tuple(offers))) not in self._reasons:
+            with listening(lambda step, done: None):  # one page's work is no step of the training
+                self._reasons[key] = self.predictions.reasons(row, offers)
+        return [
+            Line(tag, chances.get(tag), self.review.verdict(row, tag), self._reasons[key].get(tag))
+            for tag in offers
+        ]
+
+    def _own(self, row: int) -> set[str]:
+        return {self.review.counted_as(tag).casefold() for tag in self.review.corpus.pages[row].tags}
+
+    def _chances(self, row: int, least: float = 0) -> dict[str, float]:
+        """Of the tags that a page did not come with, best first. Tags merged since the training are one."""
+        own, chances = self._own(row), dict[str, float]()
+        for tag, chance in self.predictions.ranking(row, least):
+            if (tag := self.review.counted_as(tag)).casefold() not in own:
+                chances.setdefault(tag, chance)
+        return chances
 
     def judge(self, verdict: str) -> None:
         """Decide on the tag at the cursor, and move down."""
@@ -93,37 +128,32 @@ class Cursor:
         """Give a verdict, or take it back if the tag has it already."""
         if self.row is not None:
             self.point_at(tag)
-            same = self.review.verdict(self.row, tag) == verdict
-            self.review.decide([(self.row, tag)], None if same else verdict)
-            self.move(0)
+            if self.review.verdict(self.row, tag) == verdict:
+                self.review.decide([(self.row, tag)], None, over=[verdict])
+            else:
+                self.review.decide([(self.row, tag)], verdict)
 
     def type_in(self, typed: str) -> None:
-        """Accept typed tags, and go to the last of them, which may be out of sight."""
         if self.row is not None:
-            before = set(self.review.accepted(self.row))
             self.review.type_in(self.row, typed)
-            for line in self.lines():
-                if line.verdict == ACCEPTED and line.tag not in before:
-                    self.point_at(line.tag)
 
     def confident(self, rows: list[int]) -> list[tuple[int, str]]:
         """The undecided suggestions on these pages that reach the threshold."""
         return [
             (row, tag)
             for row in rows
-            if self.confidence[row] >= self.threshold
-            for tag, _ in self.predictions.offers(row, self.threshold)
+            for tag in self._chances(row, self.threshold)
             if not self.review.verdict(row, tag)
         ]
 
     def accept_page(self) -> None:
         if self.row is not None:
-            self.review.decide(self.confident([self.row]), ACCEPTED)
+            self.review.decide(self.confident([self.row]), ACCEPTED, over=[None])
             self.turn(1)
 
     def accept_all(self) -> None:
         """For untagged pages only: the precision to expect says nothing of pages that someone has tagged."""
-        self.review.decide(self.confident(self.queue(UNTAGGED)), ACCEPTED)
+        self.review.decide(self.confident(self.queue(UNTAGGED)), ACCEPTED, over=[None])
         if self.which == UNTAGGED:
             self.show(UNTAGGED)  # on to the pages that are left
 

@@ -14,6 +14,7 @@ from mimlviz.core.classroom import in_class, without_paths
 from mimlviz.core.errors import InputError
 from mimlviz.core.records import Corpus
 from mimlviz.data.pages.fields import plain
+from mimlviz.data.pages.folders import source_among
 from mimlviz.review.entries import Entry, digest_of
 from mimlviz.review.locations import check_room, make_review_folder, review_folder
 from mimlviz.storage.writing import locked, replacing
@@ -160,11 +161,23 @@ class ReviewFile:
         return not key or is_gone or bool(_keys(key) & _keys(self._key))
 
     def _migrated(self, saved: Saved) -> Saved:
-        """The first release knew a bookmark with no title only by its position and its fetched text."""
-        if saved.key or not self._marks <= saved.marks:
+        """The first release read a rendered file beside its source, and kept no bookmark's address."""
+        if saved.key:
             return saved
-        urls = {p.id: digest_of(p.url) for p in self._corpus.pages if p.url and p.title in ("", p.url)}
-        return replace(saved, pages=tuple(replace(e, address=urls.get(e.id, "")) for e in saved.pages))
+        pages, ids = self._corpus.pages, {page.id for page in self._corpus.pages}
+        # A fetch changes all else about one with no title, but its position holds if the pages are the same.
+        urls = {p.id: digest_of(p.url) for p in pages if p.url and p.title in ("", p.url)}
+        urls = urls if self._marks <= saved.marks else {}
+        entries: dict[object, Entry] = {}
+        for at, entry in enumerate(saved.pages):
+            name = entry.id if entry.id in ids else source_among(entry.id, ids)
+            twin = entries.get(place := name if self._corpus.format == "markdown" else at, Entry("", "", ""))
+            rejected = tuple(dict.fromkeys(twin.rejected + entry.rejected))
+            accepted = tuple(t for t in dict.fromkeys(twin.accepted + entry.accepted) if t not in rejected)
+            entries[place] = Entry(
+                name, entry.title, entry.digest, urls.get(name, ""), "", accepted, rejected
+            )
+        return replace(saved, pages=tuple(entries.values()))
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from mimlviz.core.errors import InputError
 from mimlviz.core.records import Corpus, Page, tags_of
+from mimlviz.data.pages.fields import split_tags
 from mimlviz.review.decision_file import ReviewFile, Saved
 from mimlviz.review.entries import Entry, pair
 
@@ -27,11 +28,13 @@ def _unique(tags: Iterable[str]) -> tuple[str, ...]:
 class Review:
     """A decision can add to a page's own tags, and never takes one away.
 
-    Pages are known as they were read, so `corpus` may be set to the same pages with fetched text.
+    Pages are known as they were read, with the user's choices of `fields`, even once their text is `fetched`.
     """
 
-    def __init__(self, corpus: Corpus, fields: Mapping[str, str] | None = None) -> None:
-        self.corpus = corpus
+    def __init__(
+        self, corpus: Corpus, fields: Mapping[str, str] | None = None, fetched: Corpus | None = None
+    ) -> None:
+        self.corpus = fetched or corpus
         self.file = ReviewFile(corpus, fields)
         self._blanks = [Entry.of(page) for page in corpus.pages]
         self._own_tags = tags_of(corpus.pages)
@@ -89,12 +92,11 @@ class Review:
         return list(_unique([*known, *map(self.counted_as, dict.fromkeys(accepted))])[len(known) :])
 
     def tag_list(self) -> dict[str, str]:
-        """The tags whose names help to learn them, with their descriptions: those listed and those typed."""
+        """The listed tags with their descriptions, and merged tags as one."""
         listed = self.file.saved.tag_list
-        kept = {
+        return {
             self.counted_as(tag): listed.get(self.counted_as(tag), words) for tag, words in listed.items()
         }
-        return kept | dict.fromkeys(self.typed(), "")
 
     def _known(self) -> tuple[str, ...]:
         return _unique(map(self.counted_as, [*self._own_tags, *self.file.saved.tag_list]))
@@ -121,7 +123,7 @@ class Review:
 
     def type_in(self, row: int, typed: str) -> None:
         """Accept tags typed with commas between them. One that is in use keeps its spelling."""
-        given = _unique(typed.split(","))
+        given = _unique(split_tags(typed))
         if any(len(tag) > MAX_TAG for tag in given):
             raise InputError(f"A tag can have up to {MAX_TAG} characters. Put commas between tags.")
         spelling = {tag.casefold(): tag for tag in self.tags()}

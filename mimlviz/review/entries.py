@@ -63,7 +63,6 @@ _LIKENESSES: tuple[tuple[Callable[[Entry], object], _Check], ...] = (
     (lambda e: e.title and (e.id, e.title), lambda e, p: _named(e, p) or _edited(e, p) or not e.sentences),
     (lambda e: e.digest != digest_of("") and e.digest, _same_address),
     (lambda e: e.id, _named),
-    (lambda e: re.sub(r"(?i)\.(r?md|qmd|r?markdown)$", ".md", e.id), _named),  # a source, and what it gives
     (lambda e: e.title, _edited),
 )
 

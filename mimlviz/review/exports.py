@@ -1,30 +1,30 @@
-"""The reviewed tags as files. Each holds every tag that a page came with, and then those it gained."""
+"""The reviewed tags as files: the user's own file with them added, a tag table, or bookmarks."""
 
-import io
-import zipfile
-import zlib
+import re
 from collections.abc import Mapping, Sequence
-from copy import copy
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from html import escape
 from pathlib import Path
+from typing import Any
 
 from mimlviz.core.errors import InputError, Skipped
-from mimlviz.core.progress import tracked
-from mimlviz.core.records import Corpus
-from mimlviz.data.files.reading import check_size, name_of
-from mimlviz.data.pages.documents import MARKDOWN
+from mimlviz.data.files.reading import name_of
+from mimlviz.data.pages.fields import DATE_NAMES, plain
 from mimlviz.data.tables.tag_tables import TagRow, as_csv, as_jsonl, key_of
-from mimlviz.review.retagging import with_tags
 from mimlviz.review.source import Source
+from mimlviz.review.tagged_copy import Added, TaggedCopy, own_format
+from mimlviz.review.zips import retagged_zip
 
-_UTF8_NAME = 0x800  # a zip member's flag
+OWN = "own"
 _BOOKMARKS_HEAD = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">
 <TITLE>Bookmarks</TITLE>
 <H1>Bookmarks</H1>
 <DL><p>
 """
+_YES = ("1", "yes", "true")
 
 
 @dataclass(frozen=True)
@@ -37,80 +37,79 @@ class Export:
 
 
 def formats(source: Source) -> list[str]:
-    """The endings of the files that these pages can be exported as."""
-    corpus = source.data
-    if not isinstance(corpus, Corpus):
-        return []
-    zipped = corpus.format == "markdown" and source.is_zip
-    return ["zip"] * zipped + ["csv", "jsonl"] + ["html"] * any(page.url for page in corpus.pages)
+    """What these pages can be exported as: their own file first, and then others by their endings."""
+    own, has_links = own_format(source), any(page.url for page in source.corpus.pages)
+    zipped = source.corpus.format == "markdown" and source.is_zip
+    return (
+        ["zip"] * zipped
+        + [OWN] * bool(own)
+        + ["csv", "jsonl"]
+        + ["html"] * (has_links and own != "Bookmarks")
+    )
 
 
-def export(source: Source, added: Sequence[Sequence[str]], ending: str) -> Export:
+def export(source: Source, added: Added, ending: str) -> Export:
     """`source` has the pages as they were read, with no fetched text, and `added` their new tags."""
-    corpus = source.data
-    if not isinstance(corpus, Corpus) or ending not in formats(source):
+    corpus, stem = source.corpus, f"{name_of(Path(source.name))}-tagged"
+    if ending not in formats(source):
         raise InputError(f"These pages cannot be exported as {ending}.")
-    name = f"{name_of(Path(source.name))}-tagged.{ending}"
     if ending == "zip":
         gains = {page.id: tags for page, tags in zip(corpus.pages, added, strict=True) if tags}
-        return Export(name, *_retagged_zip(source, gains, key_of(corpus)))
+        return Export(f"{stem}.zip", *retagged_zip(source, gains))
+    if ending == OWN and source.contents:
+        name = stem + Path(source.contents.name.removesuffix(".gz")).suffix
+        return Export(name, *TaggedCopy(source).with_tags(added))
+    records: list[Mapping[str, Any]] = [{}] * len(corpus)
+    if own_format(source) and (ending == "html" or corpus.format == "bookmarks"):
+        records = [slot.fields for slot in TaggedCopy(source).slots]
     if ending == "html":
-        return Export(name, *_bookmarks(corpus, added))
+        return Export(f"{stem}.html", *_bookmarks(source, added, records))
+    ours = {"id", "title", "url", "href", "tags", "key", "fingerprint", "icon", plain(key_of(corpus))}
     rows = [
-        TagRow.of(page, tags, key=key_of(corpus), added=", ".join(tags))
-        for page, tags in zip(corpus.pages, added, strict=True)
+        replace(
+            row, notes={**{name: str(v or "") for name, v in record.items() if name not in ours}, **row.notes}
+        )
+        for page, tags, record in zip(corpus.pages, added, records, strict=False)
+        for row in [TagRow.of(page, tags, key=key_of(corpus), added=", ".join(tags))]
     ]
-    return Export(name, as_csv(rows) if ending == "csv" else as_jsonl(rows))
+    return Export(
+        f"{stem}-table.{ending}" if own_format(source) else f"{stem}.{ending}",
+        as_csv(rows) if ending == "csv" else as_jsonl(rows),
+    )
 
 
-def _bookmarks(corpus: Corpus, added: Sequence[Sequence[str]]) -> tuple[bytes, list[Skipped]]:
-    lines, left = [], []
-    for page, gained in zip(corpus.pages, added, strict=True):
+def _bookmarks(
+    source: Source, added: Added, records: Sequence[Mapping[str, Any]]
+) -> tuple[bytes, list[Skipped]]:
+    """From any other format, with each link's folder, date and flags."""
+    corpus, left = source.corpus, []
+    folders: dict[str, list[str]] = {"": []}
+    for page, gained, record in zip(corpus.pages, added, records, strict=False):
         if not page.url:
             left.append(Skipped(page.id, "it has no address"))
             continue
-        tags = escape(",".join([*page.tags, *gained]))
-        lines.append(f'<DT><A HREF="{escape(page.url)}" TAGS="{tags}">{escape(page.title or page.url)}</A>\n')
+        said = {name: str(value).lower() for name, value in record.items() if value not in (None, "")}
+        private = said.get("private") in _YES or said.get("shared", said.get("public", "1")) not in _YES
+        given = {"HREF": page.url, "ADD_DATE": _seconds(page.date, record), "PRIVATE": "1" * private}
+        given |= {"TOREAD": "1" * (said.get("toread") in _YES), "TAGS": ",".join([*page.tags, *gained])}
+        listed = " ".join(f'{name}="{escape(value)}"' for name, value in given.items() if value)
+        lines = folders.setdefault(str(record.get("folder") or ""), [])
+        lines.append(f"<DT><A {listed}>{escape(page.title or page.url)}</A>\n")
         if corpus.format == "bookmarks" and (note := page.text.removeprefix(page.title or page.url).strip()):
             lines.append(f"<DD>{escape(note)}\n")
-    return "".join([_BOOKMARKS_HEAD, *lines, "</DL><p>\n"]).encode(), left
+    inner = (
+        f"<DT><H3>{escape(name)}</H3>\n<DL><p>\n{''.join(lines)}</DL><p>\n" if name else "".join(lines)
+        for name, lines in folders.items()
+    )
+    return "".join([_BOOKMARKS_HEAD, *inner, "</DL><p>\n"]).encode(), left
 
 
-class _LocallyNamed(zipfile.ZipInfo):
-    """Windows and macOS do not say how a name is encoded. zipfile guesses, and would write its guess back."""
-
-    __slots__ = ()
-
-    def _encodeFilenameFlags(self) -> tuple[bytes, int]:
-        return self.filename.encode("cp437"), self.flag_bits & ~_UTF8_NAME
-
-
-def _twin(member: zipfile.ZipInfo) -> zipfile.ZipInfo:
-    twin = copy(member)
-    if not member.flag_bits & _UTF8_NAME and member.filename == member.orig_filename:
-        twin.__class__ = _LocallyNamed
-    return twin
-
-
-def _retagged_zip(
-    source: Source, gains: Mapping[str, Sequence[str]], key: str
-) -> tuple[bytes, list[Skipped]]:
-    """Every member keeps its place, name, date and mode, and its bytes unless it gains a tag."""
-    out, waiting, left = io.BytesIO(), dict(gains), []
-    try:
-        with source.open() as file, zipfile.ZipFile(file) as old, zipfile.ZipFile(out, "w") as new:
-            check_size(Path(source.name), sum(member.file_size for member in old.infolist()))
-            new.comment = old.comment
-            for member in tracked("Writing the zip", old.infolist()):
-                raw = old.read(member)
-                try:
-                    if tags := waiting.pop(member.filename, None):
-                        if not member.filename.lower().endswith(MARKDOWN):
-                            raise InputError("it is not a Markdown file")
-                        raw = with_tags(raw, tags, key=key)
-                except InputError as error:
-                    left.append(Skipped(member.filename, str(error)))
-                new.writestr(_twin(member), raw)
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"Cannot copy {source.name}: {error}. Export as CSV for mimlviz apply.") from error
-    return out.getvalue(), left + [Skipped(name, "it is not in the zip") for name in waiting]
+def _seconds(day: Any, record: Mapping[str, Any]) -> str:
+    """When a link was added, to the second if its record says."""
+    for value in [*(str(record[n]) for n in DATE_NAMES if n in record), str(day)]:
+        with suppress(ValueError):
+            if re.fullmatch(r"\d{9,10}", value):
+                return value
+            when = datetime.fromisoformat(value)
+            return str(int(when.replace(tzinfo=when.tzinfo or UTC).timestamp()))
+    return ""

@@ -1,164 +1,148 @@
-"""Adding tags to a Markdown file's front matter, in its own style, with every other byte left as it is."""
+"""Adding tags to a Markdown file's header, only where it then reads back as the same page with those tags."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from pathlib import PurePosixPath
 
 from mimlviz.core.errors import InputError
-from mimlviz.core.records import Page
+from mimlviz.core.records import Corpus, Page
 from mimlviz.data.files.reading import decoded
+from mimlviz.data.pages.documents import MARKDOWN
 from mimlviz.data.pages.fields import plain
-from mimlviz.data.pages.front_matter import FrontMatter, find_front_matter, tags_key, tags_under
+from mimlviz.data.pages.front_matter import FrontMatter, bare_key, find_front_matter, tags_key, tags_under
+from mimlviz.data.tables.tag_tables import key_of
+from mimlviz.review.header_edits import LINE_END, Addition
 
-_LINE_END = re.compile(r"\r\n?|\n")
-# What every YAML reader takes for a string when it stands unquoted.
-_PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)\Z)[^\W\d_](?:[\w.+/-]|(?<! )#| )*")
-_TOML_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|#[^\r\n]*|[\[\]]|[^\s,\[\]#]+""")
-
-_Edit = tuple[int, int, str]  # put this text in place of source[start:stop]
+_SINGULAR = {"tags": "tag", "categories": "category"}
+_VAULTS = ("obsidian", "logseq")
+_UNREAD_HEADER = re.compile(r'\s*(---|\+\+\+|;;;|\{\s*"|% |(#\+)?[\w-]+::? )')
 
 
-def with_tags(raw: bytes, tags: Iterable[str], *, key: str | None = None) -> bytes:
+class Site:
+    """Markdown pages as they were read. `read` gives a file's bytes, if there is such a file."""
+
+    def __init__(self, corpus: Corpus, read: Callable[[str], bytes]) -> None:
+        self._corpus, self._read = corpus, read
+        self._pages = {page.id: page for page in corpus.pages if page.id.lower().endswith(MARKDOWN)}
+
+    def with_tags(self, name: str, raw: bytes, tags: Sequence[str], key: str = "") -> bytes:
+        """As `with_tags`, by this site's rules. An InputError says why the file must be left alone."""
+        usual, generator = key_of(self._corpus), self._corpus.generator
+        if name in self._pages and (key or usual) == usual:  # a note's own tags may be in its text
+            own = set(map(str.casefold, self._pages[name].tags))
+            tags = [tag for tag in tags if tag.casefold() not in own]
+        if not name.lower().endswith(MARKDOWN):
+            raise InputError("it is not a Markdown file")
+        if (changed := with_tags(raw, tags, key=key or usual, generator=generator)) != raw:
+            if generator == "zola" and not self._is_taxonomy(name, key or usual):
+                raise InputError("Zola takes tags only on a page, and for a taxonomy that its settings name")
+            if not find_front_matter(decoded(raw)[0]) and not self._may_gain_header(name):
+                raise InputError("it has no front matter, unlike the site's posts; give it some if it is one")
+        return changed
+
+    def _is_taxonomy(self, name: str, key: str) -> bool:
+        if PurePosixPath(name).name.startswith("_index."):
+            return False
+        named = rf"""name\s*=\s*["']{re.escape(bare_key(key.split(", ")[0]))}["']"""
+        for folder in (*map(str, PurePosixPath(name).parents), ".."):
+            for settings in ("zola.toml", "config.toml"):
+                with suppress(InputError):
+                    if text := decoded(self._read(str(PurePosixPath(folder, settings))))[0]:
+                        return bool(re.search(named, text))
+        return True
+
+    def _may_gain_header(self, name: str) -> bool:
+        """Notes may well have none. Among posts that have, it is about the site, or is part of a page."""
+        if name not in self._pages or self._corpus.generator in ("jekyll", "zola", "pelican"):
+            return False
+        n_bare, n_headed = len(self._bare), len(self._pages) - len(self._bare)
+        is_usual = not PurePosixPath(name).stem.isupper() and (n_bare >= 3 or 2 * n_bare > n_headed)
+        return self._corpus.generator in _VAULTS or not n_headed or is_usual
+
+    @cached_property
+    def _bare(self) -> list[str]:
+        return [name for name in self._pages if not find_front_matter(decoded(self._read(name))[0])]
+
+
+def with_tags(raw: bytes, tags: Iterable[str], *, key: str = "", generator: str = "") -> bytes:
     """The file with those of `tags` that it lacks, under `key` or else wherever it keeps its tags.
 
     `key` may list several, as `Corpus.fields` does; the first serves a file that has none of them.
-    Each way of writing them is read back, and used only if nothing else has changed. If none is, an
-    InputError gives the reason alone.
+    Each way of writing them is read back, as mimlviz and as the generator read it, and is used only if
+    nothing else has changed. If none is, an InputError gives the reason alone.
 
     >>> with_tags(b"---\\ntags: [garden]  # mine\\n---\\nSow.", ["Garden", "2020"])
     b'---\\ntags: [garden, "2020"]  # mine\\n---\\nSow.'
     """
-    wanted = Page("", tags=list(tags)).tags
-    if not wanted:
+    if not (wanted := Page("", tags=list(tags)).tags):
         return raw
     text, encoding = decoded(raw)
     if "\0" in text or not raw.endswith(body := text.encode(encoding, "replace")):
         raise InputError("its encoding is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    eol = found[0] if (found := _LINE_END.search(text)) else "\n"
-    text, matter = _with_front_matter(text, eol)
-    fields = matter.fields()
-    key = _own_key(fields, key.split(", ")) if key else tags_key(fields) or "tags"
-    old = tags_under(fields, key)
+    eol = found[0] if (found := LINE_END.search(text)) else "\n"
+    text, matter = _with_header(text, eol, generator)
+    fields, generator = matter.fields(), "pelican" if matter.style == "pelican" else generator
+    key = _own_key(fields, key.split(", ") if key else [tags_key(fields) or "tags"], generator)
+    old = tags_under(fields, key, generator)
     if not (new := Page("", tags=[*old, *wanted]).tags[len(old) :]):
         return raw
-    addition = _Addition(matter.source, key, old, new, eol, encoding)
-    for start, stop, added in addition.in_yaml() if matter.style == "yaml" else addition.in_toml():
+    if generator == "obsidian" and key == "tags" and any(" " in tag or tag.isdigit() for tag in new):
+        raise InputError("Obsidian takes no tag that has a space or is a number")
+    addition = Addition(matter.source, key, old, new, eol, encoding)
+    edits = {"yaml": addition.in_yaml(), "toml": addition.in_toml(), "logseq": addition.in_lines("::")}
+    if generator == "pelican" and not (matter.style == "yaml" and isinstance(fields.get(key), list)):
+        edits[matter.style] = addition.in_lines(":")  # Pelican reads no YAML, even between fences
+    for start, stop, added in edits.get(matter.style, ()):
         changed = text[: matter.start + start] + added + text[matter.start + stop :]
         with suppress(InputError, UnicodeError):
             after = again.fields() if (again := find_front_matter(changed)) else {}
-            if tags_under(after, key) == (*old, *new) and after | {key: 0} == fields | {key: 0}:
+            spelt = next((name for name in after.keys() - fields.keys() if plain(name) == plain(key)), key)
+            if (
+                tags_under(after, spelt, generator) == (*old, *new)
+                and _as_generated(after, spelt, generator) == [*_as_generated(fields, key, generator), *new]
+                and _besides(after, spelt) == _besides(fields, key)
+            ):
                 return raw.removesuffix(body) + changed.encode(encoding)  # after any byte order mark
-    raise InputError(f"its {key} are written in a way that cannot be added to safely")
+    if matter.style == "json":
+        raise InputError("its front matter is JSON")
+    raise InputError(f"{generator.title() or 'it'} would not read its {key} as before, with more added")
 
 
-def _own_key(fields: Mapping[str, object], keys: Sequence[str]) -> str:
-    """The key that the reader takes, as the file spells it."""
+def _besides(fields: Mapping[str, object], key: str) -> dict[str, object]:
+    """Nor is the key's table among them, which is a field of its own while it is empty."""
+    return {name: value for name, value in fields.items() if name != key and (value or name != "taxonomies")}
+
+
+def _as_generated(fields: Mapping[str, object], key: str, generator: str) -> list[str]:
+    """mimlviz splits one string at any comma, but a site's generator has a rule of its own."""
+    if not isinstance(value := fields.get(key), str) or generator in ("", *_VAULTS):
+        return list(tags_under(fields, key, generator))
+    if generator == "jekyll" and key in _SINGULAR:
+        return value.split()
+    if generator == "pelican" and key.casefold() != "category":
+        return [tag.strip() for tag in value.split(";" if ";" in value else ",") if tag.strip()]
+    return [value] if value else []
+
+
+def _own_key(fields: Mapping[str, object], keys: Sequence[str], generator: str) -> str:
+    """The key that the reader and the generator take, as the file spells it."""
+    if generator == "zola":
+        keys = [f"taxonomies.{bare_key(key)}" for key in keys]
+    elif generator in ("jekyll", "hexo"):  # they read only one of tag and tags, and Jekyll the first
+        for one in filter(fields.get, (_SINGULAR.get(key, "") for key in keys)):
+            if generator == "jekyll" or not any(map(fields.get, keys)):
+                return one
     own = [key for key in fields if plain(key) in map(plain, keys)]
     return min(own, key=lambda key: not fields[key], default=keys[0])
 
 
-def _with_front_matter(text: str, eol: str) -> tuple[str, FrontMatter]:
+def _with_header(text: str, eol: str, generator: str) -> tuple[str, FrontMatter]:
     if matter := find_front_matter(text):
         return text, matter
-    if re.match(r"""\s*(?:(?:---|\+\+\+)\s+["']?[\w-]+["']?\s*[:=]|\{\s*")""", text):
-        raise InputError("its front matter is not closed, or is JSON")
-    return _with_front_matter(f"---{eol}---{eol}{text}", eol)
-
-
-@dataclass(frozen=True)
-class _Addition:
-    """The edits that might add the `new` tags to front matter, the least intrusive first."""
-
-    source: str
-    key: str
-    old: Sequence[str]
-    new: Sequence[str]
-    eol: str
-    encoding: str
-
-    def in_yaml(self) -> Iterator[_Edit]:
-        import yaml
-
-        source, end = self.source, len(self.source)
-        try:
-            root: Any = yaml.compose(source.replace("\t", " "), yaml.BaseLoader)
-        except yaml.YAMLError:
-            return
-        value = {name.value: node for name, node in root.value if name.id == "scalar"} if root else {}
-        if (node := value.get(self.key)) is None:
-            name = " " * (root.start_mark.column if root else 0) + self._written(self.key, "")
-            if dash := re.search(r"(?m)^ *- ", source):
-                yield end, end, f"{name}:{self.eol}{self._lines(dash[0], '')}"
-            yield end, end, f"{name}: {self._list(self.new, '')}{self.eol}"
-            return
-        start, stop = node.start_mark.index, node.end_mark.index
-        if node.id == "scalar":
-            yield from self._in_string(start, stop, node.style or "", "")
-        elif node.id == "sequence":
-            items = [(item.start_mark.index, item.end_mark.index) for item in node.value]
-            if node.flow_style:
-                yield self._in_list(start, items, "")
-            elif line_end := _LINE_END.search(source, items[-1][1]):
-                last = items[-1][0]
-                dash = re.match(r"[ \t]*-[ \t]*", source[last - node.value[-1].start_mark.column :])
-                lead = dash[0].rstrip() + " " if dash else " " * node.start_mark.column + "- "
-                yield line_end.end(), line_end.end(), self._lines(lead, self._quote_at(last, ""))
-
-    def in_toml(self) -> Iterator[_Edit]:
-        source, name = self.source, re.escape(self.key)
-        for found in re.finditer(rf"""(?<![^\r\n])[ \t]*["']?{name}["']?[ \t]*=[ \t]*""", source):
-            tokens = (token for token in _TOML_TOKEN.finditer(source, found.end()) if token[0][0] != "#")
-            if (first := next(tokens, None)) and first[0] == "[":
-                items = []
-                while (token := next(tokens, None)) and token[0] != "]":
-                    items.append(token.span())
-                yield self._in_list(first.start(), items, '"')
-            elif first:
-                yield from self._in_string(*first.span(), self._quote_at(first.start(), ""), '"')
-        name = self.key if re.fullmatch(r"[A-Za-z0-9_-]+", self.key) else self._written(self.key, '"')
-        line = name + " = " + self._list(self.new, '"') + self.eol
-        # A key after a table's heading would belong to that table.
-        for table in re.finditer(r"(?<![^\n])\s*\[|\Z", source):
-            yield table.start(), table.start(), line
-
-    def _in_list(self, start: int, items: Sequence[tuple[int, int]], quote: str) -> _Edit:
-        if not items:
-            return start + 1, start + 1, self._list(self.new, quote)[1:-1]
-        last, stop = items[-1]
-        before = self.source[items[-2][1] if len(items) > 1 else start + 1 : last]
-        own_line = re.search(r"(?:\r\n?|\n)[ \t]*\Z", before)
-        comma = "," + (own_line[0] if own_line else "" if before == "," else " ")
-        return stop, stop, "".join(comma + self._written(t, self._quote_at(last, quote)) for t in self.new)
-
-    def _in_string(self, start: int, stop: int, own_quote: str, quote: str) -> Iterator[_Edit]:
-        """Several tags in one string get more of the same. Failing that, the value becomes a list."""
-        if own_quote in ("|", ">"):
-            stop = start + len(self.source[start:stop].rstrip())
-        elif len(self.old) > 1:
-            separator = re.search(r"[,;|] ?", self.source[start:stop])
-            end = stop - len(own_quote)
-            yield end, end, "".join((separator[0] if separator else " ") + tag for tag in self.new)
-        listed = self._list([*self.old, *self.new], self._quote_at(start, quote))
-        yield start, stop, " " * (start == stop) + listed
-
-    def _quote_at(self, at: int, otherwise: str) -> str:
-        return self.source[at] if self.source.startswith(("'", '"'), at) else otherwise
-
-    def _list(self, tags: Sequence[str], quote: str) -> str:
-        return "[" + ", ".join(self._written(tag, quote) for tag in tags) + "]"
-
-    def _lines(self, lead: str, quote: str) -> str:
-        return "".join(lead + self._written(tag, quote) + self.eol for tag in self.new)
-
-    def _written(self, tag: str, quote: str) -> str:
-        """With the quotes asked for if they will do, or else in double ones, which both languages share."""
-
-        def as_it_is(text: str) -> bool:
-            return text.isprintable() and text.encode(self.encoding, "ignore").decode(self.encoding) == text
-
-        if as_it_is(tag) and (_PLAIN.fullmatch(tag) if not quote else quote == "'" and "'" not in tag):
-            return quote + tag + quote
-        escaped = ("\\" + c if c in '"\\' else c if as_it_is(c) else f"\\U{ord(c):08x}" for c in tag)
-        return '"' + "".join(escaped) + '"'
+    if _UNREAD_HEADER.match(text):
+        raise InputError("it starts with a header that is not closed, or is of an unknown kind")
+    if generator == "logseq":
+        return eol + text, FrontMatter("logseq", "", 0, 0, 0)
+    return _with_header(f"---{eol}---{eol}{text}", eol, generator)

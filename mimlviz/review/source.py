@@ -7,18 +7,22 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from mimlviz.core.bagset import BagSet
 from mimlviz.core.errors import InputError
 from mimlviz.core.progress import report
 from mimlviz.core.records import Corpus, pages_only, tags_of
 from mimlviz.data import load
+from mimlviz.data.files.reading import Contents, read_contents, unpacked
 from mimlviz.data.pages.fields import UnclearFields
 from mimlviz.review.decision_file import ReviewFile
+
+DOCUMENTS = ("markdown", "html", "text")  # the formats whose pages are files
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +33,31 @@ class Source:
     file: bytes | Path | None = None
     named: Mapping[str, str] = field(default_factory=dict)
     data: Corpus | BagSet | None = None  # None until it has been read
+    selection: Mapping[str, Any] = field(default_factory=dict)  # a served folder's include and exclude
     unclear: Sequence[str] = ()  # its fields, if it could not be read for want of a choice among them
+
+    @property
+    def corpus(self) -> Corpus:
+        assert self.data is not None
+        return pages_only(self.data)
 
     def open(self) -> BinaryIO:
         return self.file.open("rb") if isinstance(self.file, Path) else io.BytesIO(self.file or b"")
+
+    @cached_property
+    def contents(self) -> Contents | None:
+        """The one file that has the pages, unpacked, if there is one and it is still there."""
+        member = self.corpus.member
+        with suppress(OSError, KeyError, InputError, zipfile.BadZipFile):
+            if isinstance(self.file, Path) and member and self.file.is_dir():
+                return read_contents(self.file / member)
+            with self.open() as file:
+                if not self.is_zip:
+                    return unpacked(Path(self.name), file.read()) if self.file else None
+                names = [n for n in zipfile.ZipFile(file).namelist() if not re.search(r"/$|(^|/)\.", n)]
+                if member or len(names) == 1:
+                    return unpacked(Path(member or names[0]), zipfile.ZipFile(file).read(member or names[0]))
+        return None
 
     @property
     def is_zip(self) -> bool:
@@ -47,7 +72,7 @@ class Source:
             return ()
         fields = self.data.fields
         # A document's text and title need not come from any field.
-        parts = ("tags", "not used") if self.data.format in ("markdown", "html", "text") else fields
+        parts = ("tags", "not used") if self.data.format in DOCUMENTS else fields
         listed = (name for part in parts for name in fields.get(part, "").split(", ") if name)
         return list(dict.fromkeys([*self.named.values(), *listed]))
 
@@ -70,14 +95,14 @@ class Source:
         offered = {tag.casefold() for entry in latest.pages for tag in (*entry.accepted, *entry.rejected)}
 
         def n_offered(source: Source) -> int:
-            own = {tag.casefold() for tag in tags_of(pages_only(source.data or corpus).pages)}
+            own = {tag.casefold() for tag in tags_of(source.corpus.pages)}
             return len(offered & own - {source.named.get("tags", "").casefold()})  # flags are no tags
 
         unused = corpus.fields.get("not used", "").split(", ") if n_offered(self) < len(offered) else []
         best = max(chain([self], (self._with({**self.named, "tags": key}) for key in unused)), key=n_offered)
         with suppress(InputError):
-            ReviewFile(pages_only(best.data or corpus), best.named).change(lambda saved: saved)
-        return best
+            ReviewFile(best.corpus, best.named).change(lambda saved: saved)
+        return self if "tags" in self.named else best
 
     def _with(self, named: Mapping[str, str]) -> "Source":
         with suppress(InputError):  # such a field may be gone
@@ -86,7 +111,7 @@ class Source:
 
     def _load(self, path: Path) -> Corpus | BagSet:
         try:
-            return replace(load(path, **self.named), name=self.name)
+            return replace(load(path, **self.named, **self.selection), name=self.name)
         except InputError as error:  # the view has menus for the fields, and an upload has no path
             problem = error.problem if isinstance(error, UnclearFields) else str(error)
             error.args = (problem.replace(str(path), self.name),)

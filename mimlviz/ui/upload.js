@@ -24,7 +24,7 @@ export default {
     el.append(make("button", { type: "button", onclick: () => input.click() }, make("b", {}, "Drop a file or zip, or choose one…"), hint), input);
 
     const dragging = (event) => {
-      const view = el.closest(".mv-my-pages");
+      const view = el.checkVisibility() ? el.closest(".mv-view") : null;
       if (!view?.contains(event.target) || !event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       event.stopPropagation(); // JupyterLab would take the file for itself

@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 from viewer import Viewer, connect, kernel_of, new_browser
 
 import mimlviz
+from mimlviz.study.syllabus import TOPICS
 
 DASHBOARD = "/voila/render/dashboard.ipynb"
 
@@ -147,7 +148,7 @@ def test_a_viewer_joins_by_a_copied_link_and_follows_a_talk(browser, room):
     with Tab(browser, f"{origin}{DASHBOARD}#view=Lessons&v=1", ready="form") as tab:
         tab.get_by_label("Token").fill(room.token)
         tab.press_button("Join")
-        expect(tab.locator(".mv-tile")).to_have_count(6)
+        expect(tab.locator(".mv-tile")).to_have_count(len(TOPICS))
         tab.press_button("Copy link")
         tab.press_button("Talk")
         tab.get_by_placeholder("Name this stop").press("ControlOrMeta+v")

@@ -4,14 +4,21 @@ import csv
 import errno
 import json
 import os
+import re
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
+from blogs import WORDS, blog
 
 from mimlviz import InputError, Tagger, load
 from mimlviz.data.tables.tag_tables import TagRow
+from mimlviz.passages.located import WHAT_MOVED, WHERE
+from mimlviz.pipeline import NO_KNOWN_WORD
 from mimlviz.review.applying import apply_rows, plan
+from mimlviz.review.exports import export
+from mimlviz.review.source import Source
 
 SKY = "Through the telescope we saw the moon, a planet and faint stars."
 UNTAGGED = f"---\r\ntitle: =Night\r\ncategories: [diary]\r\n---\r\n{SKY}\r\n".encode()
@@ -66,7 +73,7 @@ def test_suggest_shows_what_the_tagger_gives(run, site):
     assert [record["id"] for record in records] == list(pages)
     expected = tagger.suggest(pages[records[0]["id"]], top=2)
     assert [(s["tag"], s["score"], s["evidence"][0]["text"]) for s in records[0]["suggestions"]] == [
-        (s.tag, s.score, s.evidence[0].text) for s in expected
+        (s.tag, pytest.approx(s.score, abs=1e-5), s.evidence[0].text) for s in expected
     ]
     best = tagger.suggest(pages["posts/new.md"])[0]
     assert f"posts/new.md  =Night\n  + {best.tag} " in run("suggest", "model", site, "--untagged")[1]
@@ -75,6 +82,62 @@ def test_suggest_shows_what_the_tagger_gives(run, site):
         rows = {row["id"]: row for row in csv.DictReader(file)}
     assert rows["posts/new.md"]["title"] == "'=Night"
     assert all(set(page.tags) <= set(rows[name]["tags"].split(", ")) for name, page in pages.items())
+
+
+def test_the_sentence_comes_first_and_the_shares_one_flag_further(run, site):
+    run("train", site, "-o", "model")
+    best = Tagger.open("model").suggest(load(site / "posts/new.md").pages[0])[0]
+    _, out, err = run("suggest", "model", site / "posts/new.md", "--top", 1)
+    assert sorted(re.findall(r"\*(\w+)\*", out)) == sorted(word.text for word in best.passage.words)
+    assert (SKY in out.replace("*", ""), WHERE in err, "--shares" in err) == (True, True, True)
+    _, out, err = run("suggest", "model", site / "posts/new.md", "--top", 1, "--shares")
+    shares = [float(line.split()[0]) for line in out.splitlines()[2:-1]]
+    assert (sum(shares), WHAT_MOVED in err) == (pytest.approx(best.score, abs=0.03), True)
+
+
+def test_unlikely_tags_are_counted_or_left_out_and_unknown_text_gets_none(run, site):
+    def rows(*flags):
+        err = run("suggest", "model", "new.jsonl", "-o", "tags.jsonl", *flags)[2]
+        return [json.loads(line) for line in Path("tags.jsonl").read_text("utf-8").splitlines()], err
+
+    run("train", site, "-o", "model")
+    tagger, first = Tagger.open("model"), load(site).pages[0].text
+    word = next(w for w in first.split() if (s := tagger.suggest(w)[0]).chosen and s.probability < 0.5)
+    lines = (json.dumps({"text": text}) for text in (first, word, "Qwzx vvkk plorp."))
+    Path("new.jsonl").write_text("\n".join(lines), encoding="utf-8")
+    (sure, weak, unknown), err = rows()
+    assert (bool(weak["tags"]), unknown["tags"], unknown["note"]) == (True, [], NO_KNOWN_WORD)
+    assert "For 1 of them the best tag is under 50%; --min-probability" in err
+    assert sure["words"].split(", ")[0] in sure["sentence"].lower()
+    likely, err = rows("--min-probability", 0.5)
+    assert [row["tags"] for row in likely] == [sure["tags"], [], []]
+    assert f"precision of {tagger.expected_precision(0.5):.0%}" in err
+    run("train", site, "-o", "model", "--method", "page-svm")
+    assert "gives no probabilities" in rows("--min-probability", 0.5)[1]
+
+
+def test_a_site_with_no_tagged_page_is_tagged_from_a_list(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("posts").mkdir()
+    for at, page in enumerate(blog(12).pages):
+        Path(f"posts/{at:02}.md").write_text(f"---\ntitle: {page.title}\n---\n{page.text}", encoding="utf-8")
+    Path("list").write_text("garden: soil, seed\nbaking: flour, oven\ncycling: pedal, gear", encoding="utf-8")
+    err = run(
+        "train", "posts", "-o", "model", "--tag-list", "list", "--exclude", "00.md", "--language", "en"
+    )[2]
+    assert "as no page has them: baking, cycling, garden" in err
+    assert "(by its name alone)" in run("suggest", "model", "posts")[1]
+    run("suggest", "model", "posts", "-o", "tags.csv", "--top", 1)
+    run("apply", "tags.csv", "posts", "--write")
+    assert [page.tags for page in load("posts").pages] == [(tag,) for tag in WORDS] * 4
+
+
+@pytest.mark.parametrize(("ending", "flags"), [("csv", []), ("own", ["--id", "post"])])
+def test_a_table_whose_ids_are_file_names_changes_those_files(run, site, ending, flags):
+    source = Source("posts.csv", f'id,post,text,tags\n1,new.md,"{SKY}",\n'.encode(), {"id": "post"}).read()
+    Path("tags.csv").write_bytes(export(source, [["sky"]], ending).content)
+    assert "Changed 1 file" in run("apply", "tags.csv", site, "--write", *flags)[2]
+    assert b"topics: [sky]" in (site / "posts/new.md").read_bytes()
 
 
 def test_a_table_made_by_hand_reaches_only_markdown_inside_the_folder(run, site, tmp_path):

@@ -1,26 +1,25 @@
-"""The review with no widget: its file, its queue and its exports."""
+"""The review with no widget: its file, its predictions and its cursor."""
 
-import csv
-import io
-import json
+import os
 import shutil
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import misread
 import numpy as np
 import pytest
-from blogs import WORDS, blog, zipped
+from blogs import WORDS, blog
 from scipy.special import expit
 from sklearn.metrics import precision_score, recall_score
 
 import mimlviz
 from mimlviz import Corpus, InputError, Page
 from mimlviz.evaluation.protocol import folds, tagged_rows
+from mimlviz.pipeline import NAME_ONLY
 from mimlviz.review.cursor import INCOMPLETE, UNTAGGED, Cursor
 from mimlviz.review.decisions import ACCEPTED, REJECTED, Review
-from mimlviz.review.exports import export, formats
+from mimlviz.review.locations import make_review_folder
 from mimlviz.review.predictions import predict
 from mimlviz.review.source import Source
 
@@ -36,15 +35,19 @@ def reviews(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def scored():
-    return predict(BLOG, "en", tagged_rows(BLOG.pages))
+    return predict(BLOG, "en", tagged_rows(BLOG.pages), {})
+
+
+def learnt(review):
+    return predict(review.for_learning(), "en", tagged_rows(review.corpus.pages), review.tag_list())
 
 
 def trained(review):
-    return Cursor(review, predict(review.for_learning(), "en", tagged_rows(review.corpus.pages)))
+    return Cursor(review, learnt(review))
 
 
-def exported(source, review, ending):
-    return export(source, [review.added(row) for row in range(len(review.corpus))], ending)
+def offered(cursor):
+    return [line.tag for line in cursor.lines()]
 
 
 def test_a_version_1_file_is_found_and_read(reviews):
@@ -57,6 +60,108 @@ def test_a_version_1_file_is_found_and_read(reviews):
     review = Review(Corpus(pages, name="notes.zip"))
     assert [review.added(row) for row in (0, 1)] == [("garden",), ("baking", "crème")]
     assert review.verdict(1, "garden") == REJECTED
+
+
+@pytest.mark.parametrize("name", misread.FILES)
+def test_a_review_that_the_first_release_stored_is_found_though_the_pages_now_read_differently(reviews, name):
+    shutil.copy(VERSION_1.parent / "reviews" / f"{name.replace('.', '-')}-1.json", make_review_folder())
+    for _ in range(2):  # as it was stored, and as migrated
+        source = Source(name, misread.content_of(name)).read().as_reviewed()
+        review = Review(source.corpus, source.named)
+        [(row, entry)] = review.decided.items()
+        assert "beans" in f"{review.corpus.pages[row].id} {review.corpus.pages[row].url}"
+        assert (entry.accepted[0], entry.rejected) == ("kept", ("refused",))
+        assert source.named == ({"tags": "categories"} if name == "field.zip" else {})
+    assert len(list(reviews.glob("*.json"))) == 1
+
+
+def test_each_field_of_tags_has_its_own_review_and_the_latest_is_reopened():
+    usual = Source("field.zip", misread.content_of("field.zip")).read()
+    other = replace(usual, named={"tags": "categories"}).read()
+    Review(other.corpus, other.named).type_in(0, "food")
+    assert not Review(usual.corpus).decided
+    again = usual.as_reviewed()
+    assert (again.named, Review(again.corpus, again.named).added(0)) == (other.named, ("food",))
+    review = Review(usual.corpus)
+    review.type_in(0, "green")
+    os.utime(review.file.path, (2**31, 2**31))
+    assert usual.as_reviewed() is usual
+
+
+@pytest.mark.parametrize("ids", [("old.md", "new.md"), ("", "")])
+def test_a_new_post_does_not_inherit_from_a_removed_one_with_its_title(ids):
+    old, new = (
+        Page(f"Here is what I read this week, as ever. {own}", title="Weekly notes", id=name)
+        for name, own in zip(ids, ("Beans. And peas.", "Chains. And gears."), strict=True)
+    )
+    Review(Corpus([old, *BLOG.pages])).type_in(0, "garden")
+    for _ in range(2):  # also once the file has met the new one
+        review = Review(Corpus([new, *BLOG.pages]))
+        assert not review.accepted(0)
+        review.type_in(2, "baking")
+    edited = replace(old, text="Updated. " + old.text, id=ids[0].upper())
+    assert Review(Corpus([*BLOG.pages, edited])).accepted(len(BLOG)) == ("garden",)
+
+
+def test_a_bookmark_is_known_by_its_address():
+    def marks(*names):
+        return Corpus([Page("Home", title="Home", url=f"https://example.org/{name}") for name in names])
+
+    Review(marks("a", "b")).type_in(0, "mine")
+    assert [list(Review(marks(*names)).decided) for names in ("cb", "cba")] == [[], [2]]
+
+
+def test_a_tab_decides_on_what_another_has_done_since(scored):
+    first, second = (Cursor(Review(BLOG), scored) for _ in range(2))
+    row, tag = first.row, offered(first)[0]
+    first.judge(REJECTED)
+    second.accept_all()
+    assert (second.review.verdict(row, tag), second.review.counts()) == (REJECTED, (17, 1))
+    other, (accepted,) = next(
+        (at, entry.accepted) for at, entry in second.review.decided.items() if at != row
+    )
+    first.review.decide([(other, accepted)], REJECTED)
+    second.undo()
+    assert Review(BLOG).counts() == (0, 2)
+
+
+def test_a_newer_model_waits_for_the_next_page_and_a_typed_tag_is_offered_there(scored):
+    cursor = Cursor(Review(BLOG), scored)
+    cursor.move(1)
+    cursor.type_in("mine")
+    before = cursor.row, cursor.line, cursor.lines(), (rows := cursor.queue(UNTAGGED))
+    cursor.learn(learnt(cursor.review))
+    assert (cursor.row, cursor.line, cursor.lines(), cursor.queue(UNTAGGED)) == before
+    cursor.turn(1)
+    assert (cursor.row, cursor.queue(UNTAGGED)) == (rows[1], rows)
+    assert 0 < next(line.probability for line in cursor.lines() if line.tag == "mine") < 1
+
+
+def test_a_merge_holds_before_any_training(scored):
+    cursor = Cursor(Review(BLOG), scored, 0.25)
+    cursor.review.merge(["baking"], "garden")
+    cursor.go(1)
+    assert (offered(cursor)[0], "baking" in offered(cursor)) == ("garden", False)
+    cursor.go(0)
+    assert {"garden", "baking"}.isdisjoint(offered(cursor))
+    cursor.review.merge(["garden"], "baking")
+    assert cursor.review.merges == {"baking": "garden"}
+
+
+def test_a_page_with_no_known_word_is_offered_nothing():
+    cursor = trained(Review(Corpus([*BLOG.pages, Page("Qwzx vvkk plorp.")])))
+    cursor.set_threshold(0.05)
+    cursor.accept_all()
+    cursor.go(len(BLOG))
+    assert (cursor.lines(), cursor.review.accepted(len(BLOG))) == ([], ())
+
+
+def test_a_list_of_tags_is_enough_and_is_kept():
+    bare = Corpus([replace(page, tags=()) for page in BLOG.pages])
+    Review(bare).set_tag_list({tag: " ".join(words.split()[:3]) for tag, words in WORDS.items()})
+    cursor = trained(Review(bare))
+    assert [cursor.predictions.ranking(row)[0][0] for row in range(len(bare))] == [*WORDS] * 12
+    assert (cursor.lines()[0].reason.note, cursor.predictions.expect(0.5)) == (NAME_ONLY, None)
 
 
 def test_nothing_is_written_before_a_decision_and_each_is_on_disk_at_once(reviews):
@@ -166,24 +271,25 @@ def test_probabilities_are_those_of_taggers_that_never_saw_the_page(scored):
 @pytest.mark.parametrize("threshold", [0.05, 0.5, 0.8])
 def test_the_precision_and_recall_to_expect_are_scikit_learns(scored, threshold):
     truth = [[tag in page.tags for tag in scored.tags] for page in BLOG.pages[::2]]
-    offered, expected = scored.probabilities[::2] >= threshold, scored.expect(threshold)
+    chosen, expected = scored.probabilities[::2] >= threshold, scored.expect(threshold)
     assert expected.n_right / expected.n_offered == pytest.approx(
-        precision_score(truth, offered, average="micro")
+        precision_score(truth, chosen, average="micro")
     )
-    assert expected.n_right / expected.n_true == pytest.approx(recall_score(truth, offered, average="micro"))
+    assert expected.n_right / expected.n_true == pytest.approx(recall_score(truth, chosen, average="micro"))
 
 
 def test_the_queues_hold_the_untagged_pages_and_the_one_that_misses_a_tag(scored):
     cursor = Cursor(Review(BLOG), scored, 0.25)
     rows = cursor.queue(UNTAGGED)
     assert sorted(rows) == list(range(1, len(BLOG), 2))
-    tops = [scored.offers(row, 1, 1)[0] for row in rows]
+    tops = [scored.ranking(row)[0] for row in rows]
     assert [tag for tag, _ in tops] == [list(WORDS)[row % 3] for row in rows]
     assert tops == sorted(tops, key=lambda top: -top[1])
     cursor.show(INCOMPLETE)
     first = cursor.lines()[0]
     assert (cursor.row, first.tag) == (0, "baking")
-    assert first.passage.source.text in BLOG.pages[0].text
+    assert first.reason.passage.text in BLOG.pages[0].text
+    assert {word.text.lower() for word in first.reason.passage.words} <= set(WORDS["baking"].split())
 
 
 def test_accepting_all_spares_rejections_and_is_one_step(scored):
@@ -195,10 +301,10 @@ def test_accepting_all_spares_rejections_and_is_one_step(scored):
     assert cursor.review.counts() == (0, 1)
 
 
-def test_the_cursor_shows_what_was_typed_and_what_accepting_all_has_left(scored):
+def test_accepting_all_goes_on_to_the_pages_that_are_left(scored):
     cursor = Cursor(Review(BLOG), scored)
     cursor.type_in("one, two")
-    assert cursor.lines()[cursor.line].tag == "two"
+    assert cursor.review.accepted(cursor.row) == ("one", "two")
     *_, last_but_one, last = cursor.queue(UNTAGGED)
     cursor.set_threshold(cursor.confidence[[last_but_one, last]].mean())
     cursor.accept_all()
@@ -211,8 +317,8 @@ def test_retraining_learns_typed_tags_and_merges_but_is_measured_on_the_pages_th
         review.type_in(row, "bread, baking")
     review.merge(["C++"], "cycling")
     cursor = trained(review)
-    assert cursor.predictions.tags == ("baking", "bread", "cycling", "garden")
-    assert [tag for tag, _ in cursor.predictions.offers(25, 1, 2)] == ["baking", "bread"]
+    assert cursor.predictions.tags == ["baking", "bread", "cycling", "garden"]
+    assert [tag for tag, _ in cursor.predictions.ranking(25)[:2]] == ["baking", "bread"]
     assert cursor.predictions.expect(0.5).n_pages == 18
     assert cursor.row not in review.decided
 
@@ -225,62 +331,3 @@ def test_pages_with_no_tags_at_all_can_be_tagged_by_hand_until_there_is_a_model(
         cursor.turn(1)
     cursor = trained(cursor.review)
     assert cursor.lines()[0].tag == list(WORDS)[cursor.row % 3]
-
-
-def test_the_zip_comes_back_the_same_but_for_the_new_tags():
-    content = zipped(BLOG, photo=b"\x89PNG\0\1")
-    source = Source("my blog.zip", content).read()
-    rows = {page.id: row for row, page in enumerate(source.data.pages)}
-    review = Review(source.data)
-    review.type_in(rows["posts/1.md"], "baking, no")
-    review.decide([(rows["posts/2.md"], "cycling")], REJECTED)
-    review.merge(["C++"], "code")
-    made = exported(source, review, "zip")
-    assert (made.name, made.left) == ("my blog-tagged.zip", [])
-    old, new = (zipfile.ZipFile(io.BytesIO(one)) for one in (content, made.content))
-    listing = [[(m.filename, m.date_time, m.external_attr) for m in one.infolist()] for one in (old, new)]
-    assert listing[0] == listing[1]
-    assert [name for name in old.namelist() if old.read(name) != new.read(name)] == [
-        "posts/1.md",
-        "posts/2.md",
-    ]
-    assert new.read("posts/2.md") == old.read("posts/2.md").replace(b'"C++"]', b'"C++", "code"]')
-    tags = {page.id: page.tags for page in Source(made.name, made.content).read().data.pages}
-    assert tags == {p.id: p.tags for p in BLOG.pages} | {
-        "posts/1.md": ("baking", "no"),
-        "posts/2.md": ("cycling", "C++", "code"),
-    }
-
-
-def test_a_zip_keeps_its_sites_key_its_unflagged_names_and_files_that_take_no_front_matter():
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w") as archive:
-        archive.writestr("a.md", "---\ntopics: [old]\n---\nOne.")
-        archive.writestr("cafXX.md", "Two.")
-        archive.writestr("plain.txt", "Three.")
-    source = Source("site.zip", out.getvalue().replace(b"cafXX", "café".encode())).read()
-    made = export(source, [["new"]] * 3, "zip")
-    assert made.content.count("café.md".encode()) == 2
-    assert [one.where for one in made.left] == ["plain.txt"]
-    again = Source(made.name, made.content).read().data
-    assert ([page.tags for page in again.pages], again.fields["tags"]) == (
-        [("old", "new"), ("new",), ()],
-        "topics",
-    )
-
-
-def test_tables_and_bookmarks_hold_old_and_new_tags_as_text():
-    marks = """<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>
-    <DT><A HREF="https://example.org/?a=1&amp;b=2" TAGS="rare">=1+1 &lt;b&gt;</A><DD>My note
-    <DT><A HREF="https://example.org/two">Two</A></DL>"""
-    source = Source("marks.html", marks.encode()).read()
-    assert formats(source) == ["csv", "jsonl", "html"]
-    review = Review(source.data)
-    review.type_in(0, 'a "b" <c>')
-    wanted = [("rare", 'a "b" <c>'), ()]
-    lines = exported(source, review, "jsonl").content.splitlines()
-    assert [tuple(json.loads(line)["tags"]) for line in lines] == wanted
-    first = next(csv.DictReader(io.StringIO(exported(source, review, "csv").content.decode("utf-8-sig"))))
-    assert (first["title"], first["tags"]) == ("'=1+1 <b>", 'rare, a "b" <c>')
-    again = Source("again.html", exported(source, review, "html").content).read().data
-    assert again.pages == tuple(replace(p, tags=t) for p, t in zip(source.data.pages, wanted, strict=True))

@@ -6,19 +6,18 @@ from types import SimpleNamespace
 
 import pytest
 from blogs import blog, zipped
-from driving import find, go_to, text_of
+from driving import find, go_to, problem, text_of
 
 import mimlviz
 from mimlviz.core.classroom import SEAT_VARIABLE, without_paths
 from mimlviz.review import locations as review_folders
 from mimlviz.serve import addresses
-from mimlviz.study.export import as_python
 from mimlviz.ui import transfer
 from mimlviz.ui.store import describe
 from mimlviz.views.app import picker
-from mimlviz.views.my_pages import state as own_pages
+from mimlviz.views.my_pages import state as my_pages
 
-BLOG = blog()
+BLOG = blog(12)
 
 
 @pytest.fixture
@@ -44,16 +43,17 @@ def upload(view, name, content):
 
 def decide(view, tags):
     find(view, "mv-reviewer").act("type_in", tags)
-    return view._session.state.error
+    return problem(view)
 
 
-def test_two_who_upload_one_file_and_the_host_each_have_their_own_review(sit, monkeypatch):
+def test_two_who_upload_one_file_and_the_host_each_have_their_own_review(sit, tmp_path, monkeypatch):
     with monkeypatch.context() as host:
         host.delenv(SEAT_VARIABLE)
         decide(opened(), "a, b, c")
-    view = upload(opened(), "blog.zip", zipped(BLOG))
-    assert view._session.study.source is None  # so that no stage of it is cached on disk
-    decide(view, "mine")
+    view, stages = opened(), tmp_path / "my home" / "stages"
+    before = set(stages.glob("*"))
+    decide(upload(view, "blog.zip", zipped(BLOG)), "mine")
+    assert set(stages.glob("*")) == before  # nothing of an upload is cached on disk
     sit("bob")
     assert "0 tags accepted" in text_of(upload(opened(), "blog.zip", zipped(BLOG)))
     sit("ada")
@@ -64,18 +64,16 @@ def test_two_who_upload_one_file_and_the_host_each_have_their_own_review(sit, mo
 
 def test_nothing_is_fetched(sit, monkeypatch):
     asked = []
-    monkeypatch.setattr(own_pages, "fetch_pages", lambda *given, **_: asked.append(given))
+    monkeypatch.setattr(my_pages, "fetch_pages", lambda *given, **_: asked.append(given))
     monkeypatch.setattr(picker, "fetch", asked.append)
     marks = b'<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><A HREF="http://site.test/" TAGS="a">Title</A></DL>'
     view = upload(opened(), "bookmarks.html", marks)
     assert "a class fetches no pages" in text_of(view)
     find(view, "mv-fetching").act("fetch")
-    assert "does not fetch addresses" in view._session.state.error
+    assert "does not fetch addresses" in problem(view)
     assert not any("download" in label for label, _ in find(view, "mv-data").options)
-    view._session.update(offer="scene")
-    assert "does not download" in view._session.state.error
-    view._session.state.offer = "scene"
     find(find(view, "mv-download"), "mv-buttons").act("download")
+    assert "does not download" in problem(view)
     assert asked == []
 
 
@@ -91,8 +89,8 @@ def test_the_served_file_is_neither_named_nor_handed_out_nor_read_again(sit, tmp
     assert saved
     assert not any(content.startswith(b"PK") and b"photo.png" in content for content in saved)
     assert find(view, "mv-field-tags").disabled
-    assert "mimlviz.load('blog.zip')" in as_python(view._session.study, view.settings)
-    go_to(view, "Tune")
+    find(go_to(view, "Tune"), "mv-subtabs").act("tool", 2)
+    assert "mimlviz.load('blog.zip')" in find(view, "mv-python").text
     assert tmp_path.name not in text_of(view)
 
 
@@ -108,7 +106,7 @@ def test_a_browser_cannot_raise_the_upload_limit(sit):
     view = opened()
     find(view, "mv-drop").set_state({"limit": 2**40})
     find(view, "mv-drop").act("begin", [1, "huge.zip", 2**30])
-    assert "the limit here is 100 MB" in view._session.state.error
+    assert "the limit here is 100 MB" in problem(view)
 
 
 def test_decisions_take_bounded_room_and_old_ones_go(sit, tmp_path, monkeypatch):

@@ -10,12 +10,12 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from mimlviz.core.errors import InputError, Skipped
-from mimlviz.core.records import Corpus, Page
+from mimlviz.core.records import TAG_SEPARATORS, Corpus, Page
 from mimlviz.data.files.reading import Contents, naming, read_contents
 from mimlviz.data.pages.fields import Record, plain, split_tags
 from mimlviz.data.pages.json_documents import is_json, json_items
@@ -23,6 +23,7 @@ from mimlviz.data.tables.delimited import Row, delimiter_of, header_at, is_repea
 from mimlviz.storage.writing import replacing
 
 _BLANK = "sum:00000000"
+_IDS = ("id", "file", "filename", "path")
 _COLUMNS = ("id", "title", "url", "tags")
 # What a spreadsheet would run or trim. A cell that only looks guarded is guarded too, for reading to undo.
 _FORMULA = re.compile(r"'*[\s=+\-@＝＋－＠]")
@@ -52,7 +53,7 @@ class TagRow:
 
 def fingerprint(page: Page) -> str:
     """That of its Markdown file, if it has one, and otherwise of its text."""
-    return page._fingerprint or "text:" + hashlib.sha256(page.text.encode()).hexdigest()
+    return page.fingerprint or "text:" + hashlib.sha256(page.text.encode()).hexdigest()
 
 
 def file_fingerprint(raw: bytes) -> str:
@@ -60,16 +61,16 @@ def file_fingerprint(raw: bytes) -> str:
 
 
 def key_of(corpus: Corpus) -> str:
-    """Where a Markdown corpus keeps its tags, as `with_tags` takes it."""
-    return corpus.fields.get("tags", "tags") if corpus.format == "markdown" else ""
+    """Where the pages keep their tags, as `with_tags` takes it."""
+    return corpus.fields.get("tags", "tags")
 
 
 def as_csv(rows: Sequence[TagRow]) -> bytes:
     """With a byte order mark, without which Excel misreads UTF-8."""
     records, out = [_record(row) | {"tags": _joined(row.tags)} for row in rows], io.StringIO()
-    writer = csv.DictWriter(out, list(records[0] if records else _record(TagRow("", ()))))
+    writer = csv.DictWriter(out, list(dict.fromkeys(chain(*records or [_record(TagRow("", ()))]))))
     writer.writeheader()
-    writer.writerows({name: _guarded(cell) for name, cell in record.items()} for record in records)
+    writer.writerows({name: guarded(cell) for name, cell in record.items()} for record in records)
     return out.getvalue().encode("utf-8-sig")
 
 
@@ -110,7 +111,7 @@ def _record(row: TagRow) -> dict[str, Any]:
     return {**own, **row.notes, "key": row.key, "fingerprint": row.fingerprint}
 
 
-def _guarded(cell: str) -> str:
+def guarded(cell: str) -> str:
     return "'" + cell if _FORMULA.match(cell) else cell
 
 
@@ -119,29 +120,32 @@ def _unguarded(cell: str) -> str:
 
 
 def _joined(tags: Sequence[str]) -> str:
-    simple = not any(re.search(r"[,;|]|^\[", tag) for tag in tags)
+    simple = not any(re.search(rf"[{TAG_SEPARATORS}]|^[\[#]", tag) for tag in tags)
     return ", ".join(tags) if simple else json.dumps(list(tags), ensure_ascii=False)
 
 
-def read_tag_table(path: Path) -> list[TagRow]:
-    """Read either form, also as a spreadsheet saves it again. Only `id` and `tags` are required."""
-    records = _records(path)
+def read_tag_table(path: Path, id: str | None = None) -> list[TagRow]:
+    """Read either form, also as a spreadsheet saves it again. Only an id and `tags` are required."""
+    records = _records(path, ids := [plain(id)] if id else _IDS)
     with naming(path):
-        return list(map(_row, records))
+        return [_row(record, ids) for record in records]
 
 
-def _records(path: Path) -> list[Record | Skipped]:
+def _records(path: Path, ids: Sequence[str] = _IDS) -> list[Record | Skipped]:
     contents = read_contents(path)
     with naming(path):
         is_csv = not contents.start() or not is_json(contents)
-        return list(_csv_records(contents) if is_csv else json_items("".join(contents.text_lines())))
+        return list(_csv_records(contents, ids) if is_csv else json_items("".join(contents.text_lines())))
 
 
-def _csv_records(contents: Contents) -> Iterator[Record]:
-    rows = list(text_rows(contents, delimiter_of(contents, _is_required)))
-    header, *body = rows[header_at(rows, _is_required) :] or [Row(1, (), 0)]
-    if not {"id", "tags"} <= set(names := list(map(plain, header.cells))):
-        raise InputError("It needs the columns id and tags, as `mimlviz suggest -o` writes them.")
+def _csv_records(contents: Contents, ids: Sequence[str]) -> Iterator[Record]:
+    def is_required(name: str) -> bool:
+        return plain(name) in (*ids, "tags")
+
+    rows = list(text_rows(contents, delimiter_of(contents, is_required)))
+    header, *body = rows[header_at(rows, is_required) :] or [Row(1, (), 0)]
+    if "tags" not in (names := list(map(plain, header.cells))) or set(names).isdisjoint(ids):
+        raise InputError(f"It needs the columns {ids[0]} and tags. --id names another column of file names.")
     for row in body:
         if len(row.cells) > header.width:
             raise InputError(f"Line {row.line} has more cells than the header. Quote its tags.")
@@ -150,24 +154,22 @@ def _csv_records(contents: Contents) -> Iterator[Record]:
             yield Record(f"line {row.line}", dict.fromkeys(names, "") | cells)
 
 
-def _is_required(name: str) -> bool:
-    return plain(name) in ("id", "tags")
-
-
-def _row(entry: Record | Skipped) -> TagRow:
+def _row(entry: Record | Skipped, ids: Sequence[str]) -> TagRow:
     with naming(entry.where.capitalize()):
         if isinstance(entry, Skipped):
             raise InputError(f"{entry.reason}.")
-        name, tags = entry.get(["id"]), entry.get(["tags"])
-        if not isinstance(name, str | int) or "tags" not in map(plain, entry.fields):
+        names = [str(name) for one in ids if isinstance(name := entry.get([one]), str | int)]
+        if not names or "tags" not in map(plain, entry.fields):
             raise InputError("it needs an id and tags.")
+        name = next((name for name in names if "." in name), names[0])  # a file's name before a number
         mark, title, url, key = (
             str(entry.get([part]) or "") for part in ("fingerprint", "title", "url", "key")
         )
-        return TagRow(str(name), Page("", tags=_split(tags)).tags, mark.strip(), title, url, key.strip())
+        tags = Page("", tags=_split(entry.get(["tags"]))).tags
+        return TagRow(name, tags, mark.strip(), title, url, key.strip())
 
 
-def _split(tags: object) -> str | list[str]:
+def _split(tags: object) -> list[str]:
     """Our own lists are JSON, whose escapes are not all Python's."""
     if isinstance(tags, str) and tags.startswith("["):
         with suppress(ValueError, RecursionError):

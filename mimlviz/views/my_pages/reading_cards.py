@@ -1,12 +1,17 @@
 """What was read from a user's file: the counts, and lists of tags, texts, skips and duplicates."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from markupsafe import Markup
 
 from mimlviz.core.kinds import count
+from mimlviz.data import SETS
+from mimlviz.review.decision_file import Saved
+from mimlviz.review.decisions import Review
 from mimlviz.study.inspection import Inspection
-from mimlviz.ui.html import button, el, flag, join
+from mimlviz.ui.html import button, clip, el, flag, join
 from mimlviz.views.my_pages.review_cards import gauge
 
 LISTS = ("Tags", "Preview", "Skipped", "Duplicates")
@@ -21,12 +26,42 @@ def summary_card(found: Inspection) -> Markup:
     )
 
 
-def lists_card(found: Inspection, shown: str, merges: Mapping[str, str]) -> Markup:
+def waiting_card(reviews: Sequence[Saved]) -> Markup:
+    """An upload is not kept, though its review is."""
+    return join(
+        el(
+            "p",
+            f"Your {count(n, 'decision')} on ",
+            el("b", clip(saved.name, 60)),
+            f" {'is' if n == 1 else 'are'} safe. Drop that file here again to go on.",
+        )
+        for saved, n in islice(
+            (
+                (s, sum(len(e.accepted + e.rejected) for e in s.pages))
+                for s in reviews
+                if s.pages and s.name not in SETS
+            ),
+            2,
+        )
+    )
+
+
+def tabs_card(found: Inspection, shown: str) -> Markup:
     sizes = {"Skipped": len(found.skipped), "Duplicates": sum(len(ids) - 1 for ids in found.duplicates)}
     labels = {name: f"{name} {sizes[name]:,}" if name in sizes else name for name in LISTS}
     tabs = [button("mv-tab", "list", name, labels[name], aria_pressed=flag(name == shown)) for name in LISTS]
+    return el("nav", tabs)
+
+
+def list_card(found: Inspection, shown: str, review: Review | None) -> Markup:
     if shown == "Tags":
-        body = join(_merging(found, merges), _frequencies(found.tag_counts))
+        counts = Counter[str]()
+        for page in review.corpus.pages if review and review.merges else ():
+            counts.update({review.counted_as(tag) for tag in page.tags if review})
+        body = join(
+            _merging(found, review.merges if review else {}),
+            _frequencies(dict(counts.most_common()) or found.tag_counts),
+        )
     elif shown == "Preview":
         body = _entries([(one.title or one.id, one.text) for one in found.previews], "")
     elif shown == "Skipped":
@@ -35,7 +70,7 @@ def lists_card(found: Inspection, shown: str, merges: Mapping[str, str]) -> Mark
         copies = [(ids[0], "has the same text as " + ", ".join(ids[1:11])) for ids in found.duplicates]
         note = el("p.mv-hint", "Copies are kept, and never fall on both sides of a split.")
         body = join(bool(copies) and note, _entries(copies, "No two pages have the same text."))
-    return join(el("nav", tabs), el("div.mv-scroll", body, tabindex=0))
+    return el("div.mv-scroll", body, tabindex=0)
 
 
 def _merging(found: Inspection, merges: Mapping[str, str]) -> Markup:
@@ -51,9 +86,7 @@ def _merging(found: Inspection, merges: Mapping[str, str]) -> Markup:
     made = [
         row([tag], to, "Merged ✓", None, aria_pressed="true", title="Part them") for tag, to in merges.items()
     ]
-    return join(
-        bool(offers or made) and el("p.mv-hint", "These look like one tag"), made, offers[:_MOST_LISTED]
-    )
+    return join(made, bool(offers) and el("p.mv-hint", "These look like one tag"), offers[:_MOST_LISTED])
 
 
 def _frequencies(counts: Mapping[str, int]) -> Markup:

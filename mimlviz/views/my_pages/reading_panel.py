@@ -6,13 +6,21 @@ from typing import Any
 import ipywidgets as w
 
 from mimlviz.core.classroom import in_class
-from mimlviz.review.source import Source
+from mimlviz.review.source import DOCUMENTS, Source
 from mimlviz.ui.html import button, el, join
 from mimlviz.ui.transfer import Upload
 from mimlviz.ui.widgets import Card, box, set_class
 from mimlviz.views.controls import Control
-from mimlviz.views.my_pages.reading_cards import LISTS, fetch_card, lists_card, summary_card
-from mimlviz.views.my_pages.state import FETCHING, MyPages
+from mimlviz.views.my_pages.reading_cards import (
+    LISTS,
+    fetch_card,
+    list_card,
+    summary_card,
+    tabs_card,
+    waiting_card,
+)
+from mimlviz.views.my_pages.state import FETCHING, FIELDS, MyPages
+from mimlviz.views.my_pages.tag_tools import TagTools
 from mimlviz.views.panel import heading
 
 
@@ -24,7 +32,7 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
         self._summary = Card(store, "mv-read-summary").on(cancel=lambda _: store.update(refused=None))
         self._fields = {
             part: w.Dropdown(description=part, _dom_classes=["mv-inline", f"mv-field-{part}"])
-            for part in ("text", "title", "tags")
+            for part in FIELDS
         }
         for part, menu in self._fields.items():
             menu.observe(store.guard(partial(self._choose, part)), "value")
@@ -35,13 +43,19 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
             stop=lambda _: store.fetcher.cancel(),
             private=self._allow_private,
         )
-        self._lists = Card(store, "mv-list mv-read-lists").on(list=self._show_list, merge=self._merge)
+        self._waiting = Card(store, "mv-waiting")
+        self._tabs = Card(store, "mv-read-tabs").on(list=self._show_list)
+        self._tools = TagTools(store)
+        self._lists = Card(store, "mv-list mv-read-lists").on(merge=lambda merging: store.merge(*merging))
         children = [
             Card(store).show(heading("Your pages", 1)),
             Upload(session, lambda name, content: store.open(Source(name, content))),
+            self._waiting,
             self._summary,
             box("mv-fields", *self._fields.values(), language),
             self._fetching,
+            self._tabs,
+            self._tools,
             self._lists,
         ]
         super().__init__(children, _dom_classes=["mv", "mv-panel", "mv-read"])
@@ -54,6 +68,8 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
         if loaded is None:
             return
         source = refused or loaded.source
+        is_upload = isinstance(source.file, bytes)
+        self._waiting.show(loaded.review and not is_upload and waiting_card(loaded.review.file.others))
         if refused:
             cancel = button("mv-button", "cancel", None, "Cancel")
             advice = el("p.mv-against", "Not read yet. Choose its fields:")
@@ -72,7 +88,8 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
                 others = [(one, one) for one in dict.fromkeys([name, *choices]) if one not in ("", usual)]
                 menu.options = [(usual, ""), *others]
                 menu.value, menu.disabled = name, not choices
-                set_class(menu, "mv-hidden", not (used or choices))
+                is_path = part == "id" and loaded.inspection.format in DOCUMENTS and not refused
+                set_class(menu, "mv-hidden", is_path or not (choices or (used and part != "id")))
         finally:
             self._following = False
         self._draw_fetching()
@@ -103,12 +120,8 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
         self._list = name
         self._draw_lists()
 
-    def _merge(self, merging: list[Any]) -> None:
-        if (loaded := self._state.loaded) and loaded.review:
-            loaded.review.merge(*merging)
-            self._store.changed()
-
     def _draw_lists(self) -> None:
         loaded = None if self._state.refused else self._state.loaded
-        merges = loaded.review.merges if loaded and loaded.review else {}
-        self._lists.show(loaded and lists_card(loaded.inspection, self._list, merges))
+        self._tabs.show(loaded and tabs_card(loaded.inspection, self._list))
+        self._lists.show(loaded and list_card(loaded.inspection, self._list, loaded.review))
+        set_class(self._tools, "mv-hidden", not (loaded and loaded.review and self._list == LISTS[0]))

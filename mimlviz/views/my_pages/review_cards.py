@@ -6,29 +6,28 @@ from markupsafe import Markup
 
 from mimlviz.core.classroom import without_paths
 from mimlviz.core.kinds import count
-from mimlviz.core.records import Page
 from mimlviz.core.registry import DEFAULT_METHOD
+from mimlviz.pipeline import NO_KNOWN_WORD
 from mimlviz.review.cursor import INCOMPLETE, UNTAGGED, Cursor, Line
 from mimlviz.review.decisions import ACCEPTED, REJECTED, Review
-from mimlviz.review.predictions import Passage
-from mimlviz.ui.html import button, clip, el, flag, join, title_of
+from mimlviz.review.exports import OWN, formats
+from mimlviz.review.source import Source
+from mimlviz.review.tagged_copy import own_format
+from mimlviz.ui.html import button, clip, el, flag, join, percent, title_of
+from mimlviz.views.my_pages.reason_cards import quote
 from mimlviz.views.panel import heading
 
 _QUEUES = {UNTAGGED: "Untagged", INCOMPLETE: "May miss a tag"}
 _VERDICTS = {ACCEPTED: ("✓", "Accept"), REJECTED: ("✕", "Reject")}
-_KEYS = {"↑↓": "tag", "A": "accept", "R": "reject", "T": "type", "U": "undo", "←→": "page"}
-_FORMATS = {
-    "zip": ("Zip", "The same zip, with the new tags in each file's front matter"),
-    "csv": ("CSV", "Each page's id and tags, for a spreadsheet or for mimlviz apply"),
-    "jsonl": ("JSON Lines", "Each page's id and tags, for a program or for mimlviz apply"),
-    "html": ("Bookmarks", "Bookmark HTML with tags, for a browser or a bookmarking service"),
+_KEYS = {"↑↓": "tag", "A": "accept", "R": "reject", "T": "type", "U": "undo", "S": "shares", "←→": "page"}
+_NAMES = {"zip": "Zip", "csv": "CSV", "jsonl": "JSON Lines", "html": "Bookmarks"}
+_FOR_APPLY = "Each page's id and tags, for a spreadsheet, a program or for mimlviz apply"
+_HOLDS = {
+    OWN: "Your file as it was, with the new tags",
+    "zip": "The same zip, with the new tags in each file's front matter",
+    "html": "Bookmark HTML with tags, for a browser or a bookmarking service",
 }
 _BEHIND, _AHEAD = 2, 10  # pages of the queue that are listed
-_MOST_TEXT = 20_000  # characters of a page shown on each side of its passage
-
-
-def _percent(share: float) -> str:
-    return f"{min(share, 0.99):.0%}"  # a model is never certain
 
 
 def sheet(cursor: Cursor, lines: Sequence[Line]) -> Markup:
@@ -55,23 +54,27 @@ def sheet(cursor: Cursor, lines: Sequence[Line]) -> Markup:
     turning = el(
         "span.mv-buttons.mv-turning", place > 0 and el("small", f"{place:,} of {len(rows):,}"), turns
     )
-    own = el("div.mv-has", el("small", "has"), [el("span.mv-role", tag) for tag in page.tags])
-    offers = [_line(page, line, cursor.threshold, at == cursor.line) for at, line in enumerate(lines)]
+    gained = [
+        button("mv-gained", "toggle", [tag, ACCEPTED], f"✓ {tag}", title="Take it back", aria_pressed="true")
+        for tag in cursor.review.accepted(cursor.row)
+    ]
+    own = [el("span.mv-role", tag) for tag in page.tags]
+    offers = [_line(line, cursor.threshold, at == cursor.line) for at, line in enumerate(lines)]
+    if missing:
+        missing += " Give a list of tags under Your pages, or type some here."
+    elif not cursor.predictions.ranking(cursor.row):
+        missing = NO_KNOWN_WORD
     keys = _KEYS | {"Enter": f"accept {cursor.threshold:.0%} and over, go on"}
     return join(
         head,
         el("div.mv-head", el("h3.mv-clip", title_of(page), title=page.id), turning),
-        own if page.tags else el("p.mv-has.mv-hint", el("span.mv-clip", page.url or page.id)),
-        el(
-            "div.mv-offers",
-            offers,
-            missing and el("p.mv-verdict", f"{missing} Type some tags, then retrain."),
-        ),
+        el("div.mv-has", el("small.mv-clip", "has" if own or gained else page.url or page.id), own, gained),
+        el("div.mv-offers", offers, missing and el("p.mv-verdict", missing)),
         el("p.mv-hint.mv-keys", [el("span", el("kbd", key), does) for key, does in keys.items()]),
     )
 
 
-def _line(page: Page, line: Line, threshold: float, current: bool) -> Markup:
+def _line(line: Line, threshold: float, current: bool) -> Markup:
     chance = line.probability
     look = line.verdict or ("over" if chance is not None and chance >= threshold else "under")
     judging = [
@@ -85,7 +88,7 @@ def _line(page: Page, line: Line, threshold: float, current: bool) -> Markup:
         )
         for verdict, (sign, verb) in _VERDICTS.items()
     ]
-    odds = chance is not None and join(gauge(chance), el("span.mv-number", _percent(chance)))
+    odds = chance is not None and join(gauge(chance), el("span.mv-number", percent(chance)))
     return el(
         f"div.mv-suggested.mv-is-{look}",
         button(
@@ -93,7 +96,7 @@ def _line(page: Page, line: Line, threshold: float, current: bool) -> Markup:
             "point",
             line.tag,
             el("span.mv-named", el("b.mv-clip", line.tag, title=line.tag), el("span.mv-odds", odds)),
-            el("span.mv-quote", _quote(page, line.passage) if line.passage else "Added by you." * (not odds)),
+            el("span.mv-quote", quote(line.reason) if line.reason else "Typed on another page." * (not odds)),
         ),
         el("span.mv-buttons", judging),
         aria_current=flag(current),
@@ -102,29 +105,6 @@ def _line(page: Page, line: Line, threshold: float, current: bool) -> Markup:
 
 def gauge(share: float) -> Markup:
     return el("span.mv-gauge", el("i", style=f"width:{share:.0%}"))
-
-
-def _quote(page: Page, passage: Passage) -> Markup:
-    before, name, after = passage.quote(page, 240)
-    in_title = passage.source.kind == "title" and not name
-    return join(in_title and el("i", "The title: "), before, bool(name) and el("mark", name), after)
-
-
-def whole_text(page: Page, passage: Passage | None) -> Markup:
-    """The page, with a tag's passage set off and its name marked."""
-    text = page.text
-    if passage is None or (start := passage.source.start) is None or (end := passage.source.end) is None:
-        return join(text[:_MOST_TEXT], "…" * (len(text) > _MOST_TEXT))
-    lit, name = join(text[start:end].strip()), passage.name
-    if name and name.start is not None and name.end is not None and start <= name.start < name.end <= end:
-        lit = join(text[start : name.start].lstrip(), el("mark", name.text), text[name.end : end].rstrip())
-    return join(
-        "…" * (start > _MOST_TEXT),
-        text[max(start - _MOST_TEXT, 0) : start].rstrip(),
-        el("div.mv-source", lit),
-        text[end : end + _MOST_TEXT].lstrip(),
-        "…" * (len(text) > end + _MOST_TEXT),
-    )
 
 
 def queue_card(cursor: Cursor) -> Markup:
@@ -138,20 +118,33 @@ def queue_card(cursor: Cursor) -> Markup:
             el("span.mv-clip", clip(title_of(review.corpus.pages[row]), 80)),
             el("span.mv-number.mv-for", "✓ done")
             if row in review.decided
-            else bool(cursor.predictions.tags) and el("span.mv-number", _percent(cursor.confidence[row])),
+            else bool(cursor.predictions.tags) and el("span.mv-number", percent(cursor.confidence[row])),
             aria_pressed=flag(row == cursor.row),
             tabindex=-1,
         )
         for row in rows[first : first + _BEHIND + _AHEAD]
     ]
     done = sum(row in review.decided for row in rows)
-    return join(el("h3", "Most confident first", el("small", f"{done:,} of {len(rows):,} done")), listed)
+    return join(
+        el(
+            "h3",
+            "Most confident first" if cursor.is_sorted else "Queue",
+            el("small", f"{done:,} of {len(rows):,} done"),
+        ),
+        listed,
+    )
 
 
 def expectation_card(cursor: Cursor | None) -> Markup:
-    if cursor is None or (expected := cursor.predictions.expect(cursor.threshold)) is None:
+    if cursor is None or not cursor.predictions.tags:
         return el("p.mv-hint", "Precision and recall show once there is a model.")
     n_confident = len(cursor.confident(cursor.queue(UNTAGGED)))
+    label = f"Accept all {n_confident:,} on untagged pages"
+    accept = n_confident > 0 and button("mv-button", "accept_all", None, label)
+    if (expected := cursor.predictions.expect(cursor.threshold)) is None:
+        return join(el("p.mv-hint", "Too few pages are tagged to say how often it is right."), accept)
+    came_tagged = all(cursor.review.corpus.pages[row].tags for row in cursor.predictions.measured)
+    how = "held out in turn" if came_tagged else "which flatter it, as it offered their tags"
 
     def measure(name: str, n: int, noun: str, were: str) -> Markup:
         share = expected.n_right / max(n, 1)
@@ -162,20 +155,25 @@ def expectation_card(cursor: Cursor | None) -> Markup:
     return join(
         measure("precision", expected.n_offered, "suggestion", "right"),
         measure("recall", expected.n_true, "true tag", "found"),
-        el("p.mv-hint", f"{DEFAULT_METHOD} on {count(expected.n_pages, 'tagged page')}, held out in turn"),
-        n_confident > 0
-        and button("mv-button", "accept_all", None, f"Accept all {n_confident:,} on untagged pages"),
+        el("p.mv-hint", f"{DEFAULT_METHOD} on {count(expected.n_pages, 'tagged page')}, {how}"),
+        accept,
     )
 
 
-def export_card(review: Review, endings: Sequence[str], training: bool) -> Markup:
+def export_card(review: Review, source: Source, training: bool) -> Markup:
     accepted, rejected = review.counts()
-    hint = "Learn from your decisions, in every view"
+    hint = "Sort the queues anew, and give your decisions to the other views"
     retrain = button("mv-button", "retrain", None, "Retrain", disabled="" if training else None, title=hint)
+    names = {ending: _NAMES.get(ending) or own_format(source) for ending in formats(source)}
     buttons = [
-        button("mv-button" + ".mv-primary" * (ending == endings[0]), "export", ending, name, title=holds)
-        for ending in endings
-        for name, holds in [_FORMATS[ending]]
+        button(
+            "mv-button" + ".mv-primary" * (not at),
+            "export",
+            ending,
+            "Tag table" if ending != OWN and name == names.get(OWN) else name,
+            title=_HOLDS.get(ending, _FOR_APPLY),
+        )
+        for at, (ending, name) in enumerate(names.items())
     ]
     kept = review.file.path and el("small", "saved ✓", title=without_paths(str(review.file.path)))
     return join(

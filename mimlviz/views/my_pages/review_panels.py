@@ -8,13 +8,14 @@ from traitlets import List, Unicode
 
 from mimlviz.core.kinds import count
 from mimlviz.review.cursor import Cursor
-from mimlviz.review.exports import Export, export, formats
+from mimlviz.review.exports import Export, export
 from mimlviz.ui.assets import asset
 from mimlviz.ui.html import clip, el
 from mimlviz.ui.transfer import Download
 from mimlviz.ui.widgets import Card, Part, box, set_class
 from mimlviz.ui.worker import Publish
-from mimlviz.views.my_pages.review_cards import expectation_card, export_card, queue_card, sheet, whole_text
+from mimlviz.views.my_pages.reason_cards import shares_list, whole_text, why_bar
+from mimlviz.views.my_pages.review_cards import expectation_card, export_card, queue_card, sheet
 from mimlviz.views.my_pages.state import MyPages
 from mimlviz.views.panel import heading
 
@@ -23,10 +24,11 @@ _NOT_FOR_BAGS = "These are bags of numbers. The review is for pages of text."
 
 
 class Reviewer(Part):
-    """The sheet of suggestions, a box for typing that completes `tags`, and the page's text."""
+    """The sheet of suggestions, a box for typing that completes `tags`, and the reasons: `why` and `text`."""
 
     _esm = asset("ui/dom.js") + asset("views/my_pages/review.js")
     html = Unicode().tag(sync=True)
+    why = Unicode().tag(sync=True)
     text = Unicode().tag(sync=True)
     tags: "List[str]" = List().tag(sync=True)
 
@@ -42,7 +44,7 @@ def _on_cursor(store: MyPages, action: Callable[[Cursor, Any], object]) -> Calla
 
 class ReviewPanel(w.Box):  # type: ignore[misc]
     def __init__(self, store: MyPages) -> None:
-        self._store, self._shown = store, store.cursor
+        self._store, self._shown, self._shares = store, store.cursor, False
         actions: dict[str, Callable[[Cursor, Any], object]] = {
             "queue": Cursor.show,
             "turn": Cursor.turn,
@@ -53,6 +55,7 @@ class ReviewPanel(w.Box):  # type: ignore[misc]
             "toggle": lambda cursor, value: cursor.toggle(*value),
             "accept_page": lambda cursor, _: cursor.accept_page(),
             "undo": lambda cursor, _: cursor.undo(),
+            "shares": lambda _, on: setattr(self, "_shares", not self._shares if on is None else on),
         }
         self._reviewer = Reviewer(store, "mv-reviewer mv-results")
         self._reviewer.on(**{name: _on_cursor(store, action) for name, action in actions.items()})
@@ -71,11 +74,15 @@ class ReviewPanel(w.Box):  # type: ignore[misc]
         if cursor is None:
             return
         lines = cursor.lines()
+        reason = lines[cursor.line].reason if cursor.line < len(lines) else None
         with reviewer.hold_sync():
             reviewer.html, reviewer.tags = str(sheet(cursor, lines)), cursor.review.tags()
             if cursor.row is not None:
-                passage = lines[cursor.line].passage if cursor.line < len(lines) else None
-                reviewer.text = str(whole_text(cursor.review.corpus.pages[cursor.row], passage))
+                reviewer.why = str(why_bar(self._shares) if reason else "")
+                page = cursor.review.corpus.pages[cursor.row]
+                reviewer.text = str(
+                    shares_list(reason) if reason and self._shares else whole_text(page, reason)
+                )
         if cursor is not self._shown:
             self._shown = cursor
             reviewer.send({"act": "focus"})
@@ -118,7 +125,7 @@ class ExportPanel(w.Box):  # type: ignore[misc]
         if loaded is None or (review := loaded.review) is None or self._store.state.refused:
             self._card.show(heading("Export", 3))
             return
-        self._card.show(export_card(review, formats(loaded.source), self._store.state.training))
+        self._card.show(export_card(review, loaded.source, self._store.state.training))
         if review.file.warning not in (None, self._warned):
             self._warned = review.file.warning
             self._store.session.update(notice=self._warned)
@@ -142,4 +149,4 @@ class ExportPanel(w.Box):  # type: ignore[misc]
         if made.left:
             examples = "; ".join(f"{clip(one.where, 60)}: {one.reason}" for one in made.left[:3])
             lacking = f"{made.name} lacks the new tags of {count(len(made.left), 'page')}"
-            self._store.session.update(notice=f"{lacking} ({examples}). The CSV has them all.")
+            self._store.session.update(notice=f"{lacking} ({examples}). A tag table has them all.")

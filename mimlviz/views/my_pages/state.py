@@ -1,7 +1,7 @@
 """The state of the My pages view, and the slow work behind it: reading, fetching and training."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from mimlviz.core.errors import InputError
 from mimlviz.core.records import Corpus
 from mimlviz.data.fetch.bookmark_pages import fetch_pages
 from mimlviz.data.pages.fields import UnclearFields
+from mimlviz.data.tables.tag_lists import parse_tag_list
 from mimlviz.evaluation.protocol import tagged_rows
 from mimlviz.review.cursor import THRESHOLD, Cursor
 from mimlviz.review.decisions import Review
@@ -23,7 +24,23 @@ from mimlviz.views.datasets import Datasets
 from mimlviz.views.session import Session
 
 TAB = "My pages"
-READING, FETCHING = "reading", "fetching"
+FIELDS = ("text", "title", "tags", "id")
+READING, FETCHING, LEARNING = "reading", "fetching", "review"
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """All that the review's models depend on."""
+
+    language: str
+    merges: Mapping[str, str]
+    tag_list: Mapping[str, str]
+    accepted: Mapping[int, Sequence[str]]
+
+    @classmethod
+    def of(cls, review: Review, language: str) -> "Learnt":
+        accepted = {row: entry.accepted for row, entry in review.decided.items() if entry.accepted}
+        return cls(language, review.merges, review.tag_list(), accepted)
 
 
 @dataclass(eq=False)
@@ -34,11 +51,12 @@ class Loaded:
     inspection: Inspection
     review: Review | None
     cursor: Cursor | None = None
-    language: str | None = None  # that of the cursor's models
+    learnt: Learnt | None = None  # by the latest models, which may still be in training
 
     @classmethod
     def of(cls, source: Source, study: Study) -> "Loaded":
-        return cls(source, inspect(study.corpus), Review(study.corpus) if study.kind.text else None)
+        review = Review(source.corpus, source.named, study.corpus) if study.kind.text else None
+        return cls(source, inspect(study.corpus), review)
 
 
 @dataclass(kw_only=True)
@@ -60,7 +78,7 @@ class MyPages(Store[MyPagesState]):
         self._loaded: dict[str, Loaded] = {}  # by the data's name
         self._reader = session.worker(READING)
         self.fetcher = session.worker(FETCHING)
-        self._trainer = session.worker("review", lambda e: self.update(training=False, problem=describe(e)))
+        self._trainer = session.worker(LEARNING, lambda e: self.update(training=False, problem=describe(e)))
 
     @property
     def cursor(self) -> Cursor | None:
@@ -70,34 +88,46 @@ class MyPages(Store[MyPagesState]):
         self.session.fail(error)
 
     def changed(self) -> None:
+        """Show what has changed, and learn from it. A run of decisions waits for the training under way."""
         self.update(changes=self.state.changes + 1)
+        if LEARNING not in self.session.state.progress:
+            self._learn()
 
     def follow(self) -> None:
         state, study = self.session.state, self.session.study
         if state.tab != TAB:
             return
         name = study.corpus.name
-        if name not in self._loaded:
+        if is_new := name not in self._loaded:
             # A guest gets the pages but not the file, whose other fields and members were not served.
             source = None if in_class() else study.source
             path = Path(source) if source and os.path.exists(source) else None  # noqa: PTH110
-            self._loaded[name] = Loaded.of(Source(name, path, data=study.corpus), study)
+            named = {
+                part: one for part, one in study.options.items() if part in FIELDS and isinstance(one, str)
+            }
+            selection = {part: one for part, one in study.options.items() if part not in FIELDS}
+            self._loaded[name] = Loaded.of(Source(name, path, named, study.corpus, selection), study)
         loaded = self._loaded[name]
         if loaded is not self.state.loaded:
-            if self.state.loaded and self.state.training:
-                self.state.loaded.language = None  # so that it is trained on coming back
+            if self.state.loaded and LEARNING in state.progress:
+                self.state.loaded.learnt = None  # so that it is trained on coming back
             self._trainer.cancel()
             self.fetcher.cancel()
             self.update(loaded=loaded, refused=None, training=False, problem=None)
-        if loaded.language != state.settings.language:
-            self._train(loaded)
+        if not loaded.learnt or loaded.learnt.language != state.settings.language:
+            self._learn(afresh=True)
+        if is_new and loaded.review and loaded.review.file.related:
+            self.open(loaded.source)
 
-    def open(self, source: Source) -> None:
-        """Read a file, and turn every view to it."""
+    def open(self, source: Source, *, as_reviewed: bool = True) -> None:
+        """Read a file, with the fields of its latest review unless told not to, and turn every view to it."""
 
         def job(publish: Publish) -> None:
             try:
-                read = source.read()
+                first = source.read() if source.data is None else source
+                read = first.as_reviewed() if as_reviewed else first
+                if read is source:
+                    return
                 assert read.data is not None
                 study = Study(read.data)
             except InputError as error:
@@ -106,6 +136,8 @@ class MyPages(Store[MyPagesState]):
                 raise
             loaded = Loaded.of(read, study)
             publish(lambda: self._adopt(loaded, study))
+            if read is not first and (key := read.named.get("tags")):
+                publish(lambda: self.session.update(notice=f"Tags are read from “{key}”, as in your review."))
 
         self.session.update(error=None)
         self._reader.submit(job, f"Reading {source.name}")
@@ -113,7 +145,10 @@ class MyPages(Store[MyPagesState]):
     def choose_fields(self, named: Mapping[str, str]) -> None:
         if source := self.state.refused or (self.state.loaded and self.state.loaded.source):
             chosen = {part: name for part, name in {**source.named, **named}.items() if name}
-            self.open(replace(source, named=chosen, data=None, unclear=source.choices))
+            self.open(
+                replace(source, named=chosen, data=None, unclear=source.choices),
+                as_reviewed="tags" not in named and bool(self.state.refused),
+            )
 
     def fetch(self, *, allow_private: bool) -> None:
         refuse_in_class("fetch addresses")
@@ -139,7 +174,18 @@ class MyPages(Store[MyPagesState]):
         if (loaded := self.state.loaded) and loaded.review:
             loaded.review.catch_up()
             self._datasets.put(Study(loaded.review.for_learning()))
-            self._train(loaded)
+            self._learn(afresh=True)
+
+    def merge(self, tags: Sequence[str], into: str | None) -> None:
+        if (loaded := self.state.loaded) and loaded.review:
+            loaded.review.merge(tags, into)
+            self._learn()
+            self.changed()
+
+    def set_tag_list(self, text: str) -> None:
+        if (loaded := self.state.loaded) and loaded.review:
+            loaded.review.set_tag_list(parse_tag_list(text))
+            self._learn(afresh=True)
 
     def _adopt(self, loaded: Loaded, study: Study) -> None:
         if loaded.review and (loaded.review.decided or loaded.review.merges):
@@ -147,21 +193,30 @@ class MyPages(Store[MyPagesState]):
         self._loaded[study.corpus.name] = loaded
         self._datasets.put(study)
 
-    def _train(self, loaded: Loaded) -> None:
-        loaded.language = language = self.session.state.settings.language
-        if (review := loaded.review) is None:
+    def _learn(self, *, afresh: bool = False) -> None:
+        """Train behind the user or, `afresh`, in front of them, for queues in a new order."""
+        if (loaded := self.state.loaded) is None or (review := loaded.review) is None:
             return
-        corpus = review.for_learning()
+        old, new = loaded.learnt, Learnt.of(review, self.session.state.settings.language)
+        if old == new and not afresh:
+            return
+        loaded.learnt, corpus = new, review.for_learning()
+        afresh = afresh or self.state.training or loaded.cursor is None
+        if is_merged := old is not None and old.merges != new.merges:
+            self._datasets.put(Study(corpus))
 
         def trained(result: Predictions) -> None:
-            earlier, loaded.cursor = loaded.cursor, Cursor(review, result, self.state.threshold)
-            if earlier:
-                loaded.cursor.show(earlier.which)
+            if (earlier := loaded.cursor) and not afresh:
+                earlier.learn(result, at_once=is_merged)
+            else:
+                loaded.cursor = Cursor(review, result, self.state.threshold)
+                loaded.cursor.show(earlier.which if earlier else loaded.cursor.which)
             self.update(training=False, changes=self.state.changes + 1)
+            self._learn()
 
         def job(publish: Publish) -> None:
-            result = predict(corpus, language, tagged_rows(review.corpus.pages))
+            result = predict(corpus, new.language, tagged_rows(review.corpus.pages), new.tag_list)
             publish(lambda: trained(result))
 
-        self.update(training=True, problem=None)
-        self._trainer.submit(job, "Preparing the review")
+        self.update(training=afresh, problem=None)
+        self._trainer.submit(job, "Preparing the review" if afresh else "Learning from your decisions")

@@ -3,17 +3,20 @@
 import gc
 import io
 import json
+import re
 import threading
 import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from blogs import blog, zipped
+from blogs import WORDS, blog, zipped
 from driving import Parsed, cards, click, find, go_to, text_of
 from pictures import as_file, painted
 
 import mimlviz
+from mimlviz.passages.located import WHAT_MOVED, WHERE
+from mimlviz.pipeline import NO_KNOWN_WORD
 from mimlviz.ui import transfer
 from mimlviz.ui.widgets import descendants
 from mimlviz.views.my_pages import state
@@ -135,6 +138,51 @@ def test_the_threshold_moves_precision_and_recall_and_the_language_retrains(monk
     assert "accept 5% and over" in sheet(view).text
 
 
+def test_the_reason_is_first_the_lit_sentence_and_then_the_shares():
+    keys = find(opened(), "mv-reviewer")
+    lit = re.findall("<mark>(.*?)</mark>", keys.text)
+    assert lit
+    assert {word.lower() for word in lit} <= set(WORDS["garden"].split())
+    assert WHERE in Parsed(keys.why).text
+    keys.act("shares", None)
+    *shares, score = (float(n.replace("−", "-")) for n in re.findall('number">(.*?)<', keys.text))
+    assert (sum(shares), WHAT_MOVED in Parsed(keys.why).text) == (pytest.approx(score, abs=0.03), True)
+
+
+def test_a_list_of_tags_serves_pages_with_none_and_any_two_tags_merge_at_once():
+    bare = mimlviz.Corpus([*(replace(page, tags=()) for page in blog(12).pages), mimlviz.Page("Qwzx vvkk.")])
+    view = opened(bare)
+    assert "Give a list of tags" in sheet(view).text
+    find(view, "mv-tag-list").value = "garden: soil, seed\nbaking: flour, oven\ncycling: pedal, gear"
+    click(view, "use_list")
+    assert "By its name alone" in sheet(view).text
+    find(view, "mv-queue").act("go", 12)
+    assert NO_KNOWN_WORD in sheet(view).text
+    find(view, "mv-queue").act("go", 1)
+    assert ("point", "baking") in sheet(view).buttons
+    find(view, "mv-merge-tag").value, find(view, "mv-into-tag").value = "baking", "garden"
+    click(view, "merge_two")
+    assert {"baking", "garden"} & {tag for act, tag in sheet(view).buttons if act == "point"} == {"garden"}
+    assert "cycling: pedal, gear" in find(opened(bare), "mv-tag-list").value
+
+
+def test_after_a_restart_the_file_is_named_and_opens_with_the_field_chosen(tmp_path):
+    records = [{"text": p.text, "tags": ["post"], "mood": p.tags} for p in blog(12).pages]
+    (path := tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, records)), encoding="utf-8")
+    view = opened(mimlviz.Corpus([mimlviz.Page("Nothing yet.")]))
+    upload(view, path.name, path.read_bytes())
+    find(view, "mv-field-tags").value = "mood"
+    find(view, "mv-reviewer").act("type_in", "glad")
+    view = opened(mimlviz.Corpus([mimlviz.Page("Nothing yet.")]))
+    assert "Your 1 decision on posts.jsonl is safe. Drop that file" in text_of(view)
+    upload(view, path.name, path.read_bytes())
+    for again in (view, opened(path)):
+        assert (find(again, "mv-field-tags").value, "mood" in banner(again)) == ("mood", True)
+        assert "1 tag accepted" in text_of(again)
+    find(view, "mv-field-tags").value = ""
+    assert "0 tags accepted" in text_of(view)
+
+
 def test_bookmarks_are_fetched_only_when_asked():
     asked = []
 
@@ -151,9 +199,8 @@ def test_bookmarks_are_fetched_only_when_asked():
 
     with HTTPServer(("127.0.0.1", 0), Site) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        links = [
-            f'<DT><A HREF="http://127.0.0.1:{server.server_port}/{n}">{n}</A>' for n in ("alive", "dead")
-        ]
+        address = f"http://127.0.0.1:{server.server_port}"
+        links = [f'<DT><A HREF="{address}/alive"></A>', f'<DT><A HREF="{address}/dead">Dead</A>']
         view = opened(blog(12))
         upload(view, "marks.html", f"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>{''.join(links)}</DL>".encode())
         find(view, "mv-reviewer").act("type_in", "kept")

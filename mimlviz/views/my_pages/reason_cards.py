@@ -1,0 +1,54 @@
+"""Why a tag is suggested: first where it is on the page, and one click further what moved its score."""
+
+from markupsafe import Markup
+
+from mimlviz.core.records import Page
+from mimlviz.passages.located import WHAT_MOVED, WHERE, Passage
+from mimlviz.review.excerpts import excerpt
+from mimlviz.tagger import Suggestion
+from mimlviz.ui.html import button, clip, el, flag, join, signed
+
+_MOST_QUOTED = 110  # characters
+_MOST_TEXT = 20_000  # characters of a page shown on each side of its passage
+_KINDS = {"title": "The title: ", "name": "The tag's name: "}
+
+
+def _lit(passage: Passage, most: int) -> Markup:
+    return join(el("mark", run) if is_word else run for run, is_word in excerpt(passage, most))
+
+
+def quote(reason: Suggestion) -> Markup:
+    note = bool(reason.note) and el("i", "By its name alone. ", title=reason.note)
+    return join(
+        note, _lit(reason.passage, _MOST_QUOTED) if reason.passage else el("i", "No word speaks for it.")
+    )
+
+
+def why_bar(shares: bool) -> Markup:
+    choices = [
+        button("mv-button", "shares", on, name, aria_pressed=flag(on == shares))
+        for on, name in ((False, "Sentence"), (True, "Shares"))
+    ]
+    return join(el("span.mv-buttons", choices), el("small", WHAT_MOVED if shares else WHERE))
+
+
+def whole_text(page: Page, reason: Suggestion | None) -> Markup:
+    """The page, with a tag's best sentence set off."""
+    passage, text = reason.passage if reason else None, page.text
+    start, end = (passage.start, passage.end) if passage else (0, 0)
+    return join(
+        "…" * (start > _MOST_TEXT),
+        text[max(start - _MOST_TEXT, 0) : start],
+        passage and el("span.mv-source", _lit(passage, _MOST_TEXT)),
+        text[end : end + _MOST_TEXT],
+        "…" * (len(text) > end + _MOST_TEXT),
+    )
+
+
+def shares_list(reason: Suggestion) -> Markup:
+    rows = [(one.share, _KINDS.get(one.kind, ""), clip(one.text, 300)) for one in reason.evidence]
+    rows += [(reason.baseline, "Before any of the text", ""), (reason.score, "The score, as log-odds", "")]
+    return join(
+        el("div.mv-share", el("b.mv-number", signed(share)), el("span", el("i", kind), text))
+        for share, kind, text in rows
+    )

@@ -1,0 +1,105 @@
+"""Tags are written only where the site's generator then reads the same page with those tags."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from mimlviz.data.tables.tag_tables import TagRow
+from mimlviz.review.applying import apply_rows
+
+JEKYLL, HUGO, HEXO = {"_config.yml": "", "Gemfile": ""}, {"hugo.toml": ""}, {"scaffolds/post.md": ""}
+PELICAN, OBSIDIAN, LOGSEQ = {"pelicanconf.py": ""}, {".obsidian/app.json": "{}"}, {"logseq/config.edn": ""}
+ZOLA = {"b.md": '+++\n[taxonomies]\ntags = ["b"]\n+++\nText.'}
+POSTS = {f"{n}.md": "---\ntags: [b]\n---\nText." for n in range(3)}
+# The site's other files, and a header in which what is between « and » is to be added.
+WRITTEN = [
+    (HEXO, "title: A\ntags:\n- a\n«- web\n»---\n"),
+    (HEXO, "title: A\n«tags: [web]\n»---\n"),
+    (HEXO | POSTS, "---\ntag: «[»two words«, web]»\n---\n"),
+    ({}, "Title: A\nTags: a, b«, web» \nSlug: a\n\n"),
+    ({}, "Title: A\nTags: a; b«; web»\n\n"),
+    ({}, "Title: A\nTags: a\n    b«\n    web»\n\n"),
+    ({}, "Title: A\nTags:« web»\nDate: 2021-04-02\n\n"),
+    ({}, "Title: A\nDate: 2021-04-02\n«Tags: web\n»\n"),
+    (PELICAN, "---\ntitle: A\ntags: a«, web»\n---\n"),
+    ({}, "title:: A\ntags:: a, [[b c]]«, web»\n\n- "),
+    ({}, "title:: A\n«tags:: web\n»\n- "),
+    (LOGSEQ, "«tags:: web\n\n»- "),
+    ({}, '+++\n[taxonomies]\ntags = ["a"«, "web"»]\n\n[extra]\ntags = []\n+++\n'),
+    (ZOLA, '+++\ntitle = "A"\n\n[extra]\ntoc = true\n«\n[taxonomies]\ntags = ["web"]\n»+++\n'),
+    (ZOLA, '+++\n[taxonomies]\nkinds = ["a"]\n«tags = ["web"]\n»\n[extra]\n+++\n'),
+    (ZOLA, '+++\ntitle = "A"\n[taxonomies]\n«tags = ["web"]\n»+++\n'),
+    (ZOLA, '+++\ntaxonomies = {« tags = ["web"],» kinds = ["a"] }\n+++\n'),
+    (ZOLA, '+++\na = 1\ntaxonomies.kinds = ["a"]\n«taxonomies.tags = ["web"]\n»+++\n'),
+    (ZOLA, "---\ntaxonomies:\n  tags: [a«, web»]\n---\n"),
+    (ZOLA, "---\ntaxonomies:\n  «tags: [web]\n  »kinds: [a]\n---\n"),
+    (ZOLA, "---\ntitle: A\n«taxonomies:\n  tags: [web]\n»---\n"),
+    (JEKYLL, "---\ntags: a b« web»\n---\n"),
+    (JEKYLL, "---\ntags: «[»a«, web]»\n---\n"),
+    (JEKYLL, "---\nlayout: post\ncategory: «[»Machine Learning«, web]»\n---\n"),
+    (JEKYLL | POSTS, "---\ntag: «[»a b«, web]»\n---\n"),
+    (HUGO, "---\nlayout: post\ntags: «[»a b«, web]»\n---\n"),
+    ({}, "---\ntags:\n  - a\n  - label: b\n    permalink: /b\n«  - web\n»title: A\n---\n"),
+    (OBSIDIAN | POSTS, "«---\ntags: [web]\n---\n»#inline "),
+    ({}, "«---\ntags: [web]\n---\n»"),
+]
+LEFT = [
+    (POSTS, "", "no front matter"),
+    (JEKYLL, "", "no front matter"),
+    ({}, "% A title\n% An author\n\n", "unknown kind"),
+    ({}, '{\n"title": "A"\n}\n\n', "JSON"),
+    (JEKYLL, "---\ntags: a, b\n---\n", "Jekyll would not read"),
+    (HUGO, "---\ntags: a, b\n---\n", "Hugo would not read"),
+    (PELICAN, "Title: A\nCategory: Notes\n\n", "Pelican would not read"),
+    ({"config.toml": 'base_url = "/"'}, '+++\ntitle = "A"\n+++\n', "Zola takes"),
+]
+
+
+def applied(folder, others, text, tags):
+    for name, content in (others | {"a.md": text}).items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content.encode())
+    _, left, failures = apply_rows([TagRow("a.md", tags)], folder, None, write=True)
+    return (folder / "a.md").read_bytes().decode(), [one.reason for one in left] + failures
+
+
+@pytest.mark.parametrize("eol", ["\n", "\r\n"])
+@pytest.mark.parametrize(("others", "header"), WRITTEN)
+def test_a_tag_goes_where_the_generator_reads_it(tmp_path, others, header, eol):
+    text = (header + "Some text.\n").replace("\n", eol)
+    old, new = re.sub("(?s)«.*?»", "", text), re.sub("[«»]", "", text)
+    tags = ["inline"] * ("#inline" in text) + ["web"]
+    assert applied(tmp_path, others, old, tags) == (new, [])
+    assert applied(tmp_path, others, new, tags) == (new, [])
+
+
+@pytest.mark.parametrize(("others", "header", "words"), LEFT)
+def test_any_other_file_is_left_and_named(tmp_path, others, header, words):
+    text, [reason] = applied(tmp_path, others, header + "Some text.\n", ["web"])
+    assert (text, words in reason) == (header + "Some text.\n", True)
+
+
+def test_a_tag_with_a_space_makes_jekylls_string_a_list_and_has_no_place_in_obsidian(tmp_path_factory):
+    text = "---\ntags: a b\n---\nText."
+    assert applied(tmp_path_factory.mktemp("j"), JEKYLL, text, ["c d"])[0] == text.replace(
+        "a b", "[a, b, c d]"
+    )
+    assert applied(tmp_path_factory.mktemp("o"), OBSIDIAN, text, ["c d"])[0] == text
+
+
+def test_a_row_for_a_rendered_file_goes_to_its_source(tmp_path):
+    text = "---\ntags: [a]\n---\nText."
+    assert applied(tmp_path, {"a.Rmd": text}, text, ["web"]) == (text, [])
+    assert (tmp_path / "a.Rmd").read_text() == text.replace("[a]", "[a, web]")
+
+
+def test_the_shared_sites_are_written_as_expected(shared, tmp_path):
+    for path in shared("inputs/sites").glob("*/expected.json"):
+        for case in json.loads(path.read_text("utf-8")).get("apply", ()):
+            folder = tmp_path / path.parent.name / case["add"]
+            shutil.copytree(path.parent / "in", folder, copy_function=shutil.copyfile)
+            (folder / case["id"]).parent.chmod(0o700)
+            apply_rows([TagRow(case["id"], [case["add"]], key="tags")], folder, None, write=True)
+            assert (folder / case["id"]).read_text("utf-8") == case["expected_file"]
