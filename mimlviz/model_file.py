@@ -101,4 +101,12 @@ def _model(stored: Stored, version: int) -> Model:
         return Model(settings, reader, method, tags, stop_words)
     method.left_out = LeftOut.restored(stored) if stored.field("left_out", bool) else None
     name_only = frozenset(stored.strings("name_only"))
-    return Model(settings, reader, method, tags, stop_words, StemWeights.restored(stored), name_only)
+    return Model(
+        settings,
+        reader,
+        method,
+        tags,
+        stop_words,
+        StemWeights.restored(stored, tags, settings.language),
+        name_only,
+    )

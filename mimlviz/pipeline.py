@@ -1,6 +1,6 @@
 """Pages and settings in, fitted models out, with each stage cached by the settings it depends on."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -74,16 +74,22 @@ class Model:
         """Where all the tags, or those in `columns`, are on a page. `scores` is its row, if at hand."""
         if not self.settings.kind.text:
             raise InputError("Tags are located in text, and this model has learnt from bags of numbers.")
+        sections = sections.only(page)
         if isinstance(spans, str) and spans in ("sentences", "sections"):
-            given = sections.spans(page) if spans == "sections" else None
+            given = sections.spans(0) if spans == "sections" else None
         else:
-            given = checked_spans(spans, sections.pages[page].text)
-        tags = {self.tags[at]: at for at in (range(len(self.tags)) if columns is None else columns)}
+            given = checked_spans(spans, sections.pages[0].text)
+        tags = np.array([range(len(self.tags)) if columns is None else columns], dtype=int)
+        return next(self.locate_each(sections, tags, None if scores is None else scores[None], given))
+
+    def locate_each(
+        self, sections: Sections, tags: Ints, scores: Floats | None, spans: Sequence[Span] | None = None
+    ) -> Iterator[Located]:
+        """The same for each page, with its own row of `tags`."""
         log_odds = None
         if self.fitted.calibrated:
-            log_odds = (self.fitted.scores(sections)[page] if scores is None else scores)[[*tags.values()]]
-        reading = self.settings.language, self.stop_words
-        return locate(self.stem_weights, sections.batch, page, tags, *reading, spans=given, log_odds=log_odds)
+            log_odds = np.take_along_axis(self.fitted.scores(sections) if scores is None else scores, tags, 1)
+        return locate(self.stem_weights, sections.batch, tags, log_odds, spans)
 
     @cached_property
     def stem_weights(self) -> StemWeights:

@@ -32,7 +32,7 @@ from mimlviz.model_file import open_model, save_model
 from mimlviz.passages.located import WHAT_MOVED, WHERE, Located, Passage, Span
 from mimlviz.pipeline import NAME_ONLY, NO_KNOWN_WORD, Model, check_size, fit_model
 
-_PAGES_AT_ONCE = 256
+_PAGES_AT_ONCE = 200
 _LEAST_LEFT_OUT = 300  # pages, where there are so many
 
 
@@ -81,10 +81,9 @@ def explain_each(
 ) -> Iterator[list[Suggestion]]:
     """The same for many pages, each with its own row of `scores` and of `columns`."""
     known, chosen, fitted = model.known(sections), model.chosen(sections, scores), model.fitted
+    located = model.locate_each(sections, columns, scores) if model.settings.kind.text else iter(())
     for page, evidence in enumerate(fitted.evidence_each(sections, columns)):
-        own, suggestions = columns[page].tolist(), []
-        located = known[page] and model.settings.kind.text
-        found = model.locate(sections, page=page, columns=own, scores=scores[page]) if located else None
+        own, found, suggestions = columns[page].tolist(), next(located, None), []
         for column, pieces in zip(own, evidence, strict=True):
             tag, score = model.tags[column], float(scores[page, column])
             suggestion = Suggestion(
@@ -94,7 +93,7 @@ def explain_each(
                 bool(chosen[page, column]),
                 score - sum(piece.share for piece in pieces),
                 sorted(pieces, key=lambda piece: -piece.share),
-                found.best(tag) if found else None,
+                found.best(tag) if found and known[page] else None,
                 NAME_ONLY * (tag in model.name_only) if known[page] else NO_KNOWN_WORD,
             )
             suggestions.append(suggestion)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -95,8 +95,8 @@ class Sections:
 
     def spans(self, page: int) -> list[tuple[int, int]]:
         """Where each section starts and ends in the page's text."""
-        starts = offsets_of(self.batch.tokens.lengths[page])
-        return list(pairwise(starts[[0, *self.boundaries[page], -1]].tolist()))
+        starts = [0, *accumulate(self.batch.tokens.lengths[page])]
+        return list(pairwise([0, *map(starts.__getitem__, self.boundaries[page]), starts[-1]]))
 
     def texts(self, page: int) -> list[str]:
         return [self.pages[page].text[start:end] for start, end in self.spans(page)]

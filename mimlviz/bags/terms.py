@@ -17,12 +17,16 @@ def document_frequency(documents: Sparse) -> Ints:
     return np.bincount(documents.indices, minlength=documents.shape[1])
 
 
-def own_columns(matrix: Sparse, offsets: Ints, page: int) -> tuple[Sparse, Ints]:
-    """One page's rows, with only the columns that they use, and which those are."""
-    starts = matrix.indptr[offsets[page] : offsets[page + 1] + 1]
-    used, columns = np.unique(matrix.indices[starts[0] : starts[-1]], return_inverse=True)
-    parts = (matrix.data[starts[0] : starts[-1]], columns, starts - starts[0])
-    return sparse.csr_array(parts, (len(starts) - 1, len(used))), used
+def own_columns(matrix: Sparse, offsets: Ints) -> tuple[Sparse, Ints, Ints]:
+    """Give each page its own column for each term that it uses, so that no product mixes two pages.
+
+    Also gives each new column's term and page.
+    """
+    width = max(matrix.shape[1], 1)
+    pages = np.repeat(np.arange(len(offsets) - 1), np.diff(matrix.indptr[offsets]))
+    pairs, columns = np.unique(pages * width + matrix.indices, return_inverse=True)
+    apart = sparse.csr_array((matrix.data, columns, matrix.indptr), (matrix.shape[0], len(pairs)))
+    return apart, pairs % width, pairs // width
 
 
 def smooth_idf(n_documents: int, frequency: Ints) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from mimlviz.bags.sentences import split_sentences
-from mimlviz.bags.terms import Idf
+from mimlviz.bags.terms import Idf, document_frequency, smooth_idf, weighted
 from mimlviz.bags.tokens import Counts, count_words, stems_of, tokenise, words_in
 from mimlviz.bags.valleys import Valleys, find_valleys, similarity_curves
 from mimlviz.core.arrays import Floats, Sparse
@@ -96,7 +96,10 @@ class Curve:
 
 def trace_curve(sentences: Sequence[str], stems: Counts, idf: Idf | None, settings: Settings) -> Curve:
     """Tile one page. With no idf from training pages, its own sentences are the documents."""
-    vectors = (idf or Idf.fit(stems.matrix, stems.terms)).weigh(stems)
+    if idf:
+        vectors = idf.weigh(stems)
+    else:
+        vectors = weighted(stems.matrix, smooth_idf(len(sentences), document_frequency(stems.matrix)))
     [similarity] = similarity_curves(vectors, stems.offsets, settings.window)
     valleys = find_valleys(similarity, settings.depth, settings.cutoff)
     return Curve(sentences, stems.terms, vectors, similarity, valleys, settings)
@@ -124,23 +127,26 @@ class TextTiling(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, texts: Iterable[str | Page], y: object = None) -> Self:
         """Learn idf from these texts, in place of each text's own sentences."""
-        language = Settings(**self.get_params()).language
+        language = self._settings().language
         stems = tokenise([page.text for page in as_pages(texts)], [], language).stems
         self._idf = Idf.fit(stems.whole_pages.matrix, stems.terms)
         return self
 
     def segment(self, text: str | Iterable[str]) -> Cut:
         """Cut a text, or a list of sentences. A text's sections, joined, give it back."""
-        settings = Settings(**self.get_params())
+        settings = self._settings()
         if isinstance(text, str | Page):
             sentences = pieces = split_sentences(as_pages([text])[0].text, settings.language)
         else:
             sentences = [page.text for page in as_pages(text)] or [""]
             pieces = [one if one[-1:].isspace() else one + " " for one in sentences[:-1]] + sentences[-1:]
-        stems = count_words([sentences], settings.language).stemmed(settings.language)
+        stems = count_words([sentences], settings.language, stem=True)
         curve = trace_curve(sentences, stems, getattr(self, "_idf", None), settings)
         depth = np.zeros_like(curve.similarity)
         depth[curve.valleys.gaps] = curve.valleys.depths
         boundaries = curve.valleys.boundaries
         sections = ["".join(pieces[start:stop]) for start, stop in pairwise([0, *boundaries, len(pieces)])]
         return Cut(sentences, curve.similarity, depth, curve.valleys.threshold, boundaries, sections)
+
+    def _settings(self) -> Settings:
+        return Settings(window=self.window, depth=self.depth, cutoff=self.cutoff, language=self.language)

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import accumulate, chain, count, pairwise, repeat
+from itertools import accumulate, count, filterfalse, islice, pairwise, repeat
+from typing import cast
 
 import numpy as np
 import Stemmer
@@ -33,6 +34,7 @@ _JOINING = re.compile("[\u1160-\u11ff\u314f-\u3163\uff9e\uff9f]")
 _SPACED = bytes(ord(chr(b).lower()) if chr(b).isalnum() or chr(b) == "_" else 32 for b in range(128)) + bytes(
     range(128, 256)
 )
+_TOO_SHORT = ["", *map(chr, range(128))]
 _END = b"\xff"  # which UTF-8 never holds
 
 
@@ -79,7 +81,7 @@ def stems_of(words: Sequence[str], language: str) -> list[str]:
         stemmer = Stemmer.Stemmer(language, 0)
     except KeyError:
         return list(words)
-    return list(stemmer.stemWords(list(words)))
+    return cast(list[str], stemmer.stemWords(words))
 
 
 @packable
@@ -140,25 +142,36 @@ def stop_words_of(language: str) -> frozenset[str]:
 
 
 def count_words(
-    pages: Iterable[Sequence[str]], language: str, stop_words: frozenset[str] | None = None
+    pages: Iterable[Sequence[str]],
+    language: str,
+    stop_words: frozenset[str] | None = None,
+    *,
+    stem: bool = False,
 ) -> Counts:
-    """Count the words, less stop words, in each piece of text of each page."""
-    # Splitting bytes is several times as fast as `words_in`, which then reads each distinct token just once.
+    """Count the words, less stop words, or their stems, in each piece of text of each page."""
+    # Splitting bytes is several times as fast as `words_in`.
     ids: defaultdict[bytes, int] = defaultdict(count(1).__next__, {_END: 0})
     found, sizes, between = [np.zeros(1, np.int32)], [], b" %b " % _END
     for pieces in pages:
         tokens = between.join([*map(str.encode, pieces), b""]).translate(_SPACED).split()
         found.append(np.fromiter(map(ids.__getitem__, tokens), np.int32, len(tokens)))
         sizes.append(len(pieces))
-    stop_words = stop_words_of(language) if stop_words is None else stop_words
-    words = [[w for w in words_in(token.decode(errors="ignore")) if w not in stop_words] for token in ids]
-    terms, firsts = sorted(set(chain.from_iterable(words))), offsets_of([*map(len, words)])
-    text = np.concatenate(found)
-    useful = np.flatnonzero((np.diff(firsts) > 0)[text])
-    starts, stops = firsts[text[useful]], firsts[text[useful] + 1]
-    columns = looked_up(chain.from_iterable(words), columns_of(terms))[ranges(starts, stops)]
-    rows = offsets_of(stops - starts)[np.searchsorted(useful, np.flatnonzero(text == 0))].astype(np.int32)
-    matrix = sparse.csr_array((np.ones(len(columns)), columns, rows), (len(rows) - 1, len(terms)))
+    # An ASCII token is a word as it stands. The others' words are listed after all the tokens.
+    words, text = b" ".join(ids).decode(errors="ignore").split(" "), np.concatenate(found)
+    others = {token: words_in(token.decode()) for token in filterfalse(bytes.isascii, islice(ids, 1, None))}
+    starts, stops, distinct = np.arange(len(ids)), np.arange(1, len(ids) + 1), {*filter(str.isascii, words)}
+    for token, own in others.items():
+        starts[ids[token]], stops[ids[token]] = len(words), len(words) + len(own)
+        words += own
+    distinct.update(*others.values())
+    distinct.difference_update(_TOO_SHORT, stop_words_of(language) if stop_words is None else stop_words)
+    forms = stems_of([*distinct], language) if stem else distinct
+    terms, places = sorted({*forms}), ranges(starts[text], stops[text])
+    column = dict(zip(distinct, map(columns_of(terms).__getitem__, forms), strict=True))
+    columns = looked_up(words, column)[places]
+    kept = np.flatnonzero(columns >= 0)
+    rows = np.searchsorted(kept, np.flatnonzero(places == 0)).astype(np.int32)
+    matrix = sparse.csr_array((np.ones(len(kept)), columns[kept], rows), (len(rows) - 1, len(terms)))
     matrix.sum_duplicates()
     return Counts(matrix, terms, offsets_of(sizes))
 

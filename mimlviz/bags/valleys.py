@@ -10,16 +10,28 @@ from mimlviz.core.arrays import Floats, Ints, Sparse, offsets_of
 from mimlviz.core.progress import tracked
 
 TOLERANCE = 1e-9
+_SMALL = 80  # sentences; a longer page is quicker kept sparse
 _SENTENCES_AT_ONCE = 8192
 
 
+def similarity_curve(vectors: Floats, window: int) -> Floats:
+    """Equation 1 at each gap of one page: the cosine of the sums of `window` sentences on either side."""
+    sentences = np.arange(len(vectors))
+    ahead = sentences - sentences[1:, None]  # of each gap; the sentence that follows it is 0
+    left, right = (((ahead >= start) & (ahead < start + window)) @ vectors for start in (-window, 0))
+    lengths = np.sqrt(np.einsum("ij,ij->i", left, left) * np.einsum("ij,ij->i", right, right))
+    return _cosine(np.einsum("ij,ij->i", left, right), lengths)
+
+
 def similarity_curves(vectors: Sparse, offsets: Ints, window: int) -> list[Floats]:
-    """Equation 1 at every gap of every page. `vectors` has a row per sentence; `offsets` marks the pages."""
+    """The same for many pages, or a long one. `vectors` has a row per sentence; `offsets` marks the pages."""
+    if len(offsets) == 2 and offsets[1] <= _SMALL:
+        return [similarity_curve(vectors.toarray(), window)]
     runs = np.flatnonzero(np.diff(offsets[:-1] // _SENTENCES_AT_ONCE, prepend=-1)).tolist()
     curves = []
     for first, last in tracked("Comparing windows", [*pairwise([*runs, len(offsets) - 1])]):
         edges = offsets[first : last + 1]
-        run = vectors if len(runs) == 1 else vectors[edges[0] : edges[-1]]
+        run = vectors[edges[0] : edges[-1]]
         cosines = _cosines(run, np.repeat(np.arange(last - first), np.diff(edges)), window)
         curves += [cosines[start + 1 : stop] for start, stop in pairwise((edges - edges[0]).tolist())]
     return curves
@@ -35,15 +47,20 @@ def _cosines(vectors: Sparse, pages: Ints, window: int) -> Floats:
     own, ahead = products[0].copy(), products
     ahead[0] = 0
     np.cumsum(ahead, axis=0, out=ahead)  # [k, i]: sentence i times the sum of the next k
-    across, left, right = np.zeros(n), np.zeros(n), own + 2 * ahead[window - 1]
-    for k in range(1, min(window + 1, n)):
-        together = pages[k:] == pages[:-k]
-        across[k:] += together * (ahead[k + window - 1] - ahead[k - 1])[:-k]
-        left[k:] += together * (own + 2 * ahead[k - 1])[:-k]
+    across, left, right = np.zeros(n), np.zeros(n), np.zeros(n)
+    squares = own + 2 * ahead[:window]  # [k, i]: what sentence i adds to a window that goes on for k more
+    for k in range(min(window + 1, n)):
+        together = pages[k:] == pages[: n - k]
+        if k > 0:
+            across[k:] += together * (ahead[k + window - 1, :-k] - ahead[k - 1, :-k])
+            left[k:] += together * squares[k - 1, :-k]
         if k < window:
-            right[:-k] += together * (own + 2 * ahead[window - 1 - k])[k:]
-    lengths = np.sqrt(left * right)
-    return np.asarray(np.minimum(across / np.where(lengths > 0, lengths, 1), 1))
+            right[: n - k] += together * squares[window - 1 - k, k:]
+    return _cosine(across, np.sqrt(left * right))
+
+
+def _cosine(products: Floats, lengths: Floats) -> Floats:
+    return np.asarray(np.minimum(products / np.where(lengths > 0, lengths, 1), 1))
 
 
 def _products_ahead(vectors: Sparse, pages: Ints, reach: int) -> Floats:
@@ -55,10 +72,12 @@ def _products_ahead(vectors: Sparse, pages: Ints, reach: int) -> Floats:
     places = spaced + np.repeat(np.arange(vectors.shape[1]) * (n + 1) * (reach + 1), np.diff(by_term.indptr))
     places = np.append(places, np.iinfo(np.int64).max)
     products, near, lag = np.zeros(reach * n), np.arange(len(rows)), 0
-    while len(near := near[places[near + lag] - places[near] < reach]):
-        cells = (places[near + lag] - places[near]) * n + rows[near]
-        np.add.at(products, cells, values[near] * values[near + lag])
+    apart = np.zeros_like(near)
+    while len(near):
+        np.add.at(products, apart * n + rows[near], values[near] * values[near + lag])
         lag += 1
+        apart = places[near + lag] - places[near]
+        near, apart = near[apart < reach], apart[apart < reach]
     return products.reshape(reach, n)
 
 

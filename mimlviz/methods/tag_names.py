@@ -21,7 +21,7 @@ _WIDEST_GAP = 5
 
 def name_stems(tags: Sequence[str], language: str) -> Counts:
     """A row for each tag."""
-    return count_words([[tag.replace("_", " ") for tag in tags]], language).stemmed(language)
+    return count_words([[tag.replace("_", " ") for tag in tags]], language, stem=True)
 
 
 class Names:

@@ -9,8 +9,9 @@ from scipy import sparse
 
 from mimlviz.bags.sections import Sections
 from mimlviz.bags.terms import own_columns
-from mimlviz.core.arrays import Bools, Floats, Ints, Sparse, compact, dense, ranges, sample_of, unit_rows
+from mimlviz.core.arrays import Bools, Floats, Ints, Sparse, compact, ranges, sample_of, unit_rows
 from mimlviz.core.records import Page
+from mimlviz.core.stack import Stack
 from mimlviz.learn.calibration import fit_logistic, fit_pooled, tag_runs
 from mimlviz.learn.least_squares import fit_least_squares
 from mimlviz.learn.linear import kernel_times, products, ridge_weights
@@ -132,20 +133,27 @@ class WeightedSections(Method):
         return next(self.evidence_each(page, np.array([tags], dtype=int)))
 
     def evidence_each(self, sections: Sections, tags: Ints) -> Iterator[list[list[Evidence]]]:
-        vectors, bags = self.page_vectors(sections), sections.bags
-        put_in = bags.instances.multiply(_section_weights(sections)[:, None]).tocsr()
+        bags, (wanted, places) = sections.bags, np.unique(tags, return_inverse=True)
+        vectors, terms, pages = own_columns(self.page_vectors(sections), np.arange(len(bags) + 1))
+        used, rows = np.unique(terms, return_inverse=True)
+        by_term = (self._by_term[used] @ self.weights[:, wanted])[
+            rows[:, None], places.reshape(tags.shape)[pages]
+        ]
+        by_term *= vectors.sum(axis=0)[:, None]
+        # Each term's part of the score is shared among the sections by what each put in.
+        put_in = own_columns(
+            bags.instances.multiply(_section_weights(sections)[:, None]).tocsr(), bags.offsets
+        )[0]
+        in_body = terms < bags.width
+        shares = Stack(put_in @ (by_term[in_body] / put_in.sum(axis=0)[:, None]), bags.offsets)
+        titles = (vectors[:, ~in_body] > 0) @ by_term[~in_body]
         for row, names in enumerate(self.names.evidence(sections.batch, tags, self._name_weights)):
-            vector, terms = own_columns(vectors, np.arange(row, row + 2), 0)
-            by_term = dense(vector).T * (self._by_term[terms] @ self.weights[:, tags[row]])
-            # Each term's part of the score is shared among the sections by what each put in.
-            own, body = own_columns(put_in, bags.offsets, row)
-            shares = own @ (by_term[: len(body)] / own.sum(axis=0)[:, None])
-            title, in_title = sections.pages[row].title, by_term[len(body) :].sum(axis=0).tolist()
+            title = sections.pages[row].title
             yield [
-                section_evidence(sections, shares[:, at], row)
-                + [Evidence("title", title, None, None, in_title[at])] * bool(title.strip())
-                + names[at]
-                for at in range(len(names))
+                section_evidence(sections, own, row)
+                + [Evidence("title", title, None, None, in_title)] * bool(title.strip())
+                + named
+                for own, in_title, named in zip(shares[row].T, titles[row].tolist(), names, strict=True)
             ]
 
     @cached_property

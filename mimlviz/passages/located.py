@@ -1,15 +1,15 @@
 """Where each tag is on one page."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from mimlviz.bags.tokens import looked_up, stems_of, word_spans
-from mimlviz.core.arrays import Floats
+from mimlviz.bags.tokens import word_spans
+from mimlviz.core.arrays import Floats, Ints
 from mimlviz.core.display import Html, data_frame, html, html_table
 from mimlviz.core.errors import InputError
 from mimlviz.core.kinds import count
@@ -52,22 +52,22 @@ class Passage:
 class WordWeights:
     """The weights of one page's stems, with a column per tag."""
 
-    language: str
-    stop_words: frozenset[str]
-    rows: Mapping[str, int]
+    stem_of: Mapping[str, int]  # for each word, a number among `stems`
+    stems: Ints
     weights: Floats
     idf: Floats
 
-    def words(self, text: str, span: Span, tag: int) -> list[Word]:
-        """Those with a weight above the usual, or with half that of the page's strongest."""
-        found = [one for one in word_spans(text[span[0] : span[1]]) if one[0] not in self.stop_words]
-        rows = looked_up(stems_of([word for word, _, _ in found], self.language), self.rows)
-        weights = np.append(self.weights[:, tag], 0)
-        least, words = np.clip(weights.max() / 2, 1e-3, 1), []
-        for at in np.flatnonzero(weights[rows] >= least).tolist():
-            start, end, row = span[0] + found[at][1], span[0] + found[at][2], rows[at]
-            words.append(Word(text[start:end], start, end, float(weights[row] * self.idf[row])))
-        return words
+    def words(self, text: str, spans: Iterable[Span], tag: int) -> Iterator[list[Word]]:
+        """For each span, its words with a weight above the usual, or half that of the page's strongest."""
+        weights = self.weights[:, tag]
+        kept = weights >= min(max(weights.max(initial=0) / 2, 1e-3), 1)
+        strong = dict(zip(self.stems[kept].tolist(), (weights * self.idf)[kept].tolist(), strict=True))
+        for at, stop in spans if strong else ():
+            yield [
+                Word(text[at + start : at + end], at + start, at + end, weight)
+                for word, start, end in word_spans(text[at:stop])
+                if (weight := strong.get(self.stem_of.get(word, -1)))
+            ]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,16 +86,15 @@ class Located:
 
     def words(self, tag: str) -> list[Word]:
         """Every occurrence, in the passages, of the words that speak for a tag, strongest first."""
-        column = self._column(tag)
-        return _strongest(
-            word for span in self.spans for word in self._weights.words(self.text, span, column)
-        )
+        return _strongest(chain(*self._weights.words(self.text, self.spans, self._column(tag))))
 
     def best(self, tag: str) -> Passage | None:
         """The passage most about a tag, of those with a word for it. None if there is no such word."""
         column = self._column(tag)
-        for at in np.argsort(-self.scores[:, column], kind="stable").tolist():
-            if words := self._weights.words(self.text, self.spans[at], column):
+        order = np.argsort(-self.scores[:, column], kind="stable").tolist()
+        by_span = self._weights.words(self.text, (self.spans[at] for at in order), column)
+        for at, words in zip(order, by_span, strict=False):
+            if words:
                 text = self.text[slice(*self.spans[at])].lstrip()
                 start, text = self.spans[at][1] - len(text), text.rstrip()
                 return Passage(

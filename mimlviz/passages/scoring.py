@@ -1,71 +1,91 @@
 """Passage scores from stem weights: a passage's own words, its context in the page, and the page's score."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from mimlviz.bags.sections import Batch
 from mimlviz.bags.terms import own_columns, weighted
-from mimlviz.bags.tokens import columns_of, count_words
-from mimlviz.core.arrays import Floats, Ints, Sparse, offsets_of
+from mimlviz.bags.tokens import Counts, columns_of, count_words, looked_up, stems_of
+from mimlviz.core.arrays import Floats, Ints, Sparse, dense, offsets_of, squared_lengths, sum_rows
 from mimlviz.passages.located import Located, Span, WordWeights
 from mimlviz.passages.weights import StemWeights
 
 PADDING = 30.0  # added to a passage's squared length, about two words' worth: one word is little to go on
-ALIKE = 2.5  # the say of the sentences that share a sentence's words
-LEAST_ALIKE = 1.0  # the sum of their cosines at which they have half of that say
+ALIKE = 2.5  # the say of the page's other sentences, each by its cosine with the passage
+LEAST_ALIKE = 1.0  # the sum of those cosines at which they have half of that say
 ADJACENT = 0.1  # the say of the sentence on either side
 TO_LOG_ODDS = 0.6  # what a unit of a passage's score is worth beside the page's log-odds
-_FROM_PAGE = 0.3  # the same for the page read as one passage
+FROM_PAGE = 0.3  # the same for the page read as one passage
 _UNLIT, _FULLY_LIT = 0.75, 4.5
 
 
 def locate(
-    weights: StemWeights,
-    batch: Batch,
-    page: int,
-    tags: dict[str, int],
-    language: str,
-    stop_words: frozenset[str],
-    *,
-    spans: Sequence[Span] | None = None,
-    log_odds: Floats | None = None,
-) -> Located:
-    """Score spans of one page, by default its sentences, for `tags`, which maps each to its column.
+    weights: StemWeights, batch: Batch, tags: Ints, log_odds: Floats | None, spans: Sequence[Span] | None
+) -> Iterator[Located]:
+    """Score each page's sentences, or else `spans` of the only page, for its row of `tags`.
 
-    `log_odds` are the page's own for those tags, where its method gives ones that can be trusted.
+    `log_odds` are the pages' own for those tags, where the method gives ones that can be trusted.
     """
-    text, all_stems = batch.pages[page].text, batch.tokens.stems
-    counts, used = own_columns(all_stems.matrix, all_stems.offsets, page)
-    stems, columns = [all_stems.terms[at] for at in used.tolist()], np.fromiter(tags.values(), np.int64)
-    idf, by_stem = weights.of(stems, columns)
-    rows, edges = columns_of(stems), offsets_of(batch.tokens.lengths[page])
-
-    passages = sentences = _vectors(counts, idf)
-    if spans is None:
-        spans = list(pairwise(edges.tolist()))
-    else:
-        within = count_words([[text[start:end] for start, end in spans]], language, stop_words)
-        passages = _vectors(within.stemmed(language).over(rows), idf)
-    scores = passages @ by_stem + _context(passages, sentences, sentences @ by_stem, *_touched(spans, edges))
+    words, stems = batch.tokens.words.terms, batch.tokens.stems
+    counts, used, owners = own_columns(stems.matrix, stems.offsets)
+    idf, by_stem = weights.of(stems.terms, used, tags[owners])
     if log_odds is None:
-        whole = (1 + np.log(counts.sum(axis=0))) * idf
-        log_odds = weights.log_odds[columns] + _FROM_PAGE * whole @ by_stem / np.sqrt(whole @ whole + PADDING)
-    strengths = np.clip((scores - _UNLIT) / (_FULLY_LIT - _UNLIT), 0, 1)
-    words = WordWeights(language, stop_words, rows, by_stem, idf)
-    return Located(text, list(spans), list(tags), log_odds + TO_LOG_ODDS * scores, strengths, words)
+        whole = _vectors(sum_rows(counts, stems.offsets[:-1], stems.offsets[1:]), idf)
+        log_odds = weights.log_odds[tags] + FROM_PAGE * whole @ by_stem
+    sentences, rows = _vectors(counts, idf), stems.offsets
+    above = _above_page(sentences @ by_stem, rows)
+    if spans is None:
+        passages, inside = sentences, squared_lengths(sentences)[:, None] * above
+        first, stop = np.arange(len(above)), np.arange(len(above)) + 1
+    else:
+        passages = _vectors(_counts_in(spans, batch, weights.language)[:, used], idf)
+        first, stop = _touched(spans, offsets_of(batch.tokens.lengths[0]))
+        inside, rows = np.zeros((len(spans), above.shape[1])), np.array([0, len(spans)])
+        for at, own in enumerate(map(slice, first, stop)):
+            inside[at] = dense(passages[[at]] @ sentences[own].T) @ above[own]
+    # All the cosines would be too many on a long page. So sum over every sentence, less the passage's own.
+    alike = passages @ (sentences.T @ above) - inside
+    beside = sum(
+        ~np.isin(edge, stems.offsets)[:, None] * above[:, :-1].take(edge + step, axis=0, mode="clip")
+        for edge, step in ((first, -1), (stop, 0))
+    )
+    scores = passages @ by_stem + ALIKE * alike[:, :-1] / (alike[:, -1:] + LEAST_ALIKE) + ADJACENT * beside
+
+    stem_of = looked_up(stems_of(words, weights.language), columns_of(stems.terms)).tolist()
+    by_word, starts = dict(zip(words, stem_of, strict=True)), np.searchsorted(owners, range(len(tags) + 1))
+    for at, page in enumerate(batch.pages):
+        own, part = slice(*starts[at : at + 2]), scores[slice(*rows[at : at + 2])]
+        yield Located(
+            page.text,
+            list(pairwise(accumulate(batch.tokens.lengths[at], initial=0)) if spans is None else spans),
+            [weights.tags[tag] for tag in tags[at].tolist()],
+            log_odds[at] + TO_LOG_ODDS * part,
+            np.clip((part - _UNLIT) / (_FULLY_LIT - _UNLIT), 0, 1),
+            WordWeights(by_word, used[own], by_stem[own], idf[own]),
+        )
 
 
 def _vectors(counts: Sparse, idf: Floats) -> Sparse:
     vectors = weighted(counts, idf, log_tf=True)
-    rows = _entry_rows(counts)
-    vectors.data /= np.sqrt(np.bincount(rows, vectors.data**2) + PADDING)[rows]
+    vectors.data /= np.repeat(np.sqrt(squared_lengths(vectors) + PADDING), np.diff(vectors.indptr))
     return vectors
 
 
-def _entry_rows(matrix: Sparse) -> Ints:
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+def _above_page(scores: Floats, offsets: Ints) -> Floats:
+    """Each sentence's scores less its page's means; then a 1, so that a weighted sum carries its weight."""
+    sizes = np.diff(offsets)
+    means = np.add.reduceat(scores, offsets[:-1]) / sizes[:, None]
+    return np.column_stack([scores - np.repeat(means, sizes, axis=0), np.ones(len(scores))])
+
+
+def _counts_in(spans: Sequence[Span], page: Batch, language: str) -> Sparse:
+    """The page's stems in each span. A word that a span cuts through is lost."""
+    text, words = page.pages[0].text, page.tokens.words.terms
+    found = count_words([[text[start:end] for start, end in spans]], language, frozenset())
+    own = Counts(found.over(columns_of(words)), words, found.offsets)
+    return own.stemmed(language).over(columns_of(page.tokens.stems.terms))
 
 
 def _touched(spans: Sequence[Span], edges: Ints) -> tuple[Ints, Ints]:
@@ -73,20 +93,3 @@ def _touched(spans: Sequence[Span], edges: Ints) -> tuple[Ints, Ints]:
     starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
     first = np.searchsorted(edges[:-1], starts, "right") - 1
     return first, np.maximum(np.searchsorted(edges, ends), first + 1)
-
-
-def _context(passages: Sparse, sentences: Sparse, scores: Floats, first: Ints, stop: Ints) -> Floats:
-    """What each passage takes from the sentences outside it, by how far their scores stand out in the page."""
-    above = np.column_stack([scores - scores.mean(axis=0), np.ones(len(scores))])
-    # All the cosines would be too many on a long page. So sum over every sentence, and take out its own.
-    if passages is sentences:
-        own = np.bincount(_entry_rows(sentences), sentences.data**2, len(scores))[:, None] * above
-    else:
-        own = np.zeros((len(first), above.shape[1]))
-        for at, rows in enumerate(map(slice, first, stop)):
-            own[at] = (passages[[at]] @ sentences[rows].T @ above[rows])[0]
-    alike = passages @ (sentences.T @ above) - own
-    beside = np.pad(above[:, :-1], ((1, 1), (0, 0)))
-    return np.asarray(
-        ALIKE * alike[:, :-1] / (alike[:, -1:] + LEAST_ALIKE) + ADJACENT * (beside[first] + beside[stop + 1])
-    )

@@ -1,7 +1,7 @@
 """How far each stem speaks for each tag."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from scipy import sparse
 from mimlviz.bags.sections import Batch
 from mimlviz.bags.terms import Vocabulary, document_frequency, smooth_idf
 from mimlviz.bags.tokens import columns_of, looked_up
-from mimlviz.core.arrays import Bools, Floats, Ints, Sparse, compact, dense
+from mimlviz.core.arrays import Bools, Floats, Ints, Sparse, compact
 from mimlviz.methods.tag_names import name_stems
 from mimlviz.storage.model_zip import Stored
 
@@ -26,6 +26,8 @@ class StemWeights:
     Each tag's are scaled so that a passage of stems drawn at random scores 0, give or take 1.
     """
 
+    tags: Sequence[str]
+    language: str
     stems: Sequence[str]
     idf: Floats
     sums: Sparse  # stems x tags
@@ -50,8 +52,10 @@ class StemWeights:
         sums = sparse.csr_array(sparse.diags_array(damping) @ (vectors.T @ targets))
         pages = labels.sum(axis=0)
         log_odds = np.log((pages + 0.5) / (len(labels) - pages + 0.5))
-        raw = cls(stems, idf, sums, damping * vectors.sum(axis=0), targets.mean(axis=0), log_odds)
-        return raw._finished(mass, names.over(raw.columns), pages < len(labels))
+        raw = cls(
+            tags, language, stems, idf, sums, damping * vectors.sum(axis=0), targets.mean(axis=0), log_odds
+        )
+        return raw._finished(mass, pages < len(labels))
 
     @classmethod
     def of_lifts(
@@ -62,41 +66,54 @@ class StemWeights:
         added = sorted(set(names.terms) - set(stems))
         sums = sparse.csr_array(np.pad(lifts - usual, ((0, len(added)), (0, 0))))
         idf = np.pad(idf, (0, len(added)), "maximum")
-        raw = cls([*stems, *added], idf, sums, np.zeros(len(idf)), np.zeros(len(tags)), np.clip(usual, -9, 9))
-        return raw._finished(np.exp(-idf) * idf**2, names.over(raw.columns), np.ones(len(tags), dtype=bool))
+        raw = cls(
+            tags,
+            language,
+            [*stems, *added],
+            idf,
+            sums,
+            np.zeros(len(idf)),
+            np.zeros(len(tags)),
+            np.clip(usual, -9, 9),
+        )
+        return raw._finished(np.exp(-idf) * idf**2, np.ones(len(tags), dtype=bool))
 
-    def _finished(self, mass: Floats, names: Sparse, learnt: Bools) -> "StemWeights":
+    def _finished(self, mass: Floats, learnt: Bools) -> "StemWeights":
         """Scale each tag's weights and add its name's. `mass` is each stem's part in the pages' vectors."""
         mass = mass / (mass.sum() or 1)
         squares, crossed = mass @ self.sums.power(2), (mass * self.background) @ self.sums
         variance = squares - 2 * self.shares * crossed + self.shares**2 * (mass @ self.background**2)
         scale = np.where(learnt & (variance > 1e-12 * squares + 1e-18), variance, np.inf) ** -0.5
+        names = name_stems(self.tags, self.language).over(self.columns)
         named = names.T @ sparse.diags_array(NAME_WEIGHT / np.maximum(names.sum(axis=1), 1))
         sums = compact(sparse.csr_array(self.sums @ sparse.diags_array(scale) + named, dtype=np.float32))
-        return StemWeights(self.stems, self.idf, sums, self.background, self.shares * scale, self.log_odds)
+        return replace(self, sums=sums, shares=self.shares * scale)
 
     @cached_property
     def columns(self) -> Mapping[str, int]:
         return columns_of(self.stems)
 
-    def of(self, stems: Sequence[str], tags: Ints) -> tuple[Floats, Floats]:
-        """Some stems' idf, and their weights for some tags. An unknown stem is rare, and weighs nothing."""
+    def of(self, stems: Sequence[str], which: Ints, tags: Ints) -> tuple[Floats, Floats]:
+        """For each of stems[which], its idf and its weights for a row of `tags`. An unknown one has none."""
         rows = looked_up(stems, self.columns)
-        known = rows[rows >= 0]
-        idf, weights = np.full(len(rows), self.idf.max(initial=1)), np.zeros((len(rows), len(tags)))
+        known, wanted = rows[rows >= 0], np.flatnonzero(np.bincount(tags.ravel()))
+        idf, weights = np.full(len(rows), self.idf.max(initial=1)), np.zeros((len(rows), len(wanted)))
         idf[rows >= 0] = self.idf[known]
-        sums = dense(self.sums[known][:, tags])
-        weights[rows >= 0] = sums - np.outer(self.background[known], self.shares[tags])
-        return idf, weights
+        weights[rows >= 0] = self.sums[known][:, wanted] - np.outer(
+            self.background[known], self.shares[wanted]
+        )
+        return idf[which], weights[which[:, None], np.searchsorted(wanted, tags)]
 
     def saved(self) -> dict[str, Any]:
         parts = ("stems", "idf", "sums", "background", "shares", "log_odds")
         return {f"locating_{part}": getattr(self, part) for part in parts}
 
     @classmethod
-    def restored(cls, stored: Stored) -> "StemWeights":
+    def restored(cls, stored: Stored, tags: Sequence[str], language: str) -> "StemWeights":
         stems = "locating_stems"
         return cls(
+            tags,
+            language,
             stored.strings(stems),
             stored.floats("locating_idf", stems),
             stored.sparse("locating_sums", stems, stored.length("tags")),
