@@ -61,6 +61,8 @@ def _lines(data: "Corpus | BagSet", most: int | None) -> Iterator[str]:
         yield f"{count(sum(sizes), 'instance')} of {features}, from {min(sizes):,} to {max(sizes):,} in a bag"
     elif dates := sorted(page.date for page in data.pages if page.date):
         yield f"{len(dates):,} dated, from {dates[0]} to {dates[-1]}"
+    if generator := getattr(data, "generator", ""):
+        yield f"Headers are read by the rules of {generator.capitalize()}"
     fields = {**found.fields, "tags": found.fields.get("tags", "none found")} if found.fields else {}
     yield from section("Fields", [f"{part}: {name}" for part, name in fields.items()])
     previews = [

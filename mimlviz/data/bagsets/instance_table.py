@@ -78,16 +78,13 @@ def _with_header(rows: list[Row]) -> tuple[list[Row], str]:
     is_numbered = bool(rows) and list(rows[0].cells) == list(map(str, range(rows[0].width)))  # by pandas
     body = rows[is_numbered:]
     start = next((at for at, row in enumerate(body[:20]) if len(row.cells) > 2), 0)
-    if not (body := body[start:]) or len(first := body[0].cells) < 3 or not all(map(is_number, first[2:])):
+    if not (body := body[start:]) or len(first := body[0].cells) < 3:
         return rows, ""
     features = [f"feature {at}" for at in range(1, len(first) - 1)]
-    if labels.flag(first[0]) is not None and is_number(first[1]):
+    is_labelled_last = labels.flag(first[-1]) is not None and not is_bag_name(first[0])
+    if labels.flag(first[0]) is not None and all(map(is_number, first[:2])):
         names, layout = [_CLASS, "bag", *features], "its label, its bag's id and {} features"
-    elif (
-        not any(map(is_number, first[:2]))
-        and labels.flag(first[-1]) is not None
-        and not is_bag_name(first[0])
-    ):
+    elif not any(map(is_number, first[:2])) and all(map(is_number, first[2:])) and is_labelled_last:
         names, layout = (
             ["bag", "instance", *features[:-1], _CLASS],
             "its bag's id, its name, {} features and its label",

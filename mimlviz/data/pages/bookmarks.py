@@ -9,7 +9,8 @@ from pathlib import Path
 from mimlviz.core.errors import Skipped
 from mimlviz.core.records import Corpus
 from mimlviz.data.files.reading import Contents, decoded
-from mimlviz.data.pages.fields import SUMMARY_NAMES, USUAL_NAMES, Named, Record, corpus_of, limited, plain
+from mimlviz.data.pages.assembling import corpus_of
+from mimlviz.data.pages.fields import SUMMARY_NAMES, USUAL_NAMES, Named, Record, limited, plain
 
 NOTE_NAMES = ("note", "notes", "extended", "comment", "comments", "excerpt", "selection", "highlights")
 # What services keep among the tags, and around a note, for themselves.

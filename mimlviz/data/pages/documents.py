@@ -10,7 +10,8 @@ from pathlib import Path, PurePosixPath
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import Corpus, Page, encodable
 from mimlviz.data.files.reading import Contents, naming
-from mimlviz.data.pages.fields import Named, Record, assembled, check_length, plain, string, unclear
+from mimlviz.data.pages.assembling import assembled
+from mimlviz.data.pages.fields import Named, Record, check_length, plain, string, unclear
 from mimlviz.data.pages.front_matter import MARKDOWN as MARKDOWN
 from mimlviz.data.pages.front_matter import (
     TAG_KEYS,

@@ -28,7 +28,8 @@ _CLOSING = {
 _STYLES: dict[str, Style] = {"+++": "toml", "toml": "toml", ";;;": "json", "json": "json"}
 _REST = r"[^\r\n]*+(?:\r\n?|\n|\Z)"
 _NAMES_A_POST = rf"(?=(?:(?=[^\r\n]){_REST}){{0,99}}?(?:\.\. )?(?i:title|tags|categories|keywords) ?:)"
-# Headers with no opening fence: Hexo's two; Logseq's; and Pelican's, which Nikola puts in a comment.
+# Headers with no opening fence: Hexo's two; Logseq's; and Pelican's, which Notion
+# puts under the title and Nikola in a comment.
 _UNFENCED: tuple[tuple[Style, str], ...] = (
     (
         "yaml",
@@ -37,6 +38,7 @@ _UNFENCED: tuple[tuple[Style, str], ...] = (
     ("json", rf'((?:(?=[ \t"\]]){_REST})++);;;'),
     ("logseq", rf"((?:(?:- |  )?[\w.-]+::(?=\s){_REST})++)"),
     ("pelican", rf"{_NAMES_A_POST}((?:\w[\w-]*(?: [A-Z]\w*)*:(?!//){_REST}(?:(?=    \s*?\S){_REST})*+)++)"),
+    ("pelican", rf"(# {_REST}\s*+{_NAMES_A_POST}(?:[A-Z][\w ]{{0,30}}: {_REST})++)(?![^\r\n])"),
     ("pelican", rf"<!--\s*+{_NAMES_A_POST}((?:\.\. [\w-]+:{_REST})++)\s*-->"),
 )
 _KEY = re.compile(r"""^["']?(\w[\w -]{0,99})["']?[ \t]{0,99}[:=]""", re.MULTILINE)
@@ -143,8 +145,8 @@ def bare_key(key: str) -> str:
 def tags_under(fields: Mapping[str, object], key: str | None, generator: str = "") -> tuple[str, ...]:
     """A key's tags. One string is split at commas.
 
-    Jekyll splits a plural key at spaces, and a singular one never. Where no generator is known, a post
-    with a `layout` is taken for Jekyll's.
+    Jekyll, like Obsidian, splits a plural key at spaces; and a singular one never. Where no generator is
+    known, a post with a `layout` is taken for Jekyll's.
     """
     if key is None or (value := fields.get(key)) is None:
         return ()
@@ -153,8 +155,12 @@ def tags_under(fields: Mapping[str, object], key: str | None, generator: str = "
         value = [tag for item in value for tag in (item if isinstance(item, list) else [item])]
     elif isinstance(value, str) and key.casefold() in ("tag", "category"):
         value = [value] if is_jekyll or generator == "pelican" else value
-    elif isinstance(value, str) and is_jekyll and key.casefold() in ("tags", "categories"):
-        value = value if re.search(f"[{TAG_SEPARATORS}]", value) else value.split()
+    elif (
+        isinstance(value, str)
+        and (is_jekyll or generator == "obsidian")
+        and key.casefold() in ("tags", "categories")
+    ):
+        value = value if re.search(rf"[{TAG_SEPARATORS}\[]", value) else value.split()
     return tuple(Page("", tags=split_tags(value)).tags)
 
 
@@ -169,7 +175,7 @@ def _json(source: str) -> dict[str, object]:
 
 def _lines(source: str) -> dict[str, object]:
     """Pelican's `Key: value`, whose indented lines make a list, and Logseq's `key:: value`."""
-    found: dict[str, object] = {}
+    found: dict[str, object] = {"title": source.partition("\n")[0][2:]} if source.startswith("# ") else {}
     for key, value in re.findall(r"(?m)^(?:- |  |\.\. )?([\w.-][\w .-]*)::?(.*(?:\n    .*)*)", source):
         lines = [line.strip() for line in value.strip().split("\n")]
         found[key] = lines if len(lines) > 1 and key.casefold() in TAG_KEYS else " ".join(lines) or None

@@ -6,7 +6,8 @@ from typing import Any
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import Corpus
 from mimlviz.data.files.reading import Contents, naming
-from mimlviz.data.pages.fields import Named, Record, corpus_of, limited
+from mimlviz.data.pages.assembling import corpus_of
+from mimlviz.data.pages.fields import Named, Record, limited
 from mimlviz.data.pages.html_text import fragment_blocks, joined
 from mimlviz.data.pages.jsonl import json_value
 from mimlviz.data.pages.markdown import without_addresses

@@ -50,7 +50,8 @@ def holds_pages(rows: Sequence[Row], named: Named) -> bool:
         return False
     columns = columns_of(header.cells, body)
     if not (texts := [column for column in columns if key_names(named)(column.name)]):
-        return any(map(_is_prose, columns))
+        has_titles = any(plain(column.name) == "title" for column in columns)
+        return any(map(_is_prose, columns)) or has_titles
     return any(not any(c.cells) or any(re.search(r"[^\W\deE]", cell) for cell in c.cells) for c in texts)
 
 

@@ -16,8 +16,9 @@ from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.progress import report
 from mimlviz.core.records import Corpus
 from mimlviz.data.files.reading import Contents, decoded
+from mimlviz.data.pages.assembling import corpus_of
 from mimlviz.data.pages.bookmarks import pages_or_bookmarks
-from mimlviz.data.pages.fields import Named, Record, corpus_of, limited
+from mimlviz.data.pages.fields import Named, Record, limited
 from mimlviz.data.pages.html_text import CONTROL, fragment_blocks, joined
 from mimlviz.data.pages.markdown import without_addresses
 

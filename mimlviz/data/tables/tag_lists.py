@@ -39,8 +39,12 @@ def _tag_list(contents: Contents) -> dict[str, str]:
         for name in Page("", tags=split_tags(given if description == "" else [given])).tags:
             if len(name) > MAX_NAME:
                 raise InputError(f'{name[:40]!r}... is too long for a tag. Write "name: description".')
-            first, earlier = tags.get(name.casefold(), (name, ""))
-            tags[name.casefold()] = first, f"{earlier} {string(description or '')}".strip()
+            if not name.startswith("```"):
+                first, earlier = tags.get(name.casefold(), (name, ""))
+                tags[name.casefold()] = (
+                    first,
+                    " ".join([*earlier.split(), *string(description or "").split()]),
+                )
     return dict(tags.values())
 
 
@@ -49,23 +53,28 @@ def _entries(contents: Contents) -> Iterator[tuple[object, object]]:
         value, _ = json_value(contents.text, contents.text.index(start[0]))
         yield from _in_json(value)
         return
-    rows = [] if contents.is_called(".md", ".yml", ".yaml") else _table(contents)
-    yield from ((cells[0], " ".join(cells[1:2]) or None) for cells in rows if cells)
-    for line in () if rows else contents.text_lines():
-        if not re.match(r"#+ |---|tags:$", line := line.strip()) and (found := _LINE.fullmatch(line)):
+    if (rows := _table(contents)) is not None:
+        yield from ((cells[0], " ".join(cells[1:2]) or None) for cells in rows if cells)
+        return
+    for line in map(str.strip, contents.text_lines()):
+        if not re.match(r"#+ |---|tags:$", line) and (found := _LINE.fullmatch(line)):
             yield found[1], found[2] or ""
 
 
 def _in_json(value: object) -> Iterator[tuple[object, object]]:
     if isinstance(value, dict) and isinstance(value.get("tags"), list | dict):
         value = value["tags"]
-    items = value.items() if isinstance(value, dict) else ((tag, tag) for tag in value)  # type: ignore[attr-defined]
-    for name, about in items:
-        own = about if isinstance(value, dict) else None
-        yield name, (Record("", about).get(["description"]) if isinstance(about, dict) else own) or None
+    if isinstance(value, dict):
+        yield from ((name, _description(about) or None) for name, about in value.items())
+    elif isinstance(value, list):
+        yield from ((tag, _description(tag) or None if isinstance(tag, dict) else None) for tag in value)
 
 
-def _table(contents: Contents) -> list[list[str]]:
+def _description(about: object) -> object:
+    return Record("", about).get(["description"]) if isinstance(about, dict) else about
+
+
+def _table(contents: Contents) -> list[list[str]] | None:
     """Each row's name and description, if it is a table."""
 
     def is_key(cell: str) -> bool:
@@ -75,7 +84,7 @@ def _table(contents: Contents) -> list[list[str]]:
     if not (
         contents.is_called(".csv", ".tsv") or (any(map(is_key, first)) and "description" in map(plain, first))
     ):
-        return []
+        return None
     rows = list(text_rows(contents, delimiter_of(contents, is_key)))
     at = header_at(rows, is_key)
     if not rows or not any(map(is_key, names := rows[at].cells)):
