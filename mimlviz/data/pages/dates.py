@@ -21,6 +21,7 @@ _NAMES = (
 _YEAR_FIRST = r"((?:1[5-9]|20)\d\d) ?[-/._年년] ?(\d\d?) ?[-/._月월] ?(\d\d?)(?!\d)"
 _COMPACT = r"((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6})?(?!\d)"
 _YEAR_LAST = re.compile(r"(?:[^\W\d]+\.?,? )?(\d\d?) ?[-/.] ?(\d\d?) ?[-/.] ?(\d{4}|\d\d)(?!\d)")
+_SINCE_1970 = re.compile(r"(\d{9,10})(\d{3}){0,3}(\.\d+)?")  # seconds, or thousandths and so on
 _SPREADSHEET_DAYS = range(20_000, 80_000)  # from the end of 1899, so the years 1954 to 2119
 
 
@@ -39,9 +40,8 @@ def dated(read: Sequence[tuple[Page, Record]]) -> tuple[list[Page], list[str], l
             if value:
                 day, names[name] = date_of(value, day_first), True
         except InputError as error:
-            if day is None and (
-                "date" in plain(name) or isinstance(error, _Ambiguous)
-            ):  # `time` may be a recipe's
+            is_fault = "date" in plain(name) or isinstance(error, _Ambiguous)  # `time` may be a recipe's
+            if is_fault and day is None:
                 faults[str(error)].append((record.where, value))
         pages.append(replace(page, date=day) if day else page)
     reports = [
@@ -95,20 +95,17 @@ def _parsed(given: str, day_first: bool | None) -> date:
             raise _Ambiguous("could have the day or the month first")
         day, month = (first, second) if first > 12 or (day_first and second <= 12) else (second, first)
         return date(year if year > 99 else year + (2000 if year < 69 else 1900), month, day)
-    if found := re.fullmatch(
-        r"(\d{9,10})(\d{3}){0,3}(\.\d+)?", given
-    ):  # seconds, or parts of them, since 1970
+    if found := _SINCE_1970.fullmatch(given):
         return date(1970, 1, 1) + timedelta(seconds=int(found[1]))
     if (found := re.fullmatch(r"(\d{5})([.,]\d+)?", given)) and int(found[1]) in _SPREADSHEET_DAYS:
         return date(1899, 12, 30) + timedelta(int(found[1]))
     from dateutil.parser import parse
 
-    day_found: datetime = parse(
-        re.sub(r"\(.*\)|\[\[|\]\]", "", given[:80]), default=datetime.min, ignoretz=True
-    )
-    if day_found.year < 1500 or not re.search(r"\d{4}|[a-zA-Z]{3}", given):
+    given = re.sub(r"\(.*\)|\[\[|\]\]", "", given[:80])  # a time zone's name, and Logseq's brackets
+    moment: datetime = parse(given, default=datetime.min, ignoretz=True)
+    if moment.year < 1500 or not re.search(r"\d{4}|[a-zA-Z]{3}", given):
         raise ValueError(given)
-    return day_found.date()
+    return moment.date()
 
 
 def _date_in(name: str) -> date | None:

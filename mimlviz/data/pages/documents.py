@@ -109,13 +109,12 @@ def corpus_of_documents(
     # YAML takes a stray sentence for a key if it holds a colon.
     spelt = dict.fromkeys(key for document in documents for key in document.matter if len(key) <= 60)
     generator = generator or "zola" * any(key.startswith("taxonomies.") for key in spelt)
-    keys = _choose_keys([document.matter for document in documents], named, path)
+    matters = [{**d.matter, "tags": d.inline_tags} if d.inline_tags else d.matter for d in documents]
+    keys = _choose_keys(matters, named, path)
     read = (item for e in entries for item in (_read(e, keys, generator) if isinstance(e, Document) else [e]))
     kinds = {document.kind for document in documents}
     kind = next((kind for kind in ("markdown", "html") if kind in kinds), "text")
     fields = {"text": ["body"], "title": ["<title>" if kind == "html" else "first heading or file name"]}
-    if any(document.inline_tags for document in documents):
-        fields["tags"] = ["tags"]
     used = {plain(key) for names in keys.values() for key in names}
     fields |= keys | {"not used": [key for key in spelt if plain(key) not in used]}
     return replace(assembled(read, path, kind, fields), generator=generator)
@@ -137,9 +136,7 @@ def _choose_keys(matters: Sequence[Mapping[str, object]], named: Named, path: Pa
         if not (chosen and "." in key) and not any(key in shape and shape & chosen for shape in shapes):
             keys.setdefault("tags", []).append(key)
     if named.get("id") is not None:
-        raise InputError(
-            f"The id of a page of {path} is its file's path. Only a table's or JSON's is chosen."
-        )
+        raise InputError(f"The ids in {path} are the files' paths, and cannot be chosen.")
     for part, name in named.items():
         if name is not None:
             if isinstance(name, str) and plain(name) not in present:
@@ -173,6 +170,6 @@ def _read(
                     page = replace(page, title=string(matter[key]))
             except InputError as error:
                 yield Skipped(f"{where}, {part}", f"{str(error).rstrip('.')}; the page is kept")
-    if document.inline_tags and set(keys.get("tags", ["tags"])) & {"tags", "tag"}:
+    if document.inline_tags and keys.get("tags", ["tags"])[0] in ("tags", "tag"):
         page = replace(page, tags=[*page.tags, *document.inline_tags])
     yield page, Record(where, matter)

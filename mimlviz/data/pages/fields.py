@@ -33,8 +33,11 @@ USUAL_NAMES = {
 }
 # Taken as the text only when there is nothing fuller.
 SUMMARY_NAMES = ("abstract", "description", "summary")
-_TAG_WORD = re.compile(r"(?i:tags?|labels|keywords|categories|topics)(?![a-z])")
-_ABOUT_TAGS = re.compile(r"count|^num|^n[_ ]|ids?$|^has|colou?r", re.IGNORECASE)
+# Such as "Document tags" and "userTags", but neither "stage" nor "tag_count".
+_NAMES_TAGS = re.compile(
+    r"(?!(?i:.*(count|colou?r|ids?$)|num|has|n[_ ])).*"
+    r"((?<![a-zA-Z])|(?=[A-Z][a-z]))(?i:tags?|labels|keywords|categories|topics)(?![a-z])"
+)
 _NO_NAME = re.compile(r"[-+\d.,%]*|true|false|yes|no|none", re.IGNORECASE)
 _MARKED_TAG = rf"#?\[\[[^\[\]]+\]\]|#[^\s#{TAG_SEPARATORS}]++(?:#(?!\S))?"
 _PRINTED_ARRAY = re.compile(r"\['[^',]*'(\s+'[^',]*')+\]")
@@ -76,12 +79,7 @@ def check_length(text: str) -> str:
 def tag_names(values: Mapping[str, Iterable[object]]) -> list[str]:
     """The fields that may hold tags, the likeliest first. Beside names, flags and numbers are no tags."""
     usual = [name for wanted in USUAL_NAMES["tags"] for name in values if plain(name) == wanted]
-    spaced = {
-        name: re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", name[:60]) for name in values if name not in usual
-    }
-    loose = [
-        n for n in spaced if any(map(_TAG_WORD.fullmatch, spaced[n].split())) and not _ABOUT_TAGS.search(n)
-    ]
+    loose = [name for name in values if name not in usual and _NAMES_TAGS.match(name[:60])]
     # `Document tags` says more than `category` does.
     ranked = sorted([*usual, *loose], key=lambda name: "tag" not in plain(name))
     worded = [

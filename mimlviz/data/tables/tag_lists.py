@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, TypeAlias
 
 from mimlviz.core.errors import InputError
 from mimlviz.core.records import Page
 from mimlviz.data.files.reading import Contents, naming, read_contents
-from mimlviz.data.pages.fields import USUAL_NAMES, Record, plain, split_tags, string
+from mimlviz.data.pages.fields import USUAL_NAMES, plain, split_tags, string
 from mimlviz.data.pages.jsonl import json_value
 from mimlviz.data.tables.delimited import delimiter_of, header_at, text_rows
 
+Entries: TypeAlias = Iterator[tuple[object, object]]  # tags, as split_tags takes them, and a description
+
 MAX_NAME = 100  # characters
-_NAME = ("name", *USUAL_NAMES["tags"])
 _LINE = re.compile(r"""(?:[-*•] +|\d+[.)] +)?["']?(.*?)["']?(?:(?::\s|:$|\t|：| [-–—=] )\s*"?(.*?)"?)?""")
 
 
@@ -34,63 +36,47 @@ def parse_tag_list(text: str) -> dict[str, str]:
 
 
 def _tag_list(contents: Contents) -> dict[str, str]:
+    first = {plain(cell) for cell in re.split('[,;\t|"]', contents.start().partition("\n")[0])}
+    is_table = contents.is_called(".csv", ".tsv") or ("description" in first and any(map(_is_name, first)))
+    read = _in_json if re.match(r'\{|\[\s*["{]', contents.start()) else _in_table if is_table else _in_lines
     tags: dict[str, tuple[str, str]] = {}
-    for given, description in _entries(contents):
-        for name in Page("", tags=split_tags(given if description == "" else [given])).tags:
+    for given, description in read(contents):
+        for name in Page("", tags=[tag for tag in split_tags(given) if not tag.startswith("```")]).tags:
             if len(name) > MAX_NAME:
                 raise InputError(f'{name[:40]!r}... is too long for a tag. Write "name: description".')
-            if not name.startswith("```"):
-                first, earlier = tags.get(name.casefold(), (name, ""))
-                tags[name.casefold()] = (
-                    first,
-                    " ".join([*earlier.split(), *string(description or "").split()]),
-                )
+            spelling, earlier = tags.get(name.casefold(), (name, ""))
+            tags[name.casefold()] = spelling, " ".join(f"{earlier} {string(description or '')}".split())
     return dict(tags.values())
 
 
-def _entries(contents: Contents) -> Iterator[tuple[object, object]]:
-    if re.match(r'\{|\[\s*["{]', start := contents.start()):
-        value, _ = json_value(contents.text, contents.text.index(start[0]))
-        yield from _in_json(value)
-        return
-    if (rows := _table(contents)) is not None:
-        yield from ((cells[0], " ".join(cells[1:2]) or None) for cells in rows if cells)
-        return
+def _is_name(cell: str) -> bool:
+    return plain(cell) in ("name", *USUAL_NAMES["tags"])
+
+
+def _in_lines(contents: Contents) -> Entries:
+    """A line with no description may list several tags."""
     for line in map(str.strip, contents.text_lines()):
         if not re.match(r"#+ |---|tags:$", line) and (found := _LINE.fullmatch(line)):
-            yield found[1], found[2] or ""
+            yield [found[1]] if found[2] else found[1], found[2]
 
 
-def _in_json(value: object) -> Iterator[tuple[object, object]]:
+def _in_json(contents: Contents) -> Entries:
+    value: Any = json_value(contents.text, contents.text.index(contents.start()[0]))[0]
     if isinstance(value, dict) and isinstance(value.get("tags"), list | dict):
         value = value["tags"]
-    if isinstance(value, dict):
-        yield from ((name, _description(about) or None) for name, about in value.items())
-    elif isinstance(value, list):
-        yield from ((tag, _description(tag) or None if isinstance(tag, dict) else None) for tag in value)
+    pairs = value.items() if isinstance(value, dict) else ((t, isinstance(t, dict) and t) for t in value)
+    for tag, about in pairs:
+        yield [tag], about.get("description") if isinstance(about, dict) else about
 
 
-def _description(about: object) -> object:
-    return Record("", about).get(["description"]) if isinstance(about, dict) else about
-
-
-def _table(contents: Contents) -> list[list[str]] | None:
-    """Each row's name and description, if it is a table."""
-
-    def is_key(cell: str) -> bool:
-        return plain(cell) in _NAME
-
-    first = re.split('[,;\t|"]+', contents.start().partition("\n")[0])
-    if not (
-        contents.is_called(".csv", ".tsv") or (any(map(is_key, first)) and "description" in map(plain, first))
-    ):
-        return None
-    rows = list(text_rows(contents, delimiter_of(contents, is_key)))
-    at = header_at(rows, is_key)
-    if not rows or not any(map(is_key, names := rows[at].cells)):
-        return [list(row.cells) for row in rows]
-    key = next(column for column, name in enumerate(names) if is_key(name))
-    about = next(
-        (c for c, name in enumerate(names) if re.match("desc|defin|about|mean", plain(name))), key + 1
-    )
-    return [[*row.cells[key : key + 1], *row.cells[about : about + 1]] for row in rows[at + 1 :]]
+def _in_table(contents: Contents) -> Entries:
+    """With no header, the first column has the names and the second the descriptions."""
+    table = list(text_rows(contents, delimiter_of(contents, _is_name)))
+    rows, at, name, about = [row.cells for row in table], header_at(table, _is_name), 0, 1
+    if rows and any(map(_is_name, rows[at])):
+        header, *rows = rows[at:]
+        name = next(column for column, cell in enumerate(header) if _is_name(cell))
+        about = next(
+            (c for c, cell in enumerate(header) if re.match("desc|defin|about", plain(cell))), name + 1
+        )
+    return ((cells[name : name + 1], "".join(cells[about : about + 1])) for cells in rows)
