@@ -82,10 +82,6 @@ class Page:
     place: int = field(default=0, compare=False)
     fingerprint: str = field(default="", compare=False)
 
-    @property
-    def _fingerprint(self) -> str:
-        return self.fingerprint
-
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
             raise InputError(f"A page's text must be a string, not {type(self.text).__name__}.")
