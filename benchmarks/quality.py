@@ -1,4 +1,4 @@
-"""Five-fold tagging quality of every method, and what each ingredient of section-svm is worth.
+"""Tagging quality: five folds, the newest pages, section-svm's ingredients, and Shen et al.'s comparison.
 
 uv run --group benchmarks python benchmarks/quality.py FOLDER [--corpus NAME]... [--figure FILE.svg]
 
@@ -31,6 +31,7 @@ from mimlviz.core.metrics import average_precisions, ranked_hits
 from mimlviz.core.records import Page, tag_matrix, tags_of
 from mimlviz.core.registry import TEXT_METHODS
 from mimlviz.core.settings import MIN_TAG_PAGES, SEGMENTERS, Settings
+from mimlviz.evaluation.comparison import interval
 from mimlviz.evaluation.protocol import Split, folds, shuffled
 from mimlviz.learn.svm import fit_svms
 from mimlviz.methods import weighted_sections as section_svm
@@ -178,6 +179,35 @@ def print_methods(data: Folds) -> None:
     show("`mimlsvm-paper`, tuned", data.run(tuned_paper, distances)[0], "")
 
 
+def print_newest(pages: Sequence[Page]) -> None:
+    if not any(page.date for page in pages):
+        return
+    methods = {f"`{name}`": name for name in ("section-svm", "page-svm", "mimlsvm", "popular")}
+    methods["`section-svm`, `recency` 0.2"] = mimlviz.Tagger(recency=0.2)
+    result = mimlviz.evaluate(pages, methods=methods, test="newest")
+    print(f"\n{result.summary}")
+    header("On the newest fifth", "P@1", "Average precision", "Less `section-svm`'s")
+    for name, outcome in result.outcomes.items():
+        gains = outcome.per_page["average_precision"] - result.first.per_page["average_precision"]
+        spans = [interval(outcome, measure) for measure in ("precision_at_1", "average_precision")]
+        row(
+            name,
+            *(f"{s.mean:.3f} ({s.low:.3f} to {s.high:.3f})" for s in spans),
+            *with_intervals(gains[:, None]),
+        )
+
+
+def print_shen(path: Path) -> None:
+    """Their protocol and their four methods, then ours."""
+    theirs = ["mimlsvm-paper", "binary-relevance", "label-powerset", "ml-knn"]
+    result = mimlviz.evaluate(path, methods=[*theirs, "popular", "mimlsvm", "section-svm"], hold_out=1000)
+    print(f"\n### delicious\n\n{result.summary}")
+    header("Method", "P@1", "P@10", "Recall at 1", "Recall at 10", "Top-10 accuracy", "Within-page AUC")
+    for name, got in result.items():
+        ends = [got[measure][k] for measure in ("precision", "recall") for k in (0, 9)]
+        row(f"`{name}`", *ends, got["top_k_accuracy"][9], got["within_page_auc"])
+
+
 def ablations() -> dict[str, AbstractContextManager[object]]:
     features = Names.features
     return {
@@ -191,9 +221,9 @@ def ablations() -> dict[str, AbstractContextManager[object]]:
     }
 
 
-def svm_alone(features: Floats, labels: Bools, *_: Floats) -> Floats:
+def svm_alone(features: object, labels: Bools, prior: Floats, *_: Floats) -> Floats:
     """Weights that give back the SVM's score: its lift, and its intercept as the constant."""
-    weights = np.zeros((labels.shape[1], features.shape[2]))
+    weights = np.zeros((labels.shape[1], len(prior)))
     weights[:, 0], weights[:, 3] = 1, labels.mean(axis=0)
     return weights
 
@@ -248,11 +278,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--corpus", action="append", help=f"default: {', '.join(CORPORA)}")
-    parser.add_argument("--only", choices=("margin", "ablation", "methods"), help="one part of the tables")
+    parts = ("margin", "newest", "ablation", "methods", "shen")
+    parser.add_argument("--only", choices=parts, help="one part of the tables")
     parser.add_argument("--figure", type=Path, help="where to draw the reliability plot")
     given = parser.parse_args()
     results = {}
-    for name in given.corpus or CORPORA:
+    if given.only in (None, "shen"):
+        print_shen(given.folder / "delicious.jsonl.gz")
+    for name in () if given.only == "shen" else given.corpus or CORPORA:
         data = Folds(mimlviz.load(given.folder / f"{name}.jsonl.gz").pages)
         print(f"\n### {name}: {len(data.pages):,} pages, {len(data.tags)} tags")
         if given.only in (None, "margin"):
@@ -262,6 +295,8 @@ def main() -> None:
             print_calibration(*results[name])
             if given.figure:
                 draw_calibration(results, given.figure)
+        if given.only in (None, "newest"):
+            print_newest(data.pages)
         if given.only in (None, "ablation"):
             print_ablation(data)
         if given.only in (None, "methods"):

@@ -1,11 +1,14 @@
 """A Dask cluster on this machine, and a count of what is sent to it. The benchmarks use it too."""
 
 import os
+import sys
 from contextlib import contextmanager
 from unittest.mock import patch
 
 import cloudpickle
+import dask
 from distributed import Client, LocalCluster
+from distributed.utils import get_mp_context
 
 
 @contextmanager
@@ -24,6 +27,23 @@ def local_cluster(n_workers=2, **options):
         ) as cluster,
     ):
         yield cluster
+
+
+@contextmanager
+def forking():
+    """Start workers from one process that has imported mimlviz, so that replacing one takes no time."""
+    if sys.platform != "linux":
+        yield
+        return
+    with dask.config.set({"distributed.worker.multiprocessing-method": "forkserver"}):
+        modules = [
+            "distributed",
+            "mimlviz.study.sweep",
+            "mimlviz.evaluation.evaluate",
+            "mimlviz.methods.on_bags",
+        ]
+        get_mp_context().set_forkserver_preload(modules)
+        yield
 
 
 @contextmanager

@@ -8,33 +8,24 @@ from typing import Annotated
 
 import typer
 
-from mimlviz.cli.common import (
-    AllowPrivate,
-    Data,
-    Fetch,
-    Field,
-    Scheduler,
-    SettingsFile,
-    progress,
-    read,
-    say,
-    settings_in,
-    spare,
-)
+from mimlviz.cli import common
+from mimlviz.cli.common import progress, read, say, settings_in
+from mimlviz.cli.output import Force, check_output
 from mimlviz.core.errors import one_of
 from mimlviz.core.registry import BAG_METHODS, DEFAULT_METHOD, TEXT_METHODS
 from mimlviz.core.settings import MIN_TAG_PAGES, Settings
 
 
 def evaluate(
-    data: Data,
+    data: common.Data,
     method: Annotated[
         list[str] | None,
         typer.Option(
             help=f"For text: {', '.join(TEXT_METHODS)}. For bags: {', '.join(BAG_METHODS)}. May be repeated."
         ),
     ] = None,
-    settings: SettingsFile = None,
+    settings: common.SettingsFile = None,
+    language: common.Language = None,
     min_tag_pages: Annotated[
         int | None, typer.Option(min=1, help=f"Drop rarer tags ({MIN_TAG_PAGES}).")
     ] = None,
@@ -45,20 +36,27 @@ def evaluate(
         str | None,
         typer.Option(metavar="newest|DATA", help="Score the newest fifth, or other data, not five folds."),
     ] = None,
+    tag_list: common.TagList = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every measure, as JSON.")] = False,
-    scheduler: Scheduler = None,
-    text: Field = None,
-    title: Field = None,
-    tags: Field = None,
-    fetch: Fetch = False,
-    allow_private: AllowPrivate = False,
+    scheduler: common.Scheduler = None,
+    text: common.Field = None,
+    title: common.Field = None,
+    tags: common.Field = None,
+    id: common.Field = None,
+    include: common.Include = None,
+    exclude: common.Exclude = None,
+    fetch: common.Fetch = False,
+    allow_private: common.AllowPrivate = False,
 ) -> None:
     """Score methods on the same held-out pages."""
     from mimlviz.evaluation.evaluate import evaluate
     from mimlviz.evaluation.plan import DASHBOARD, NEWEST
 
-    reading = partial(read, fetch=fetch, allow_private=allow_private, text=text, title=title, tags=tags)
-    given, loaded = settings_in(settings), reading(data)
+    given, listed = settings_in(settings, language), common.tag_list_in(tag_list)
+    reading = partial(
+        read, fetch=fetch, allow_private=allow_private, text=text, title=title, tags=tags, id=id
+    )
+    loaded = reading(data, include=include, exclude=exclude)
     other = test if test is None or test in (NEWEST, DASHBOARD) else reading(test)
     with progress():
         result = evaluate(
@@ -68,6 +66,7 @@ def evaluate(
             settings=given,
             min_tag_pages=min_tag_pages,
             hold_out=hold_out,
+            tag_list=listed,
             scheduler=scheduler,
         )
     say(result.summary)
@@ -78,28 +77,43 @@ def evaluate(
 
 
 def report(
-    data: Data,
+    data: common.Data,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.html", help="Where to write it.")],
-    settings: SettingsFile = None,
-    text: Field = None,
-    title: Field = None,
-    tags: Field = None,
-    fetch: Fetch = False,
-    allow_private: AllowPrivate = False,
+    page: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ID|FILE", help="A page to explain: its id or title, or a file. May be repeated."
+        ),
+    ] = None,
+    settings: common.SettingsFile = None,
+    language: common.Language = None,
+    text: common.Field = None,
+    title: common.Field = None,
+    tags: common.Field = None,
+    id: common.Field = None,
+    include: common.Include = None,
+    exclude: common.Exclude = None,
+    fetch: common.Fetch = False,
+    allow_private: common.AllowPrivate = False,
+    force: Force = False,
 ) -> None:
     """Write the comparison of methods and a few explained pages as one self-contained HTML file."""
     from mimlviz.storage.writing import replacing
     from mimlviz.study.study import Study
-    from mimlviz.views.report.document import report_page
+    from mimlviz.views.report.document import is_report, report_page
+    from mimlviz.views.report.explained import pages_named
 
-    given, study = (
-        settings_in(settings),
-        Study(read(data, fetch, allow_private, text=text, title=title, tags=tags)),
-    )
+    given = settings_in(settings, language)
+    check_output(output, "a mimlviz report", is_report, force, data, settings, *page or ())
+    fields = {"text": text, "title": title, "tags": tags, "id": id}
+    study = Study(read(data, fetch, allow_private, include=include, exclude=exclude, **fields))
     chosen = Settings(kind=study.kind, method=DEFAULT_METHOD) | given
-    spare(output, data)
-    with replacing(output) as draft, progress():
-        draft.write_text(report_page(study, chosen), encoding="utf-8")
+    for note in chosen.ignored():
+        say(f"Warning: {note}")
+    with progress():
+        document = report_page(study, chosen, pages_named(study, page or ()))
+    with replacing(output) as draft:
+        draft.write_text(document, encoding="utf-8")
     print(output)
 
 
@@ -112,7 +126,7 @@ def reproduce(
         str, typer.Option(metavar="published|corrected", help="217 bags were published mislabelled.")
     ] = "published",
     as_json: Annotated[bool, typer.Option("--json", help="Print every fold's figures, as JSON.")] = False,
-    scheduler: Scheduler = None,
+    scheduler: common.Scheduler = None,
 ) -> None:
     """Rerun Zhou and Zhang's Tables 3 to 8, and print them beside the paper's. Takes a few minutes."""
     from mimlviz.evaluation.scene_paper.printing import as_text

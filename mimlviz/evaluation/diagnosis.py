@@ -19,12 +19,19 @@ class TagRecord:
     n_pages: int
     precision: float | None
     recall: float | None
+    n_mistakes: int
 
 
 def tag_records(outcome: Outcome) -> list[TagRecord]:
     counts = (m.sum(axis=0).tolist() for m in (outcome.truth, outcome.chosen, outcome.truth & outcome.chosen))
     return [
-        TagRecord(tag, true, right / chosen if chosen else None, right / true if true else None)
+        TagRecord(
+            tag,
+            true,
+            right / chosen if chosen else None,
+            right / true if true else None,
+            true + chosen - 2 * right,
+        )
         for tag, true, chosen, right in zip(outcome.tags, *counts, strict=True)
     ]
 
@@ -58,7 +65,7 @@ def mistakes(outcome: Outcome, tag: str) -> Mistakes:
 
 @dataclass(frozen=True, eq=False)
 class Reliability:
-    """Pairs of a page and a tag, binned by probability. Empty bins are left out."""
+    """Pairs of a page and a tag, binned by probability, or else by score. Empty bins are left out."""
 
     stated: Floats
     observed: Floats
@@ -66,10 +73,11 @@ class Reliability:
 
 
 def reliability(outcome: Outcome) -> Reliability:
-    probabilities = expit(outcome.scores).ravel()
-    bins = np.minimum((probabilities * N_BINS).astype(int), N_BINS - 1)
+    said = (expit(outcome.scores) if outcome.probabilistic else outcome.scores).ravel()
+    low, high = (0, 1) if outcome.probabilistic else (said.min(), said.max())
+    bins = np.digitize(said, np.linspace(low, high, N_BINS + 1)[1:-1])
     counts = np.bincount(bins)
     stated, observed = (
-        np.bincount(bins, v)[counts > 0] / counts[counts > 0] for v in (probabilities, outcome.truth.ravel())
+        np.bincount(bins, v)[counts > 0] / counts[counts > 0] for v in (said, outcome.truth.ravel())
     )
     return Reliability(stated, observed, counts[counts > 0])

@@ -1,5 +1,6 @@
 """`mimlviz.evaluate`: several methods, scored on the same held-out pages."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -16,6 +17,7 @@ from mimlviz.evaluation.crossval import run_plan
 from mimlviz.evaluation.plan import DASHBOARD, NEWEST, make_plan
 from mimlviz.evaluation.result import Evaluation
 from mimlviz.evaluation.runners.choice import choose_runner
+from mimlviz.methods.tag_list import TagList, descriptions_of
 from mimlviz.tagger import Tagger
 
 
@@ -27,6 +29,7 @@ def evaluate(
     settings: Mapping[str, Any] | None = None,
     min_tag_pages: int | None = None,
     hold_out: int | None = None,
+    tag_list: TagList | None = None,
     scheduler: str | None = None,
 ) -> Evaluation:
     """Score methods on the same held-out pages or bags, as the `evaluate` command does.
@@ -38,7 +41,8 @@ def evaluate(
 
     `test` is None for five folds, "newest" for the newest fifth, "dashboard" for the views' validation
     pages, or other data. `hold_out` scores that many random pages instead. Tags on fewer than
-    `min_tag_pages` pages, by default 5, are dropped. `scheduler` is the address of a Dask cluster.
+    `min_tag_pages` pages, by default 5, are dropped. `tag_list` is as for `Tagger.fit`. `scheduler` is the
+    address of a Dask cluster.
 
     >>> result = evaluate("sample", methods=["popular", Tagger("page-svm")])
     >>> result["page-svm"]["average_precision"] > result["popular"]["intervals"]["average_precision"][1]
@@ -60,7 +64,10 @@ def evaluate(
         test=test,
         hold_out=None if hold_out is None else whole_number("hold_out", hold_out, 1),
         min_tag_pages=(base | {"min_tag_pages": min_tag_pages}).min_tag_pages,
+        tag_list=None if tag_list is None else descriptions_of(tag_list),
     )
+    for note in dict.fromkeys(note for candidate in candidates.values() for note in candidate.ignored()):
+        warnings.warn(note, stacklevel=2)
     return run_plan(plan, candidates, choose_runner(scheduler))
 
 

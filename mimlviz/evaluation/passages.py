@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mimlviz.bags.tokens import columns_of, looked_up
 from mimlviz.core.arrays import Bools, Floats, offsets_of
 from mimlviz.core.metrics import auc
 from mimlviz.core.records import JudgedPassage, Page, tag_matrix
@@ -26,14 +27,20 @@ class PassageMeasures:
     pairs: Floats  # the AUC within each page for each tag that has both a yes and a no there
 
 
-def judged_scores(model: Model, pages: Sequence[Page]) -> list[tuple[Bools, Floats]]:
-    """For each page with judged passages, their true tags and their scores, with a column per model tag."""
-    found = []
+def judged_scores(
+    model: Model, pages: Sequence[Page], tags: Sequence[str] = ()
+) -> list[tuple[Bools, Floats]]:
+    """For each page with judged passages, their true tags and their scores.
+
+    The columns are the model's tags, or else `tags`. One that the model never saw scores lowest everywhere.
+    """
+    tags, found = tags or model.tags, []
+    columns = looked_up(map(str.casefold, tags), columns_of(map(str.casefold, model.tags)))
     for page in pages:
         if page.passages:
-            truth = tag_matrix([Page("", tags=one.tags) for one in page.passages], model.tags)
-            spans = [(one.start, one.end) for one in page.passages]
-            found.append((truth, model.locate(model.read([page]), spans).scores))
+            truth = tag_matrix([Page("", tags=one.tags) for one in page.passages], tags)
+            scores = model.locate(model.read([page]), [(one.start, one.end) for one in page.passages]).scores
+            found.append((truth, np.where(columns < 0, -np.inf, scores[:, columns])))
     return found
 
 

@@ -79,6 +79,8 @@ class Split:
         rows = tagged_rows(pages)
         leaders = _leaders(rows, pages)
         dealt = _dealt(rows[leaders == rows], pages, telling_tags(pages, 1))
+        judged = np.array([bool(pages[row].passages) for row in dealt], dtype=bool)
+        dealt = np.append(dealt[judged], dealt[~judged])  # judged passages are for scoring, so those go first
         fifth = round(len(dealt) / 5)
         validation, test, training = (rows[np.isin(leaders, p)] for p in np.split(dealt, [fifth, 2 * fifth]))
         return cls(training, validation, test, len(dealt))

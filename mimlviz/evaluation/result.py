@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
+from math import isfinite, nan
 from typing import Any
 
+from mimlviz.core.display import data_frame, html_table
 from mimlviz.core.kinds import count
 from mimlviz.evaluation.comparison import interval
-from mimlviz.evaluation.outcome import NO_RESULT, ONE_LABEL, Outcome
+from mimlviz.evaluation.outcome import NO_RESULT, ONE_LABEL, PASSAGE_MEASURES, Outcome
 from mimlviz.evaluation.plan import Plan
 
 _RANKING = {
@@ -44,7 +46,7 @@ class Evaluation(Mapping[str, dict[str, Any]]):
     def _figures(self) -> dict[str, dict[str, Any]]:
         figures = {}
         for name, outcome in self.outcomes.items():
-            spans = {measure: interval(outcome, measure) for measure in outcome.measures}
+            spans = {measure: interval(outcome, measure) for measure in outcome.with_intervals}
             figures[name] = outcome.summary | {
                 "n_unlabelled": outcome.summary["n_unlabelled"] + self.plan.n_untagged,
                 "n_unseen_uses": self.plan.n_unseen_uses,
@@ -59,33 +61,37 @@ class Evaluation(Mapping[str, dict[str, Any]]):
 
     @property
     def scored(self) -> str:
-        kind = self.first.settings.kind
-        pages, tags = count(len(self.first.rows), kind.page), count(len(self.plan.tags), kind.tag)
-        return f"{pages} {self.plan.how} on {tags}"
+        return self.plan.scored(self.first)
 
     @property
     def summary(self) -> str:
         """What was scored, and what was not."""
-        no_result = [] if self.first.measures else [self.first.settings.kind.say(NO_RESULT)]
-        return " ".join([f"Scored {self.scored}.", *self.plan.notes, *no_result])
+        notes = [f"Scored {self.scored}.", *self.plan.notes]
+        if self.first.passages:
+            judged = count(sum(len(held) for _, held in self.plan.judging), "page")
+            notes.append(
+                f"The AUCs of passages are on {judged} with judged ones, which their model never saw."
+            )
+        if not self.first.measures:
+            notes.append(self.first.settings.kind.say(NO_RESULT))
+        return " ".join(notes)
 
     @property
     def columns(self) -> dict[str, str]:
         """The measures that the tables show, and their headings."""
         shown = ONE_LABEL if self.first.one_label else _RANKING
-        return {key: name for key, name in shown.items() if self.first.can_fail(key)}
+        shown = shown | {key: name.replace(" ", "\n") for key, name in PASSAGE_MEASURES.items()}
+        return {key: name for key, name in shown.items() if isfinite(self.first.summary.get(key, nan))}
 
     def to_frame(self) -> Any:
         """A pandas DataFrame with a row per method. An interval is two columns, ending in _low and _high."""
-        import pandas as pd
-
         rows: dict[str, dict[str, float]] = {}
         for name, figures in self.items():
             rows[name] = row = {}
             for key in self.columns:
                 row[key] = figures[key]
                 row |= zip((f"{key}_low", f"{key}_high"), figures["intervals"].get(key, ()), strict=False)
-        return pd.DataFrame(list(rows.values())).set_axis(list(rows)).rename_axis("method")
+        return data_frame(list(rows.values()), index=list(rows)).rename_axis("method")
 
     def __str__(self) -> str:
         if not self.columns:
@@ -101,6 +107,16 @@ class Evaluation(Mapping[str, dict[str, Any]]):
             for name, *cells in zip_longest(*(column[::-1] for column in columns), fillvalue="")
         ]
         return "\n".join(lines[::-1])
+
+    def _repr_html_(self) -> str:
+        def cell(figures: dict[str, Any], key: str) -> str:
+            span = figures["intervals"].get(key)
+            return f"{figures[key]:.3f}" + (f" ({span[0]:.3f} to {span[1]:.3f})" if span else "")
+
+        rows = [[name, *(cell(self[name], key) for key in self.columns)] for name in self if self.columns]
+        caption = self.summary + " In brackets are 95% intervals." * bool(rows)
+        header = ["method", *(name.replace("-\n", "-") for name in self.columns.values())]
+        return html_table(caption, header, rows, most=len(rows))
 
     def __repr__(self) -> str:
         leading = [

@@ -1,21 +1,30 @@
-"""Every method on the same validation pages."""
+"""Every method on the same held-out pages."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+from mimlviz.bags.sections import Batch
+from mimlviz.core.arrays import Ints
+from mimlviz.core.cache import Stages
+from mimlviz.core.errors import InputError
 from mimlviz.core.plugins import part_name
 from mimlviz.core.progress import part_of
+from mimlviz.core.records import Corpus, tags_of
 from mimlviz.core.settings import Settings
-from mimlviz.evaluation.comparison import Estimate, estimate
-from mimlviz.evaluation.outcome import MEASURES, Outcome
+from mimlviz.evaluation.comparison import Estimate, interval
+from mimlviz.evaluation.outcome import Outcome
+from mimlviz.evaluation.passages import judged_scores, passage_measures
+from mimlviz.evaluation.plan import DASHBOARD, Plan, make_plan
+from mimlviz.pipeline import Model, Pipeline, fit_key, fit_model
 from mimlviz.study.study import Study
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
     outcome: Outcome
-    estimates: dict[str, Estimate]
-    seconds: float
+    seconds: float | None = None  # of a fit that reused nothing but the counted words
 
     @property
     def name(self) -> str:
@@ -26,33 +35,80 @@ class Entry:
         """Whether the method does without bags."""
         return not self.outcome.settings.recipe.cuts
 
+    @property
+    def tuned(self) -> bool:
+        settings = self.outcome.settings
+        return fit_key(settings) != fit_key(settings.reset())
+
+    @cached_property
+    def estimates(self) -> dict[str, Estimate]:
+        return {measure: interval(self.outcome, measure) for measure in self.outcome.with_intervals}
+
 
 @dataclass(frozen=True, eq=False)
 class Leaderboard:
-    """The method of `settings` runs as tuned; the others run with their defaults, on the same cuts."""
-
-    settings: Settings
-    entries: Sequence[Entry]  # best average precision first
+    plan: Plan
+    current: Entry  # that of the view's own settings
+    entries: Sequence[Entry]  # best first
     complete: bool
+    refusals: Mapping[str, str] = field(default_factory=dict)  # by the methods that cannot take this data
 
     def entry(self, name: str | None) -> Entry:
-        """The named method's, or else the tuned one's."""
-        by_name = {entry.name: entry for entry in self.entries}
-        return by_name.get(name or "") or by_name[part_name(self.settings.method)]
+        return next((entry for entry in self.entries if entry.name == name), self.current)
 
 
-def rank_methods(study: Study, settings: Settings) -> Iterator[Leaderboard]:
-    """Yield the board again each time a method joins it. The baselines, being quick, come early."""
-    others = [settings.with_method(name) for name in settings.kind.methods if name != settings.method]
-    field = [settings, *sorted(others, key=lambda other: other.recipe.cuts)]
-    entries: list[Entry] = []
-    for at, candidate in enumerate(field):
-        with part_of(f"Fitting {part_name(candidate.method)}", at, len(field)):
-            outcome, seconds = study.timed_outcome(candidate)
-        entries.append(
-            Entry(outcome, {measure: estimate(outcome.per_page[measure]) for measure in MEASURES}, seconds)
+class Contest:
+    """One choice of test pages for a study, and what each method has scored on them."""
+
+    def __init__(self, study: Study, test: str | Corpus, min_tag_pages: int | None) -> None:
+        if study.missing:
+            raise InputError(study.missing)
+        self._study, self._own_split = study, test == DASHBOARD
+        self._plan = make_plan(study.pages, study.kind, test=test, min_tag_pages=min_tag_pages)
+        [(self._training, self._held)] = self._plan.parts
+        self._pipeline = Pipeline(self._plan.learnt)
+        self._entries: dict[Hashable, Entry] = {}
+
+    def rank(self, settings: Settings, others: Sequence[Settings]) -> Iterator[Leaderboard]:
+        """Yield the board again each time a method joins it. The baselines, being quick, come early."""
+        field = [settings, *sorted(others, key=lambda other: other.recipe.cuts)]
+        entries, refusals = dict[int, Entry](), dict[str, str]()
+        if self._own_split:  # the view has this model, so it shows at once, and is timed last
+            entries[0] = self._entry(self._study.model(settings), settings)
+            yield Leaderboard(self._plan, entries[0], [entries[0]], False)
+        turns = [*range(len(entries), len(field)), *entries]
+        for turn, at in enumerate(turns):
+            name = part_name(field[at].method)
+            try:
+                with part_of(f"Fitting {name}", turn, len(turns)):
+                    entries[at] = self._timed(field[at])
+            except InputError as error:
+                if not at:
+                    raise
+                refusals[name] = str(error)
+            main = entries[0].outcome.main
+            ranked = sorted(entries.values(), key=lambda one: (-one.outcome.mean(main), not one.baseline))
+            yield Leaderboard(self._plan, entries[0], ranked, at == turns[-1], dict(refusals))
+
+    def _timed(self, settings: Settings) -> Entry:
+        if (key := fit_key(settings)) not in self._entries:
+            batch = self._batch(self._training, settings)
+            start = time.perf_counter()
+            model = fit_model(batch, tags_of(batch.pages), settings)
+            self._entries[key] = self._entry(model, settings, time.perf_counter() - start)
+        return self._entries[key]
+
+    def _entry(self, model: Model, settings: Settings, seconds: float | None = None) -> Entry:
+        sections = model.reader.read(self._batch(self._held, settings))
+        outcome = Outcome.of(model, settings, sections, self._held, self._plan.tags)
+        judged = [self._plan.pages[row] for _, rows in self._plan.judging for row in rows]
+        return Entry(
+            replace(outcome, passages=passage_measures(judged_scores(model, judged, self._plan.tags))),
+            seconds,
         )
-        ranked = sorted(
-            entries, key=lambda entry: (-entry.outcome.mean("average_precision"), not entry.baseline)
-        )
-        yield Leaderboard(settings, ranked, len(entries) == len(field))
+
+    def _batch(self, rows: Ints, settings: Settings) -> Batch:
+        """Nothing made from it is cached: that would flatter later fits, and push out the view's own."""
+        if self._own_split:
+            return replace(self._study.batch(rows, settings.language), stages=Stages())
+        return replace(self._pipeline.batch(rows, self._training, settings.language), stages=Stages())

@@ -1,5 +1,7 @@
 """Intervals, paired differences, verdicts and diagnoses, against worked cases, SciPy and scikit-learn."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from driving import Parsed
@@ -98,6 +100,13 @@ def test_tag_records_and_reliability_match_scikit_learn():
     assert np.allclose([reliability(found).observed, reliability(found).stated], [observed, stated])
 
 
+def test_scores_that_are_no_probabilities_are_binned_by_their_own_range():
+    found = reliability(
+        replace(outcome([[0, 1], [0, 1], [1, 0]], [[-8, 2], [-7.5, 1.5], [-8, 2]]), probabilistic=False)
+    )
+    np.testing.assert_allclose([found.stated, found.observed], [[-23.5 / 3, 5.5 / 3], [1 / 3, 2 / 3]])
+
+
 def test_worked_mistakes():
     truth = [[1, 0, 0], [1, 0, 0], [0, 1, 0], [1, 0, 0]]
     found = mistakes(outcome(truth, [[-1, 1, -1], [-3, -1, 2], [4, -1, -1], [1, -1, -1]]), "a")
@@ -118,8 +127,6 @@ def test_worked_mistakes():
 )
 def test_the_verdict_says_when_a_baseline_wins(skills, words):
     methods = ("mimlsvm", "mimlsvm-paper", "page-svm")
-    entries = [
-        Entry(random_outcome(4, skill, method=m), {}, 0) for skill, m in zip(skills, methods, strict=True)
-    ]
+    entries = [Entry(random_outcome(4, skill, method=m)) for skill, m in zip(skills, methods, strict=True)]
     entries.sort(key=lambda entry: -entry.outcome.mean("average_precision"))
-    assert words in Parsed(verdict_card(Leaderboard(Settings(), entries, True))).text
+    assert words in Parsed(verdict_card(Leaderboard(None, entries[0], entries, True))).text

@@ -189,11 +189,13 @@ def test_the_newest_fifth_is_scored_by_a_model_of_the_older_pages(sample):
     pages[90:] = [replace(page, tags=[*page.tags, "new"]) for page in pages[90:]]
     pages[99] = replace(pages[99], tags=[*pages[99].tags, "rare"])
     result = evaluate([*pages[::-1], *sample.pages[100:103]], methods="page-svm", test="newest")
-    expected = by_hand(Tagger("page-svm"), pages[:80][::-1], pages[80:], result.first.tags)
+    expected = by_hand(
+        Tagger("page-svm"), [*pages[:80][::-1], *sample.pages[100:103]], pages[80:], result.first.tags
+    )
     assert result["page-svm"]["average_precision"] == pytest.approx(expected["average_precision"])
     assert ("new" in result.first.tags, result["page-svm"]["n_unseen_uses"]) == (True, 11)
     assert "20 pages dated 2020-03-21 or later" in result.summary
-    assert "Left out 3 pages with no date" in result.summary
+    assert "also on 3 pages with no date" in result.summary
 
 
 @given(st.lists(st.integers(1, 6), min_size=5, max_size=30).filter(lambda days: len(set(days)) > 1))
@@ -252,3 +254,38 @@ def test_mimlsvm_on_digitalgov(shared):
     result = evaluate(shared("data/text/digitalgov.jsonl.gz"), methods="mimlsvm")["mimlsvm"]
     assert result["precision"][0] >= 0.84
     assert result["average_precision"] >= 0.76
+
+
+def test_a_setting_that_a_method_ignores_is_warned_of(run, tmp_path):
+    (settings := tmp_path / "settings.json").write_text('{"distance": "min"}')
+    status, _, said = run(
+        "evaluate", "sample", "--method", "popular", "--settings", settings, "--hold-out", 5
+    )
+    assert status == 0
+    assert "Warning: distance is ignored by the method popular. The method mimlsvm uses it.\n" in said
+
+
+def test_a_tag_list_is_scored_with_no_tagged_training_page(sample):
+    bare, held, names = (
+        [Page(page.text) for page in sample.pages[:60]],
+        sample.pages[60:],
+        ["cooking", "pets"],
+    )
+    result = evaluate(bare, test=held, tag_list=names)
+    expected = Tagger().fit(bare, tag_list=names).decision_function(held)
+    np.testing.assert_allclose(result.first.scores[:, [result.first.tags.index(n) for n in names]], expected)
+
+
+def test_the_only_tag_has_the_untagged_pages_as_its_negatives(sample):
+    pages = [replace(page, tags=set(page.tags) & {"cooking"}) for page in sample.pages[::2]]
+    result = evaluate(pages)
+    assert len(result.first.rows) == 70
+    assert result["section-svm"]["auc"] > 0.8
+
+
+def test_users_text_stays_text_in_a_notebook(sample):
+    shown = evaluate(sample, methods={"<b>mine": "popular"}, hold_out=20)
+    low, high = shown["<b>mine"]["intervals"]["average_precision"]
+    assert "&lt;b&gt;mine" in shown._repr_html_()
+    assert f"({low:.3f} to {high:.3f})" in shown._repr_html_()
+    assert len(repr(shown)) < 110

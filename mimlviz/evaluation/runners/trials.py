@@ -5,15 +5,13 @@ import pickle
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Generic, TypeVar
 
 import cloudpickle
 
 from mimlviz.core.errors import InputError
-from mimlviz.core.examples import BagPage
-from mimlviz.core.records import Page
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -81,8 +79,3 @@ def _unpacked(calls: bytes) -> Any:
         return pickle.loads(calls)
     except (ImportError, AttributeError) as error:
         raise InputError(f"A worker cannot load your own part: {error}. Install it there too.") from error
-
-
-def without_pictures(pages: Sequence[Page]) -> list[Page]:
-    """No trial looks at a picture, and its file is on this machine only."""
-    return [replace(page, picture=None) if isinstance(page, BagPage) else page for page in pages]

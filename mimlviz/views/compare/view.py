@@ -1,93 +1,114 @@
 """The Compare view: every method on the same pages, and one of them tag by tag."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import ipywidgets as w
 
-from mimlviz.evaluation.diagnosis import mistakes, reliability, tag_records
-from mimlviz.study.leaderboard import Leaderboard, rank_methods
-from mimlviz.ui.html import button, el, join
+from mimlviz.core.records import Corpus
+from mimlviz.data.bagsets.bag_pages import as_corpus
+from mimlviz.evaluation.diagnosis import mistakes, tag_records
+from mimlviz.evaluation.plan import DASHBOARD, NEWEST
+from mimlviz.review.source import Source
+from mimlviz.study.leaderboard import Contest, Leaderboard
+from mimlviz.study.study import Study
+from mimlviz.ui.html import el
+from mimlviz.ui.store import describe
+from mimlviz.ui.transfer import Upload
 from mimlviz.ui.widgets import Card, Plot, box, set_class
 from mimlviz.ui.worker import Publish
 from mimlviz.views.compare import diagnosis_figure as diagnosis
-from mimlviz.views.compare.leaderboard_figure import (
-    PAPER_FIGURES,
-    figure_heading,
-    paper_figure,
-    standings_card,
-)
+from mimlviz.views.compare.curves_figure import curves_card, curves_figure, curves_of
+from mimlviz.views.compare.leaderboard_figure import QUESTION, standings_card
 from mimlviz.views.datasets import Datasets
-from mimlviz.views.panel import heading
+from mimlviz.views.panel import Enlarger, heading
 from mimlviz.views.session import Session
+
+_FILE = "file"
+_TESTS = {DASHBOARD: "validation {pages}", NEWEST: "the newest fifth", _FILE: "another file"}
 
 
 class CompareView(w.Box):  # type: ignore[misc]
     def __init__(self, session: Session, datasets: Datasets) -> None:
         self._session, self._state = session, session.state
-        self._worker = session.worker("leaderboard")
-        self._ranked: object = None  # the fit that the board belongs to
+        self._worker = session.worker("leaderboard", lambda error: self._say(describe(error)))
+        self._contest = lru_cache(len(_TESTS))(_contest)
+        self._ranked: object = None  # what the board belongs to
         self._board: Leaderboard | None = None
-        self._method: str | None = None
-        self._tag: str | None = None
+        self._file: Source | None = None
+        self._method = self._tag = self._curves = ""
+        self._test = w.Dropdown(description="test on", _dom_classes=["mv-inline", "mv-test"])
+        self._upload = box("mv-upload", Upload(session, self._take_file))
         self._table = Card(session, "mv-standings").on(method=self._pick_method)
-        self._plots = [Plot(session, "", "").on(click=self._pick_method) for f in PAPER_FIGURES]
-        self._headings = [Card(session) for _ in PAPER_FIGURES]
-        figures = [box("mv-figure", *parts) for parts in zip(self._headings, self._plots, strict=True)]
+        self._switch = Card(session, "mv-heading").on(curves=self._pick_curves)
+        self._plot = Plot(session, "mv-method-curves", "A curve for each method").on(click=self._pick_method)
         self._tags = Card(session, "mv-list").on(tag=self._pick_tag)
         self._mistakes = Card(session, "mv-mistakes").on(tag=self._pick_tag, visit=self._visit)
-        self._trust = Card(session).on(method=self._pick_method)
-        self._reliability = Plot(
-            session, "mv-reliability", "Reliability. The share right against the probability given."
-        )
-        panels = {
-            "mv-ranking": [self._table],
-            "mv-figures mv-results": figures,
-            "mv-per-tag mv-results": [self._tags],
-            "mv-errors mv-results": [self._mistakes],
-            "mv-trust mv-results": [self._trust, self._reliability],
-        }
-        super().__init__(
-            [box(f"mv mv-panel {name}", *parts) for name, parts in panels.items()],
-            _dom_classes=["mv-view", "mv-compare"],
-        )
-        session.watch(self._draw_words, "study")
-        session.watch(self._rank, "tab", "fresh", "corpus_map", "study", "problem")
+        self._trust = Card(session, "mv-heading")
+        self._reliability = Plot(session, "mv-reliability", "The share of suggestions that are right")
+        question = box("mv-head", Card(session, "mv-heading").show(heading(QUESTION)), self._test)
+        panels = [
+            self._panel("ranking", question, self._upload, self._table),
+            self._panel("figures", self._switch, self._plot),
+            self._panel("per-tag", self._tags),
+            self._panel("errors", self._mistakes),
+            self._panel("trust", self._trust, self._reliability),
+        ]
+        super().__init__(panels, _dom_classes=["mv-view", "mv-compare"])
+        session.watch(self._offer_tests, "study")
+        session.watch(self._rank, "tab", "fresh", "fit", "study", "problem")
+        self._test.observe(session.guard(lambda _: self._rank()), "value")
 
-    def _draw_words(self) -> None:
-        for which, card, plot in zip(PAPER_FIGURES, self._headings, self._plots, strict=True):
-            hint = self._session.say(which.hint)
-            card.show(figure_heading(which.title, hint))
-            plot.label = f"{which.title}. {hint}"
+    def _panel(self, name: str, *parts: w.Widget) -> w.Box:
+        panel = box(f"mv mv-panel mv-{name}" + " mv-results" * (name != "ranking"))
+        panel.children = [*parts, Enlarger(self._session, panel, name)]
+        return panel
+
+    def _offer_tests(self) -> None:
+        dated = any(page.date for page in self._session.study.pages)
+        self._file = self._board = None
+        self._test.options = [(self._session.say(n), t) for t, n in _TESTS.items() if dated or t != NEWEST]
+        self._test.value = DASHBOARD
+
+    def _take_file(self, name: str, content: bytes) -> None:
+        self._file = Source(name, content)
+        self._rank()
 
     def _rank(self) -> None:
-        state, study, settings = self._state, self._session.study, self._state.settings
-        fit = state.fit if state.fresh else None
+        session, state = self._session, self._state
+        study, settings = session.study, state.settings
+        test = self._file if self._test.value == _FILE else self._test.value
+        set_class(self._upload, "mv-hidden", self._test.value != _FILE)
+        if (wanted := (state.fit, test) if state.fresh and test else None) and wanted == self._ranked:
+            return
 
         def job(publish: Publish) -> None:
-            for board in rank_methods(study, settings):
+            for board in self._contest(study, test, settings.min_tag_pages).rank(settings, others):
                 publish(partial(self._show, board))
 
-        if fit is None or fit is not self._ranked:
-            self._worker.cancel()
-            self._ranked = self._board = self._method = None
-            set_class(self, "mv-empty", True)
-            waiting = el("p.mv-nothing", state.problem or "Fitting every method…")
-            self._table.show(join(heading("Which method is best?"), waiting))
-            # The fit times would suffer from sharing the machine with the map.
-            if (
-                fit is not None
-                and state.tab == "Compare"
-                and state.corpus_map is not None
-                and state.corpus_map.fit is fit
-            ):
-                self._ranked = fit
-                self._worker.submit(job)
+        self._worker.cancel()
+        self._ranked, self._method = None, ""
+        set_class(self, "mv-stale", True)
+        if not test:
+            self._say(session.say("Choose a file of {tagged} {pages} to test on."))
+        elif state.problem or not self._board:
+            self._say(state.problem or "Fitting every method…")
+        if wanted and state.tab == "Compare":
+            others = [session.settings_for(name) for name in study.kind.methods if name != settings.method]
+            self._ranked = wanted
+            self._worker.submit(job)
+
+    def _say(self, message: str) -> None:
+        self._board = None
+        set_class(self, "mv-stale", False)
+        set_class(self, "mv-empty", True)
+        self._table.show(el("p.mv-nothing", message))
 
     def _show(self, board: Leaderboard) -> None:
-        first, self._board = self._board is None, board
-        set_class(self, "mv-empty", False)
+        shown, self._board = self._board and self._board.entry(self._method).outcome, board
+        set_class(self, "mv-stale", False)
+        set_class(self, "mv-empty", not board.current.outcome.measures)
         self._draw_board(board)
-        if first:
+        if board.entry(self._method).outcome is not shown:
             self._draw_method(board)
 
     def _pick_method(self, name: str) -> None:
@@ -96,44 +117,49 @@ class CompareView(w.Box):  # type: ignore[misc]
             self._draw_board(self._board)
             self._draw_method(self._board)
 
+    def _pick_curves(self, name: str) -> None:
+        if self._board:
+            self._curves = name
+            self._draw_board(self._board)
+
     def _pick_tag(self, tag: str) -> None:
         if self._board:
-            self._tag, study = tag, self._session.study
-            found = mistakes(self._board.entry(self._method).outcome, tag)
-            self._mistakes.show(diagnosis.mistakes_card(found, study.pages, kind=study.kind))
+            self._tag, outcome = tag, self._board.entry(self._method).outcome
+            found = mistakes(outcome, tag)
+            self._mistakes.show(diagnosis.mistakes_card(found, self._board.plan.pages, outcome))
 
     def _visit(self, row: int) -> None:
-        """Show the mistake under the method that made it."""
-        if self._board:
-            settings = self._board.entry(self._method).outcome.settings
-            self._session.visit(row, self._tag)
-            self._session.change(settings)
+        """Show the mistake under the method that made it. The method that is left keeps its settings."""
+        if board := self._board:
+            session, settings = self._session, board.entry(self._method).outcome.settings
+            session.open(board.plan.pages[row], self._tag)
+            session.turn_to(session.home)
+            session.change(settings)
+            if self._test.value != DASHBOARD:
+                session.update(
+                    notice=session.say("This view's model learns from other {pages}, and may not err here.")
+                )
 
     def _draw_board(self, board: Leaderboard) -> None:
         entry = board.entry(self._method)
-        self._table.show(standings_card(self._session.study, board, entry))
-        for which, plot in zip(PAPER_FIGURES, self._plots, strict=True):
-            plot.spec = paper_figure(board, which, entry)
+        offered = curves_of(entry.outcome)
+        chosen = self._curves if self._curves in offered else next(iter(offered))
+        self._table.show(standings_card(board, entry))
+        self._switch.show(curves_card(entry.outcome, chosen))
+        self._plot.title = self._session.say(offered[chosen].question)
+        self._plot.spec = curves_figure(board, offered[chosen], entry)
 
     def _draw_method(self, board: Leaderboard) -> None:
         entry = board.entry(self._method)
-        outcome, records, kind = entry.outcome, tag_records(entry.outcome), board.settings.kind
-        tag = (
-            self._tag
-            if self._tag is not None and self._tag in outcome.tags
-            else diagnosis.by_size(records)[0].tag
-        )
-        self._tags.show(diagnosis.tags_card(entry.name, records, tag, kind))
+        records = tag_records(entry.outcome)
+        tag = self._tag if self._tag in entry.outcome.tags else diagnosis.most_mistaken(records)
+        self._tags.show(diagnosis.tags_card(entry, records, tag))
         self._pick_tag(tag)
-        self._reliability.spec = (
-            diagnosis.reliability_figure(reliability(outcome)) if outcome.probabilistic else {}
-        )
-        probabilistic = "section-svm" if kind.text else "ml-knn"
-        other = button("mv-link", "method", probabilistic, probabilistic)
-        absent = el(
-            "p.mv-nothing",
-            f"{entry.name} gives scores, not probabilities. Choose a method that does, such as ",
-            other,
-            ".",
-        )
-        self._trust.show(join(figure_heading(*diagnosis.RELIABILITY), not outcome.probabilistic and absent))
+        self._trust.show(diagnosis.reliability_card(entry.outcome))
+        self._reliability.spec = diagnosis.reliability_figure(entry.outcome)
+
+
+def _contest(study: Study, test: str | Source, min_tag_pages: int | None) -> Contest:
+    if isinstance(test, Source):
+        return Contest(study, as_corpus(test.read().data or Corpus([])), min_tag_pages)
+    return Contest(study, test, min_tag_pages)

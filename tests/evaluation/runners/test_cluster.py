@@ -18,8 +18,8 @@ import pytest
 distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 
 import psutil
-from clusters import local_cluster, submissions
-from driving import click, find, go_to, text_of
+from clusters import forking, local_cluster, submissions
+from driving import find, go_to, look_at, problem, text_of
 from pictures import picture_set
 
 import mimlviz
@@ -34,13 +34,20 @@ from mimlviz.evaluation.runners.trials import Trials
 from mimlviz.study.study import Study
 from mimlviz.study.sweep import Sweep, run_sweep
 
+pytestmark = pytest.mark.slow
+
 GAMMAS = Sweep(Settings(), {"gamma": [0.1, 0.2, 0.5, 1.0, 2.0, 4.0]})
 
 
 @pytest.fixture(scope="module")
 def client():
-    with local_cluster() as cluster, distributed.Client(cluster, set_as_default=False) as client:
+    with forking(), local_cluster() as cluster, distributed.Client(cluster, set_as_default=False) as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def sample(sample):
+    return mimlviz.Corpus(sample.pages[::3])
 
 
 @pytest.fixture
@@ -130,11 +137,12 @@ def test_a_notebooks_own_part_runs_under_joblibs_own_configuration(client, sampl
     with joblib.parallel_config(backend="dask", client=client):
         view = mimlviz.explore(sample, segmenter=halves)
     go_to(view, "Tune")
+    find(view, "mv-sweep-y").value = "nothing"
     with submissions() as sent:
-        click(view, "start")
+        look_at(view, "mv-sweep")
     assert sent
-    assert view._session.state.error is None
-    assert_as_here(find(view, "mv-sweep")._sweep, sample)
+    assert problem(view) is None
+    assert_as_here(find(view, "mv-sweep").sweep, sample)
 
 
 def test_parts_that_fail_or_cannot_travel_are_named(address, sample, monkeypatch, tmp_path):
@@ -220,17 +228,11 @@ def test_a_workers_address_is_refused(client, address):
         AtScheduler(next(iter(client.nthreads()))).check()
 
 
-def test_a_cluster_with_no_workers_is_refused(monkeypatch):
-    monkeypatch.setattr(on_dask, "FOR_A_FIRST_WORKER", 0.1)
-    with local_cluster(0) as empty, pytest.raises(InputError, match="has no workers"):
-        AtScheduler(empty.scheduler_address).check()
-
-
 def test_the_dashboard_sweeps_where_the_server_says_and_shows_a_refusal(sample, monkeypatch):
     monkeypatch.setenv("MIMLVIZ_SCHEDULER", "nowhere")
     view = mimlviz.explore(sample)
     go_to(view, "Tune")
-    click(view, "start")
+    look_at(view, "mv-sweep")
     assert "address looks like" in text_of(view)
 
 
@@ -249,3 +251,14 @@ def test_a_trial_that_kills_its_workers_is_given_up(runner, monkeypatch):
     monkeypatch.setattr(on_dask, "MOST_LOSSES", 2)
     with pytest.raises(InputError, match="Trial 1 lost 2 workers"):
         list(runner.run(Trials([os._exit], ["Trial 1"], None, lambda: 1)))
+
+
+def test_a_cluster_with_no_workers_is_refused(client, runner, monkeypatch):
+    monkeypatch.setattr(on_dask, "FOR_A_FIRST_WORKER", 0.1)
+    client.cluster.scale(0)
+    until(lambda: not client.nthreads())
+    try:
+        with pytest.raises(InputError, match="has no workers"):
+            runner.check()
+    finally:
+        client.cluster.scale(2)
