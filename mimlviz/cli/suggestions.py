@@ -38,24 +38,18 @@ class Ranked:
     def row(self, key: str) -> TagRow:
         tags, first = [s.tag for s in self.added], next(iter(self.added or self.best), None)
         passage = first.passage if first else None
-        # A section says more than the tag's own name does, so the name comes last.
-        raising = (
-            sorted((e for e in first.evidence if e.share > 0), key=lambda e: e.kind == "name")
-            if first
-            else []
-        )
-        notes = [f"{s.tag}: {s.note}" for s in self.added if s.note]
-        return TagRow.of(
-            self.page,
-            tags,
-            key=key,
-            added=", ".join(tags),
-            suggestions="; ".join(f"{s.tag} {_strength(s)}" for s in self.best),
-            sentence=clip(passage.text, 300) if passage else "",
-            words=", ".join(dict.fromkeys(word.text.lower() for word in passage.words)) if passage else "",
-            evidence=clip(raising[0].text, 300) if raising else "",
-            note=NO_KNOWN_WORD if self.is_unknown else " ".join(notes),
-        )
+        raising = [piece for piece in first.evidence if piece.share > 0] if first else []
+        raising.sort(key=lambda piece: piece.kind == "name")  # a section says more than the tag's name does
+        warnings = " ".join(f"{s.tag}: {s.note}" for s in self.added if s.note)
+        notes = {
+            "added": ", ".join(tags),
+            "suggestions": "; ".join(f"{s.tag} {_strength(s)}" for s in self.best),
+            "sentence": clip(passage.text, 300) if passage else "",
+            "words": ", ".join(dict.fromkeys(word.text.lower() for word in passage.words)) if passage else "",
+            "evidence": clip(raising[0].text, 300) if raising else "",
+            "note": NO_KNOWN_WORD if self.is_unknown else warnings,
+        }
+        return TagRow.of(self.page, tags, key, notes)
 
     def lines(self, shares: bool) -> Iterator[str]:
         width, added = max((len(s.tag) for s in self.best), default=0), self.added

@@ -129,7 +129,7 @@ class Cursor:
         if self.row is not None:
             self.point_at(tag)
             if self.review.verdict(self.row, tag) == verdict:
-                self.review.decide([(self.row, tag)], None, over=[verdict])
+                self.review.revise([(self.row, tag)], verdict, None)
             else:
                 self.review.decide([(self.row, tag)], verdict)
 
@@ -148,19 +148,19 @@ class Cursor:
 
     def accept_page(self) -> None:
         if self.row is not None:
-            self.review.decide(self.confident([self.row]), ACCEPTED, over=[None])
+            self.review.revise(self.confident([self.row]), None, ACCEPTED)
             self.turn(1)
 
     def accept_all(self) -> None:
         """For untagged pages only: the precision to expect says nothing of pages that someone has tagged."""
-        self.review.decide(self.confident(self.queue(UNTAGGED)), ACCEPTED, over=[None])
+        self.review.revise(self.confident(self.queue(UNTAGGED)), None, ACCEPTED)
         if self.which == UNTAGGED:
             self.show(UNTAGGED)  # on to the pages that are left
 
     def undo(self) -> None:
         """Take back the last step, and return to where it was taken."""
-        if (step := self.review.undo()) and step.verdicts:
-            row, tag = next(iter(step.verdicts))
+        row, tag = next(iter(self.review.undo()), (None, ""))
+        if row is not None:
             self.go(row)
             self.point_at(tag)
 

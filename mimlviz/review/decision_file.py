@@ -62,9 +62,7 @@ def read_review(path: Path) -> Saved:
         if (given["format"], given["version"]) != (FORMAT, VERSION):
             raise ValueError("not a review file")
         name, key = _texts([given.get("name", _stem_of(path)), given.get("key", "")])
-        fields, tag_list, merges = (
-            _mapping(given.get(part, {})) for part in ("fields", "tag_list", "merges")
-        )
+        fields, tag_list, merges = (_mapping(given.get(n, {})) for n in ("fields", "tag_list", "merges"))
         pages = tuple(map(_entry, given["pages"]))
         return Saved(name, key, fields, tag_list, merges, pages, frozenset(_texts(given["marks"])))
     except OSError as error:
@@ -86,6 +84,15 @@ def _stem_of(path: Path) -> str:
     return path.stem.rpartition("-")[0]
 
 
+def stored_reviews() -> Iterator[tuple[Path, Saved | InputError]]:
+    """The latest first."""
+    for path in sorted(review_folder().glob("*.json"), key=lambda path: -path.lstat().st_mtime_ns):
+        try:
+            yield path, read_review(path)
+        except InputError as error:
+            yield path, error
+
+
 def _keys(listed: str) -> set[str]:
     return set(map(plain, listed.split(", ")))
 
@@ -94,21 +101,18 @@ class ReviewFile:
     """The file of one corpus, as read with the user's choices of `fields`. It is made at the first change.
 
     Each field that tags are read from has a file of its own. `warning` names a file that is left alone.
-    `related` has the reviews of these pages, on whatever field, and `others` the rest, each latest first.
+    `latest` is the last review of these pages, on whatever field.
     """
 
     def __init__(self, corpus: Corpus, fields: Mapping[str, str] | None = None) -> None:
         self.path: Path | None = None
         self.saved = Saved()
         self.warning: str | None = None
-        self.related: list[Saved] = []
-        self.others: list[Saved] = []
+        self.latest: Saved | None = None
         self._corpus, self._fields = corpus, dict(fields or {})
         self._key = corpus.fields.get("tags", "tags")
         name, pages = corpus.name, corpus.pages
-        self._marks = frozenset(
-            digest_of(page.url or " ".join(page.text.split())[:_OPENING]) for page in pages
-        )
+        self._marks = {digest_of(page.url or " ".join(page.text.split())[:_OPENING]) for page in pages}
         self._marks |= {digest_of(name, page.id, page.title) for page in pages if page.title}
         # The first release took some headers for text, and the file's name for the title.
         self._sought = self._marks | {digest_of(name, page.id, PurePosixPath(page.id).stem) for page in pages}
@@ -141,24 +145,22 @@ class ReviewFile:
                 self.warning = str(error) if self.path.exists() else None
                 self.path = None
             return
-        best, self.related, self.others = 0, [], []
-        for path in sorted(review_folder().glob("*.json"), key=lambda path: -path.lstat().st_mtime_ns):
-            try:
-                saved = read_review(path)
-            except InputError as error:
-                self.warning = str(error) if _stem_of(path) == self._stem else self.warning
+        best, self.latest = 0, None
+        for path, saved in stored_reviews():
+            if isinstance(saved, InputError):
+                self.warning = str(saved) if _stem_of(path) == self._stem else self.warning
                 continue
             shared = len(saved.marks & self._sought)
-            is_related = shared >= max(_LEAST_SHARED * min(len(saved.marks), len(self._marks)), 1)
-            (self.related if is_related else self.others).append(saved)
-            if is_related and shared > best and self._has_field(saved.key):
-                best, self.path, self.saved = shared, path, self._migrated(saved)
+            if shared > best and shared >= _LEAST_SHARED * min(len(saved.marks), len(self._marks)):
+                self.latest = self.latest or saved
+                if self._has_field(saved):
+                    best, self.path, self.saved = shared, path, self._migrated(saved)
 
-    def _has_field(self, key: str) -> bool:
-        """Whether the tags are read from that field, or it is gone and they are read from the usual one."""
+    def _has_field(self, saved: Saved) -> bool:
+        """Whether the tags are read from its field, or that is gone and the user never chose one."""
         present = _keys(", ".join(self._corpus.fields.values()))
-        is_gone = "tags" not in self._fields and not _keys(key) & present
-        return not key or is_gone or bool(_keys(key) & _keys(self._key))
+        is_gone = "tags" not in {**self._fields, **saved.fields} and not _keys(saved.key) & present
+        return not saved.key or is_gone or bool(_keys(saved.key) & _keys(self._key))
 
     def _migrated(self, saved: Saved) -> Saved:
         """The first release read a rendered file beside its source, and kept no bookmark's address."""
@@ -174,9 +176,8 @@ class ReviewFile:
             twin = entries.get(place := name if self._corpus.format == "markdown" else at, Entry("", "", ""))
             rejected = tuple(dict.fromkeys(twin.rejected + entry.rejected))
             accepted = tuple(t for t in dict.fromkeys(twin.accepted + entry.accepted) if t not in rejected)
-            entries[place] = Entry(
-                name, entry.title, entry.digest, urls.get(name, ""), "", accepted, rejected
-            )
+            entry = replace(entry, id=name, address=urls.get(name, ""))
+            entries[place] = replace(entry, accepted=accepted, rejected=rejected)
         return replace(saved, pages=tuple(entries.values()))
 
     @contextmanager

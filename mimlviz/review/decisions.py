@@ -1,7 +1,7 @@
 """A user's decisions about a corpus's tags. Each is on disk before it shows, and each can be undone."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from mimlviz.core.errors import InputError
 from mimlviz.core.records import Corpus, Page, tags_of
@@ -12,13 +12,8 @@ from mimlviz.review.entries import Entry, pair
 ACCEPTED, REJECTED = "accepted", "rejected"
 MAX_TAG = 100  # characters; anything longer was pasted by mistake
 
-
-@dataclass(frozen=True)
-class Step:
-    """What one action sets: verdicts by row and tag, and merges by tag. None takes one back."""
-
-    verdicts: Mapping[tuple[int, str], str | None] = field(default_factory=dict)
-    merges: Mapping[str, str | None] = field(default_factory=dict)
+# What one action sets: verdicts by row and tag, and with no row what a tag is merged into. None undoes it.
+Step = Mapping[tuple[int | None, str], str | None]
 
 
 def _unique(tags: Iterable[str]) -> tuple[str, ...]:
@@ -28,17 +23,16 @@ def _unique(tags: Iterable[str]) -> tuple[str, ...]:
 class Review:
     """A decision can add to a page's own tags, and never takes one away.
 
-    Pages are known as they were read, with the user's choices of `fields`, even once their text is `fetched`.
+    Pages are known as they were read, with the user's choices of `fields`. So after a fetch, `corpus` may be
+    set to the same pages with their new text.
     """
 
-    def __init__(
-        self, corpus: Corpus, fields: Mapping[str, str] | None = None, fetched: Corpus | None = None
-    ) -> None:
-        self.corpus = fetched or corpus
+    def __init__(self, corpus: Corpus, fields: Mapping[str, str] | None = None) -> None:
+        self.corpus = corpus
         self.file = ReviewFile(corpus, fields)
         self._blanks = [Entry.of(page) for page in corpus.pages]
         self._own_tags = tags_of(corpus.pages)
-        self._undoing: list[tuple[Step, Step]] = []  # each step, and its opposite
+        self._undoing: list[tuple[Step, Step]] = []  # each step, and what it replaced
         self._follow()
 
     @property
@@ -92,11 +86,8 @@ class Review:
         return list(_unique([*known, *map(self.counted_as, dict.fromkeys(accepted))])[len(known) :])
 
     def tag_list(self) -> dict[str, str]:
-        """The listed tags with their descriptions, and merged tags as one."""
-        listed = self.file.saved.tag_list
-        return {
-            self.counted_as(tag): listed.get(self.counted_as(tag), words) for tag, words in listed.items()
-        }
+        """The listed tags with their descriptions, less those that are merged into others."""
+        return {tag: words for tag, words in self.file.saved.tag_list.items() if self.counted_as(tag) == tag}
 
     def _known(self) -> tuple[str, ...]:
         return _unique(map(self.counted_as, [*self._own_tags, *self.file.saved.tag_list]))
@@ -111,15 +102,14 @@ class Review:
         self.file.reread()
         self._follow()
 
-    def decide(
-        self, pairs: Collection[tuple[int, str]], verdict: str | None, *, over: Collection[str | None] = ()
-    ) -> None:
-        """Give one verdict on pairs of a row and a tag, as one step to undo.
+    def decide(self, pairs: Iterable[tuple[int, str]], verdict: str | None) -> None:
+        """Give one verdict on pairs of a row and a tag, as one step to undo."""
+        self._do(dict.fromkeys(pairs, verdict))
 
-        `over` names the only verdicts that it may replace. They are those on disk, whichever tab gave them.
-        """
-        replaced = set(over or (ACCEPTED, REJECTED, None)) - {verdict}
-        self._do(lambda: Step({at: verdict for at in pairs if self.verdict(*at) in replaced}))
+    def revise(self, pairs: Iterable[tuple[int, str]], old: str | None, new: str | None) -> None:
+        """The same, but only where the verdict on disk is `old`, whatever another tab has done."""
+        step: Step = dict.fromkeys(pairs, new)
+        self._do(step, dict.fromkeys(step, old))
 
     def type_in(self, row: int, typed: str) -> None:
         """Accept tags typed with commas between them. One that is in use keeps its spelling."""
@@ -133,63 +123,50 @@ class Review:
 
     def merge(self, tags: Sequence[str], into: str | None) -> None:
         """Count these tags as another or, with None, as themselves again."""
-
-        def plan() -> Step:
-            main = into and self.counted_as(into)
-            return Step(merges={tag: main for tag in tags if tag.casefold() != (main or "").casefold()})
-
-        self._do(plan)
+        main = into and self.counted_as(into)
+        self._do({(None, tag): main for tag in tags if tag.casefold() != (main or "").casefold()})
 
     def set_tag_list(self, tag_list: Mapping[str, str]) -> None:
         self.file.change(lambda saved: replace(saved, tag_list=dict(tag_list)))
         self._follow()
 
-    def undo(self) -> Step | None:
+    def undo(self) -> Step:
         """Take back this tab's last step, but for what another has changed since, and return that step."""
         if not self._undoing:
-            return None
-        step, opposite = self._undoing[-1]
-
-        def plan() -> Step:
-            verdicts = {
-                at: v for at, v in opposite.verdicts.items() if self.verdict(*at) == step.verdicts[at]
-            }
-            merges = {
-                tag: v for tag, v in opposite.merges.items() if self.merges.get(tag) == step.merges[tag]
-            }
-            return Step(verdicts, merges)
-
-        self._save(plan)
+            return {}
+        step, before = self._undoing[-1]
+        self._save(before, step)
         return self._undoing.pop()[0]
 
-    def _do(self, plan: Callable[[], Step]) -> None:
-        if (done := self._save(plan))[0] != Step():
-            self._undoing.append(done)
+    def _do(self, step: Step, expected: Step | None = None) -> None:
+        if before := self._save(step, expected):
+            self._undoing.append(({at: step[at] for at in before}, before))
 
-    def _save(self, plan: Callable[[], Step]) -> tuple[Step, Step]:
-        """Plan a step on the file's present state, and take it. Returns the step and its opposite."""
-        step = opposite = Step()
+    def _save(self, step: Step, expected: Step | None) -> Step:
+        """Take the part of a step that finds on disk what is `expected`. Returns what that has replaced."""
+        before: dict[tuple[int | None, str], str | None] = {}
 
         def alter(saved: Saved) -> Saved:
-            nonlocal step, opposite
-            entries, places = list(saved.pages), self._follow()
-            step = plan()
-            verdicts = {at: self.verdict(*at) for at in step.verdicts}
-            opposite = Step(verdicts, {tag: saved.merges.get(tag) for tag in step.merges})
+            entries, places, merges = list(saved.pages), self._follow(), dict(saved.merges)
             for row, at in places.items():  # so that a page is still known after a second edit
                 old = entries[at]
                 entries[at] = replace(self._blanks[row], accepted=old.accepted, rejected=old.rejected)
-            for (row, tag), verdict in step.verdicts.items():
-                if row not in places:
-                    places[row] = len(entries)
+            for (row, tag), new in step.items():
+                now = merges.get(tag) if row is None else self.verdict(row, tag)
+                if now == new or (expected and now != expected[row, tag]):
+                    continue
+                before[row, tag] = now
+                if row is None:
+                    merges = {name: into for name, into in {**merges, tag: new}.items() if into}
+                    continue
+                if places.setdefault(row, len(entries)) == len(entries):
                     entries.append(self._blanks[row])
-                entries[places[row]] = self._with_verdict(entries[places[row]], tag, verdict)
-            merges = {tag: into for tag, into in {**saved.merges, **step.merges}.items() if into}
+                entries[places[row]] = self._with_verdict(entries[places[row]], tag, new)
             return replace(saved, pages=tuple(e for e in entries if e.accepted or e.rejected), merges=merges)
 
         self.file.change(alter)
         self._follow()
-        return step, opposite
+        return before
 
     def _with_verdict(self, entry: Entry, tag: str, verdict: str | None) -> Entry:
         key = self.counted_as(tag).casefold()

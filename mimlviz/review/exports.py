@@ -1,21 +1,23 @@
 """The reviewed tags as files: the user's own file with them added, a tag table, or bookmarks."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from html import escape
 from pathlib import Path
 from typing import Any
 
 from mimlviz.core.errors import InputError, Skipped
+from mimlviz.core.records import Corpus
 from mimlviz.data.files.reading import name_of
-from mimlviz.data.pages.fields import DATE_NAMES, plain
-from mimlviz.data.tables.tag_tables import TagRow, as_csv, as_jsonl, key_of
+from mimlviz.data.tables.tag_tables import WRITERS, TagRow, key_of
 from mimlviz.review.source import Source
 from mimlviz.review.tagged_copy import Added, TaggedCopy, own_format
 from mimlviz.review.zips import retagged_zip
+
+Records = Sequence[Mapping[str, Any]]  # each page's fields in the user's file
 
 OWN = "own"
 _BOOKMARKS_HEAD = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
@@ -24,6 +26,7 @@ _BOOKMARKS_HEAD = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <H1>Bookmarks</H1>
 <DL><p>
 """
+_IN_A_ROW = ("id", "title", "url", "href", "tags", "tag", "added", "key", "fingerprint", "icon")
 _YES = ("1", "yes", "true")
 
 
@@ -40,12 +43,8 @@ def formats(source: Source) -> list[str]:
     """What these pages can be exported as: their own file first, and then others by their endings."""
     own, has_links = own_format(source), any(page.url for page in source.corpus.pages)
     zipped = source.corpus.format == "markdown" and source.is_zip
-    return (
-        ["zip"] * zipped
-        + [OWN] * bool(own)
-        + ["csv", "jsonl"]
-        + ["html"] * (has_links and own != "Bookmarks")
-    )
+    first = ["zip"] if zipped else [OWN] if own else []
+    return [*first, "csv", "jsonl"] + ["html"] * (has_links and own != "Bookmarks")
 
 
 def export(source: Source, added: Added, ending: str) -> Export:
@@ -59,30 +58,21 @@ def export(source: Source, added: Added, ending: str) -> Export:
     if ending == OWN and source.contents:
         name = stem + Path(source.contents.name.removesuffix(".gz")).suffix
         return Export(name, *TaggedCopy(source).with_tags(added))
-    records: list[Mapping[str, Any]] = [{}] * len(corpus)
+    records: Records = [{}] * len(corpus)
     if own_format(source) and (ending == "html" or corpus.format == "bookmarks"):
         records = [slot.fields for slot in TaggedCopy(source).slots]
     if ending == "html":
-        return Export(f"{stem}.html", *_bookmarks(source, added, records))
-    ours = {"id", "title", "url", "href", "tags", "key", "fingerprint", "icon", plain(key_of(corpus))}
-    rows = [
-        replace(
-            row, notes={**{name: str(v or "") for name, v in record.items() if name not in ours}, **row.notes}
-        )
-        for page, tags, record in zip(corpus.pages, added, records, strict=False)
-        for row in [TagRow.of(page, tags, key=key_of(corpus), added=", ".join(tags))]
-    ]
-    return Export(
-        f"{stem}-table.{ending}" if own_format(source) else f"{stem}.{ending}",
-        as_csv(rows) if ending == "csv" else as_jsonl(rows),
-    )
+        return Export(f"{stem}.html", *_bookmarks(corpus, added, records))
+    rows, key = [], key_of(corpus)
+    for page, tags, record in zip(corpus.pages, added, records, strict=False):
+        notes = {name: str(value or "") for name, value in record.items() if name not in _IN_A_ROW}
+        rows.append(TagRow.of(page, tags, key, {"added": ", ".join(tags)} | notes))
+    return Export(f"{stem}{'-table' * bool(own_format(source))}.{ending}", WRITERS[f".{ending}"](rows))
 
 
-def _bookmarks(
-    source: Source, added: Added, records: Sequence[Mapping[str, Any]]
-) -> tuple[bytes, list[Skipped]]:
+def _bookmarks(corpus: Corpus, added: Added, records: Records) -> tuple[bytes, list[Skipped]]:
     """From any other format, with each link's folder, date and flags."""
-    corpus, left = source.corpus, []
+    left = []
     folders: dict[str, list[str]] = {"": []}
     for page, gained, record in zip(corpus.pages, added, records, strict=False):
         if not page.url:
@@ -90,7 +80,7 @@ def _bookmarks(
             continue
         said = {name: str(value).lower() for name, value in record.items() if value not in (None, "")}
         private = said.get("private") in _YES or said.get("shared", said.get("public", "1")) not in _YES
-        given = {"HREF": page.url, "ADD_DATE": _seconds(page.date, record), "PRIVATE": "1" * private}
+        given = {"HREF": page.url, "ADD_DATE": _seconds(page.date, said.values()), "PRIVATE": "1" * private}
         given |= {"TOREAD": "1" * (said.get("toread") in _YES), "TAGS": ",".join([*page.tags, *gained])}
         listed = " ".join(f'{name}="{escape(value)}"' for name, value in given.items() if value)
         lines = folders.setdefault(str(record.get("folder") or ""), [])
@@ -104,12 +94,14 @@ def _bookmarks(
     return "".join([_BOOKMARKS_HEAD, *inner, "</DL><p>\n"]).encode(), left
 
 
-def _seconds(day: Any, record: Mapping[str, Any]) -> str:
-    """When a link was added, to the second if its record says."""
-    for value in [*(str(record[n]) for n in DATE_NAMES if n in record), str(day)]:
+def _seconds(day: date | None, values: Iterable[str]) -> str:
+    """When a link was added: to the second, if one of its record's values is a time on that day."""
+    for value in [*values, str(day)]:
         with suppress(ValueError):
-            if re.fullmatch(r"\d{9,10}", value):
-                return value
-            when = datetime.fromisoformat(value)
-            return str(int(when.replace(tzinfo=when.tzinfo or UTC).timestamp()))
+            is_count = re.fullmatch(r"\d{9,10}", value)
+            when = (
+                datetime.fromtimestamp(int(value), UTC) if is_count else datetime.fromisoformat(value.upper())
+            )
+            if when.date() == day:
+                return str(int(when.replace(tzinfo=when.tzinfo or UTC).timestamp()))
     return ""

@@ -86,9 +86,9 @@ class Source:
         if self.file is None or not isinstance(corpus := self.data, Corpus):
             return self
         file = ReviewFile(corpus, self.named)
-        if not file.related:
+        if (latest := file.latest) is None:
             return self
-        if (latest := file.related[0]).key:
+        if latest.key:
             key = {} if file.saved == latest else {"tags": latest.key}
             return self._with({**key, **latest.fields, **self.named})
         # The first release did not note the field, but the tags that it offered are that field's.

@@ -105,7 +105,7 @@ def test_every_real_post_only_gains_bytes_in_one_place(shared):
 
 @given(name=st.text("=+-@' \ta页,\"", min_size=1).map(str.rstrip).filter(bool), tags=TAGS)
 def test_a_table_reads_back_and_holds_no_formula(tmp_path_factory, name, tags):
-    rows = [TagRow.of(Page("Text.", id=name, title="=1+1"), tags)]
+    rows = [TagRow.of(Page("Text.", id=name, title="=1+1"), tags, "", {})]
     path = tmp_path_factory.getbasetemp() / "table"
     for write in (as_csv, as_jsonl):
         path.write_bytes(write(rows))

@@ -45,15 +45,11 @@ class TagRow:
     notes: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, page: Page, accepted: Iterable[str] = (), *, key: str = "", **notes: str) -> "TagRow":
+    def of(cls, page: Page, accepted: Iterable[str], key: str, notes: Mapping[str, str]) -> "TagRow":
         """For a page as it was read: its own tags, and then the accepted ones."""
         tags = Page("", tags=[*page.tags, *accepted]).tags
-        return cls(page.id, tags, fingerprint(page), page.title, page.url or "", key, notes)
-
-
-def fingerprint(page: Page) -> str:
-    """That of its Markdown file, if it has one, and otherwise of its text."""
-    return page.fingerprint or "text:" + hashlib.sha256(page.text.encode()).hexdigest()
+        fingerprint = page.fingerprint or "text:" + hashlib.sha256(page.text.encode()).hexdigest()
+        return cls(page.id, tags, fingerprint, page.title, page.url or "", key, notes)
 
 
 def file_fingerprint(raw: bytes) -> str:

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import islice
 
 from markupsafe import Markup
 
 from mimlviz.core.kinds import count
 from mimlviz.data import SETS
-from mimlviz.review.decision_file import Saved
+from mimlviz.review.decision_file import Saved, stored_reviews
 from mimlviz.review.decisions import Review
 from mimlviz.study.inspection import Inspection
 from mimlviz.ui.html import button, clip, el, flag, join
@@ -26,23 +25,14 @@ def summary_card(found: Inspection) -> Markup:
     )
 
 
-def waiting_card(reviews: Sequence[Saved]) -> Markup:
+def waiting_card(shown: str) -> Markup:
     """An upload is not kept, though its review is."""
+    names = {s.name: None for _, s in stored_reviews() if isinstance(s, Saved) and (s.pages or s.tag_list)}
+    absent = [name for name in names if name != shown and name not in SETS][:3]
+    which = "that file" if len(absent) == 1 else "one of those files"
+    listed = el("b", ", ".join(clip(name, 60) for name in absent))
     return join(
-        el(
-            "p",
-            f"Your {count(n, 'decision')} on ",
-            el("b", clip(saved.name, 60)),
-            f" {'is' if n == 1 else 'are'} safe. Drop that file here again to go on.",
-        )
-        for saved, n in islice(
-            (
-                (s, sum(len(e.accepted + e.rejected) for e in s.pages))
-                for s in reviews
-                if s.pages and s.name not in SETS
-            ),
-            2,
-        )
+        bool(absent) and el("p", "Your decisions on ", listed, f" are safe. Drop {which} here to go on.")
     )
 
 
@@ -55,13 +45,12 @@ def tabs_card(found: Inspection, shown: str) -> Markup:
 
 def list_card(found: Inspection, shown: str, review: Review | None) -> Markup:
     if shown == "Tags":
-        counts = Counter[str]()
-        for page in review.corpus.pages if review and review.merges else ():
-            counts.update({review.counted_as(tag) for tag in page.tags if review})
-        body = join(
-            _merging(found, review.merges if review else {}),
-            _frequencies(dict(counts.most_common()) or found.tag_counts),
+        pages = review.corpus.pages if review else ()
+        counts = Counter(
+            tag for p in pages if review for tag in dict.fromkeys(map(review.counted_as, p.tags))
         )
+        merging = _merging(found, review.merges if review else {})
+        body = join(merging, _frequencies(dict(counts.most_common()) or found.tag_counts))
     elif shown == "Preview":
         body = _entries([(one.title or one.id, one.text) for one in found.previews], "")
     elif shown == "Skipped":

@@ -60,7 +60,7 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
         ]
         super().__init__(children, _dom_classes=["mv", "mv-panel", "mv-read"])
         store.watch(self._draw, "loaded", "refused")
-        store.watch(self._draw_lists, "loaded", "refused", "changes")
+        store.watch(self._draw_lists, "loaded", "refused", "merges")
         session.watch(self._draw_fetching, "progress")
 
     def _draw(self) -> None:
@@ -68,8 +68,7 @@ class ReadingPanel(w.Box):  # type: ignore[misc]
         if loaded is None:
             return
         source = refused or loaded.source
-        is_upload = isinstance(source.file, bytes)
-        self._waiting.show(loaded.review and not is_upload and waiting_card(loaded.review.file.others))
+        self._waiting.show(not isinstance(source.file, bytes) and waiting_card(source.name))
         if refused:
             cancel = button("mv-button", "cancel", None, "Cancel")
             advice = el("p.mv-against", "Not read yet. Choose its fields:")

@@ -26,7 +26,7 @@ def quote(reason: Suggestion) -> Markup:
 
 def why_bar(shares: bool) -> Markup:
     choices = [
-        button("mv-button", "shares", on, name, aria_pressed=flag(on == shares))
+        button("mv-button", "shares", on, name, aria_pressed=flag(on == shares), title="Key: S")
         for on, name in ((False, "Sentence"), (True, "Shares"))
     ]
     return join(el("span.mv-buttons", choices), el("small", WHAT_MOVED if shares else WHERE))

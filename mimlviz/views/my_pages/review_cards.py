@@ -19,7 +19,7 @@ from mimlviz.views.panel import heading
 
 _QUEUES = {UNTAGGED: "Untagged", INCOMPLETE: "May miss a tag"}
 _VERDICTS = {ACCEPTED: ("✓", "Accept"), REJECTED: ("✕", "Reject")}
-_KEYS = {"↑↓": "tag", "A": "accept", "R": "reject", "T": "type", "U": "undo", "S": "shares", "←→": "page"}
+_KEYS = {"↑↓": "tag", "A": "accept", "R": "reject", "T": "type", "U": "undo", "←→": "page"}
 _NAMES = {"zip": "Zip", "csv": "CSV", "jsonl": "JSON Lines", "html": "Bookmarks"}
 _FOR_APPLY = "Each page's id and tags, for a spreadsheet, a program or for mimlviz apply"
 _HOLDS = {

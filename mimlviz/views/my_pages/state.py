@@ -55,7 +55,8 @@ class Loaded:
 
     @classmethod
     def of(cls, source: Source, study: Study) -> "Loaded":
-        review = Review(source.corpus, source.named, study.corpus) if study.kind.text else None
+        if review := Review(source.corpus, source.named) if study.kind.text else None:
+            review.corpus = study.corpus
         return cls(source, inspect(study.corpus), review)
 
 
@@ -66,6 +67,7 @@ class MyPagesState(Status):
     training: bool = False
     problem: str | None = None  # why there is no cursor, and none coming
     threshold: float = THRESHOLD
+    merges: Mapping[str, str] | None = None  # the review's, as last shown
     changes: int = 0  # counts whatever alters the review or the cursor, which change in place
 
 
@@ -84,12 +86,16 @@ class MyPages(Store[MyPagesState]):
     def cursor(self) -> Cursor | None:
         return self.state.loaded.cursor if self.state.loaded else None
 
+    @property
+    def review(self) -> Review | None:
+        return self.state.loaded.review if self.state.loaded else None
+
     def fail(self, error: Exception) -> None:
         self.session.fail(error)
 
     def changed(self) -> None:
         """Show what has changed, and learn from it. A run of decisions waits for the training under way."""
-        self.update(changes=self.state.changes + 1)
+        self.update(changes=self.state.changes + 1, merges=self.review.merges if self.review else None)
         if LEARNING not in self.session.state.progress:
             self._learn()
 
@@ -102,9 +108,7 @@ class MyPages(Store[MyPagesState]):
             # A guest gets the pages but not the file, whose other fields and members were not served.
             source = None if in_class() else study.source
             path = Path(source) if source and os.path.exists(source) else None  # noqa: PTH110
-            named = {
-                part: one for part, one in study.options.items() if part in FIELDS and isinstance(one, str)
-            }
+            named = {part: one for part, one in study.options.items() if part in FIELDS and one}
             selection = {part: one for part, one in study.options.items() if part not in FIELDS}
             self._loaded[name] = Loaded.of(Source(name, path, named, study.corpus, selection), study)
         loaded = self._loaded[name]
@@ -116,7 +120,7 @@ class MyPages(Store[MyPagesState]):
             self.update(loaded=loaded, refused=None, training=False, problem=None)
         if not loaded.learnt or loaded.learnt.language != state.settings.language:
             self._learn(afresh=True)
-        if is_new and loaded.review and loaded.review.file.related:
+        if is_new and loaded.review and loaded.review.file.latest:
             self.open(loaded.source)
 
     def open(self, source: Source, *, as_reviewed: bool = True) -> None:
@@ -145,10 +149,8 @@ class MyPages(Store[MyPagesState]):
     def choose_fields(self, named: Mapping[str, str]) -> None:
         if source := self.state.refused or (self.state.loaded and self.state.loaded.source):
             chosen = {part: name for part, name in {**source.named, **named}.items() if name}
-            self.open(
-                replace(source, named=chosen, data=None, unclear=source.choices),
-                as_reviewed="tags" not in named and bool(self.state.refused),
-            )
+            again = replace(source, named=chosen, data=None, unclear=source.choices)
+            self.open(again, as_reviewed="tags" not in named and bool(self.state.refused))
 
     def fetch(self, *, allow_private: bool) -> None:
         refuse_in_class("fetch addresses")
@@ -171,26 +173,27 @@ class MyPages(Store[MyPagesState]):
 
     def retrain(self) -> None:
         """Learn from the decisions so far, here and in the other views."""
-        if (loaded := self.state.loaded) and loaded.review:
-            loaded.review.catch_up()
-            self._datasets.put(Study(loaded.review.for_learning()))
+        if self.review:
+            self.review.catch_up()
+            self._datasets.put(Study(self.review.for_learning()))
             self._learn(afresh=True)
 
     def merge(self, tags: Sequence[str], into: str | None) -> None:
-        if (loaded := self.state.loaded) and loaded.review:
-            loaded.review.merge(tags, into)
+        if self.review:
+            self.review.merge(tags, into)
             self._learn()
             self.changed()
 
     def set_tag_list(self, text: str) -> None:
-        if (loaded := self.state.loaded) and loaded.review:
-            loaded.review.set_tag_list(parse_tag_list(text))
+        if self.review:
+            self.review.set_tag_list(parse_tag_list(text))
             self._learn(afresh=True)
 
     def _adopt(self, loaded: Loaded, study: Study) -> None:
         if loaded.review and (loaded.review.decided or loaded.review.merges):
             study = Study(loaded.review.for_learning())
         self._loaded[study.corpus.name] = loaded
+        self.session.update(notice=None)
         self._datasets.put(study)
 
     def _learn(self, *, afresh: bool = False) -> None:

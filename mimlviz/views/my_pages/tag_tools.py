@@ -31,7 +31,7 @@ class TagTools(w.Box):  # type: ignore[misc]
         self._store.merge([tag], into)
 
     def _draw(self) -> None:
-        if not (loaded := self._store.state.loaded) or not (review := loaded.review):
+        if not (review := self._store.review):
             return
         if (listed := (review, review.file.saved.tag_list)) != self._shown:  # so that typing is not lost
             self._shown = listed

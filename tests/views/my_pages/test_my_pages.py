@@ -174,7 +174,7 @@ def test_after_a_restart_the_file_is_named_and_opens_with_the_field_chosen(tmp_p
     find(view, "mv-field-tags").value = "mood"
     find(view, "mv-reviewer").act("type_in", "glad")
     view = opened(mimlviz.Corpus([mimlviz.Page("Nothing yet.")]))
-    assert "Your 1 decision on posts.jsonl is safe. Drop that file" in text_of(view)
+    assert "Your decisions on posts.jsonl are safe. Drop that file" in text_of(view)
     upload(view, path.name, path.read_bytes())
     for again in (view, opened(path)):
         assert (find(again, "mv-field-tags").value, "mood" in banner(again)) == ("mood", True)
