@@ -3,6 +3,8 @@
 import csv
 import io
 import random
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -47,6 +49,13 @@ def test_a_format_is_recognised_whatever_the_order_of_the_table(monkeypatch, see
     assert {name for name, _ in FILES} == {format.name for format in formats.FORMATS}
     monkeypatch.setattr(formats, "FORMATS", random.Random(seed).sample(formats.FORMATS, len(formats.FORMATS)))
     assert [formats.format_of(contents, {}).name for _, contents in FILES] == [name for name, _ in FILES]
+
+
+def test_reading_json_lines_imports_no_other_format_and_no_numerical_library(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text('{"text": "One.", "date": "2021-04-25"}')
+    code = f"import sys, mimlviz; mimlviz.load({str(path)!r}); print(*sys.modules)"
+    imported = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not imported & {"numpy", "scipy", "PIL", "yaml", "openpyxl", "requests", "mimlviz.data.tables"}
 
 
 INSIDE = ["| Name | Description |", "|---|---|", "| 1 | 2 |", "a;b;c", "x\ty\tz", "id,text", 'say "so"', ""]

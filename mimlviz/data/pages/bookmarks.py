@@ -74,9 +74,9 @@ def pages_or_bookmarks(entries: Sequence[Record | Skipped], named: Named, path: 
         if {"href", "description", "extended"} <= names:
             return _corpus(entries, named, path, "description", ["extended"], r"\s")
         notes = [name for name in ("description", *NOTE_NAMES) if name in names]
-        if names & set(USUAL_NAMES["url"]) and (
-            not names & set(SUMMARY_NAMES) or "description" in notes[:-1]
-        ):
+        # A description is a page's text, unless a note or the day of saving shows a bookmark.
+        is_saved = "description" in names and names & {*NOTE_NAMES, "savedat", "dateadded"}
+        if names & set(USUAL_NAMES["url"]) and (is_saved or not names & set(SUMMARY_NAMES)):
             title = next((name for name in USUAL_NAMES["title"] if name in names), "")
             return _corpus(entries, named, path, title, notes, r"\|" if "timeadded" in names else None)
     return corpus_of(entries, named, path, format)

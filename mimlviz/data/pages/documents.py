@@ -83,7 +83,9 @@ def read_document(contents: Contents, generator: str = "") -> Document:
         fault = "its front matter is never closed, and was read as text"
     is_note = generator in ("obsidian", "logseq") or (not generator and front and front.style == "logseq")
     blocks, tags = markdown_blocks(
-        text[front.body :] if front else text, "all" if is_note else "none" if generator or front else "lines"
+        text[front.body :] if front else text,
+        "all" if is_note else "none" if generator or front else "lines",
+        mdx=contents.is_called(".mdx"),
     )
     title = _stem(name)
     if len(blocks) > 1 and blocks[0].tag == "h1" and not Record(name, matter).get(["title"]):

@@ -23,7 +23,10 @@ MAX_CHARACTERS = 1_000_000  # of one page
 
 # For each of a page's parts, the names that its field usually has, the likeliest first.
 USUAL_NAMES = {
-    "text": ("text", "content", "contents", "body", "full_text", "article", "document", "post_content"),
+    "text": (
+        *("text", "content", "contents", "body", "full_text", "article", "document", "post_content"),
+        "content_text",
+    ),
     "title": ("title", "headline", "heading", "subject", "name", "post_title"),
     "tags": ("tags", "tag", "labels", "label", "keywords", "categories", "category", "topics", "topic"),
     "id": ("id", "_id", "uid", "slug", "file", "filename", "path", "filepath"),
@@ -35,8 +38,10 @@ USUAL_NAMES = {
 SUMMARY_NAMES = ("abstract", "description", "summary")
 # Such as "Document tags" and "userTags", but neither "stage" nor "tag_count".
 _NAMES_TAGS = re.compile(
-    r"(?!(?i:.*(count|colou?r|ids?$)|num|has|n[_ ])).*"
-    r"((?<![a-zA-Z])|(?=[A-Z][a-z]))(?i:tags?|labels|keywords|categories|topics)(?![a-z])"
+    r"(?!(?i:.*(count|colou?r|ids?$)|num|has(?!h)|n[_ ])).*"
+    r"((?<![a-zA-Z])|(?=[A-Z][a-z]))"
+    r"(?i:(hash)?tags?(list|names)?|labels|keywords|categor(y|ies)|topics|schlagw\w+|etiquetas|标签|標籤|タグ|태그)"
+    r"(?![a-z])"
 )
 _NO_NAME = re.compile(r"[-+\d.,%]*|true|false|yes|no|none", re.IGNORECASE)
 _MARKED_TAG = rf"#?\[\[[^\[\]]+\]\]|#[^\s#{TAG_SEPARATORS}]++(?:#(?!\S))?"

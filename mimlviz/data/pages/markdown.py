@@ -26,7 +26,7 @@ _MARKUP = (
     # MDX: a paragraph of imports and exports, a component's tags, and comments
     r"""(?:\A\n*|(?<=\n\n))(?:import (?:(?:[\w* \t,{}]|\n(?!\n)){1,2000}? from +)?['"]\S+['"];?$"""
     r"|export (?:(?:const|let|var) \w+ ?=|(?:async )?function\b|default [\w ]+[;(]|\{))"
-    r".*(?:\n(?![ \t]*(?:$|```|~~~)).*)*+",
+    r".*(?:(?:\n\n(?= +\S)|\n)(?![ \t]*(?:$|```|~~~)).*)*+",
     rf"""(?<![`\\])</?[A-Z][a-z][\w.]*+(?:\s++[\w-]++(?:=(?:"[^"]*+"|'[^']*+'|{_BRACES}))?)*+\s*/?>""",
     r"\{/\*(?:(?!\{/\*|```)[\s\S])*?\*/\}",
     # Docusaurus and Quarto: a box's fences, attributes, and R's inline code
@@ -36,7 +36,8 @@ _MARKUP = (
     r"(?<!\S)==(?=\w)|(?<=[\w.])==(?![\w=])",
     # Logseq: a block's properties, its clock, and references to blocks
     r"^[ \t]*+(?:- )?[\w.-]++::(?: .*)?$|^[ \t]*+(?::LOGBOOK:|CLOCK: \[.*|:END:)$|\(\([0-9a-f-]{36}\)\)",
-    r"^\[\[?_?(?i:toc)_?\]\]?$",
+    # A table of contents, and MyST's roles and targets
+    r"^\[\[?_?(?i:toc)_?\]\]?$|(?<!`)\{[a-z:]+\}(?=`\w)|^\([\w-]+\)=$",
 )
 _GENERATORS = re.compile("|".join(_MARKUP), re.MULTILINE)
 # MkDocs indents a box's text, which would pass for code.
@@ -47,6 +48,7 @@ _TAG = r"#((?=[\d/-]*+[^\W\d])[\w/\ue000-]++)"  # U+E000 stands for a space in L
 _INLINE_TAG = re.compile(rf"<(?:code|a)\b[^<]*|<[^<>]*>|(?<![^\s>]){_TAG}")
 _LINE_OF_TAGS = re.compile(rf"<p>(?:{_TAG}\s*)+</p>")
 _SPAN = re.compile(r"(?<![\]!])\[([^\[\]\n]*)\](?=\{[.#])")  # Pandoc's [words]{.class}
+_EXPRESSION = re.compile(r"\{[^{}<>]*\}|&lt;/?&gt;")  # MDX's, and its fragments, once rendered
 _EMBEDDED = re.compile(r";base64,[A-Za-z0-9+/=]+")
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|\n]*\|)?([^\[\]|\n]+)\]\]")
 _FOOTNOTE = re.compile(r"\[\^[^\s\[\]]{1,50}\]:?")
@@ -56,7 +58,7 @@ _ADDRESS = re.compile(r"\(?\bhttps?://[!-~]*[A-Za-z0-9/)]")
 
 
 def markdown_blocks(
-    body: str, tags: Literal["none", "lines", "all"] = "none"
+    body: str, tags: Literal["none", "lines", "all"] = "none", *, mdx: bool = False
 ) -> tuple[list[Block], list[str]]:
     """The paragraphs, headings and list items; and the #tags taken from them, or from lines of tags alone.
 
@@ -71,7 +73,8 @@ def markdown_blocks(
     body = _BOX.sub(
         lambda box: f"{box[1] or ''}\n\n{dedent(box[2])}", _GENERATORS.sub("", _SPAN.sub(r"\1", body))
     )
-    html = _renderer()(_FOOTNOTE.sub("", _WIKI_LINK.sub(r"\1", _TEMPLATES.sub("", body))))
+    html = _renderer(mdx)(_FOOTNOTE.sub("", _WIKI_LINK.sub(r"\1", _TEMPLATES.sub("", body))))
+    html = _EXPRESSION.sub("", html) if mdx else html
     found: list[str] = []
 
     def take(match: re.Match[str]) -> str:
@@ -89,7 +92,8 @@ def without_addresses(blocks: list[Block]) -> list[Block]:
 
 
 @cache
-def _renderer() -> Callable[[str], str]:
+def _renderer(mdx: bool) -> Callable[[str], str]:
+    """In MDX, what is indented is not code."""
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("js-default", {"html": True, "maxNesting": 40}).render
+    return MarkdownIt("js-default", {"html": True, "maxNesting": 40}).disable(["code"] * mdx).render

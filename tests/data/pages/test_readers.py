@@ -296,6 +296,7 @@ def test_real_web_pages(shared):
         assert not any(snippet in texts[name] for snippet in page["must_not_contain"])
 
 
+@pytest.mark.slow
 def test_a_real_blog(shared):
     corpus = mimlviz.load(shared("data/raw/blog18f-posts.zip"))
     assert (len(corpus), corpus.skipped) == (503, ())

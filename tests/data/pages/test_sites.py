@@ -96,6 +96,9 @@ def test_a_string_of_tags_is_split_by_its_generators_rules(load, tmp_path, files
 MARKUP = {
     "MDX": "import A from 'leak';\nimport {\n  Leak\n} from \"b\"\nexport const leak = {\n  a: 1,\n};\n\n"
     "<Tabs values={[{label: 'leak'}]} lazy>\n<Tab.Item>\n\nSow {/* leak */}in March.\n\n</Tab.Item>\n</Tabs>",
+    "MDX, indented": "export const a = {\n  leak: 1,\n\n  b: 2\n}\n\n"
+    "<>\n<Note>\n\n    Sow {leak}in March.\n</Note>\n</>",
+    "MyST": "(leak)=\nSow in {leak}`March`.",
     "Docusaurus": ":::tip\nSow in March.\n:::",
     "Quarto": '::: {.callout-leak title="leak"}\n[Sow]{.leak} in `r leak()`March.\n:::\n\n```{r}\nleak\n```',
     "MkDocs": "[TOC]\n\n!!! leak\n\n    Sow in March.",
@@ -107,7 +110,10 @@ MARKUP = {
 
 @pytest.mark.parametrize("name", MARKUP)
 def test_a_generators_markup_is_not_text(load, name):
-    assert load(f"---\ntitle: A\n---\n{MARKUP[name]}", "a.md").pages[0].text == BODY
+    assert (
+        load(f"---\ntitle: A\n---\n{MARKUP[name]}", "a.mdx" if "MDX" in name else "a.md").pages[0].text
+        == BODY
+    )
 
 
 @pytest.mark.parametrize(
@@ -166,11 +172,26 @@ def test_a_mark_that_belongs_to_a_tag_stays(load):
 
 @pytest.mark.parametrize(
     "header",
-    ["Document tags,Progress,Done", "tag_list,label,Done", "userTags,category,tag_count", "Tags (all),x,y"],
+    [
+        "Document tags,Progress,Done",
+        "tag_list,label,Done",
+        "userTags,category,tag_count",
+        "Tags (all),x,y",
+        "hashtags,x,y",
+        "标签,x,y",
+    ],
 )
 def test_flags_and_numbers_are_no_tags_beside_a_column_of_tags(load, header):
     corpus = load(f"text,{header}\nOne.,a,0,1\nTwo.,b,1,0")
     assert [page.tags for page in corpus.pages] == [("a",), ("b",)]
+
+
+def test_a_bookmark_needs_no_description(load):
+    saved = {"title": "Peas", "url": "https://a.test/", "description": "", "savedAt": "2021-04-25"}
+    assert [p.text for p in load(json.dumps([saved, saved | {"description": BODY}])).pages] == [
+        "Peas",
+        f"Peas\n\n{BODY}",
+    ]
 
 
 def test_a_ghost_export(load):
