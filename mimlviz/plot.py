@@ -47,7 +47,8 @@ def valleys(cut: Cut | Mapping[int, Cut] | Page | str, *, found: Located | None 
     to 10. `found`, from `Tagger.locate` on the same text, adds a row for each of its best tags.
     """
     if isinstance(cut, Page | str):
-        cut = {window: TextTiling(window=window).segment(cut) for window in SETTINGS["window"].values}
+        text = as_pages([cut])[0].text
+        cut = {window: TextTiling(window=window).segment(text) for window in SETTINGS["window"].values}
     cuts = cut if isinstance(cut, Mapping) else {0: cut}
     first = _a(Cut, next(iter(cuts.values()), None), "valleys", "TextTiling().segment(text)")
     rows = None if found is None else _rows(found, None)
@@ -113,7 +114,7 @@ def scores(suggestions: Iterable[Suggestion]) -> Any:
     given = list(suggestions) if isinstance(suggestions, Iterable) else [suggestions]
     if not [_a(Suggestion, one, "scores", "tagger.suggest(page)") for one in given]:
         raise InputError("There is no suggestion to draw.")
-    bars = [Bar(one.tag, one.score, one.chosen, "chosen" * one.chosen, 0, at) for at, one in enumerate(given)]
+    bars = [Bar(at, one.tag, one.score, one.chosen, "chosen" * one.chosen, 0) for at, one in enumerate(given)]
     spec = tag_bars(bars, given[0].probability is not None)
     spec["data"][0]["hoverinfo"] = "x"
     spec["layout"]["yaxis"] |= {"title": {"text": "tag"}, "automargin": True}

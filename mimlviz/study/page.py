@@ -127,32 +127,35 @@ class Reading:
     def distances(self, among: Ints) -> Floats:
         return np.asarray(self.model.fitted.distances(self.sections, among)[0])
 
+    @property
+    def has_medoids(self) -> bool:
+        return self.known and isinstance(self.model.fitted, MedoidBags)
+
     @cached_property
-    def to_medoids(self) -> Floats | None:
-        """The page as the SVMs get it, if the method has medoids."""
+    def _by_distance(self) -> tuple[Ints, Floats]:
+        """The medoids or, for a method with none, the other training pages, and their distances."""
         fitted = self.model.fitted
-        return fitted.to_medoids(self.sections)[0] if isinstance(fitted, MedoidBags) and self.known else None
+        if isinstance(fitted, MedoidBags):
+            return fitted.embedding.medoids, fitted.to_medoids(self.sections)[0]
+        others = np.flatnonzero([page is not self.page for page in fitted.training.pages])
+        return others, self.distances(others)
 
     @cached_property
     def neighbours(self) -> dict[int, float]:
-        """The nearest medoids or, for a method with none, other training pages, with their distances."""
-        fitted = self.model.fitted
-        if not self.known:
-            return {}
-        if isinstance(fitted, MedoidBags) and self.to_medoids is not None:
-            candidates, distances = fitted.embedding.medoids, self.to_medoids
-        else:
-            candidates = np.flatnonzero([page is not self.page for page in fitted.training.pages])
-            distances = self.distances(candidates)
-        nearest = np.argsort(distances, kind="stable")[:N_NEIGHBOURS]
+        """The nearest of those. A page with no known word is near nothing."""
+        candidates, distances = self._by_distance
+        nearest = np.argsort(distances, kind="stable")[: N_NEIGHBOURS * self.known]
         return dict(zip(candidates[nearest].tolist(), distances[nearest].tolist(), strict=True))
 
-    def cluster_pulls(self, tag: int) -> Floats:
-        """What the members of each medoid's cluster add to the tag's score. With the intercept, all of it."""
-        fitted = self.model.fitted
+    def medoid_distances(self, tag: int) -> tuple[Ints, Floats, Floats]:
+        """Every medoid, nearest first; its distance; and what its members add to the tag's score."""
+        fitted, (medoids, distances) = self.model.fitted, self._by_distance
         assert isinstance(fitted, MedoidBags)
-        final = fitted.embedding.rounds[-1]
-        return np.bincount(final.clusters, fitted.pulls(self.sections, tag), len(final.medoids))
+        pulls = np.bincount(
+            fitted.embedding.rounds[-1].clusters, fitted.pulls(self.sections, tag), len(medoids)
+        )
+        order = np.argsort(distances, kind="stable")
+        return medoids[order], distances[order], pulls[order].astype(float)
 
     def evidence(self, tag: int) -> list[Evidence]:
         return self.model.fitted.evidence(self.sections, [tag])[0]

@@ -1,7 +1,9 @@
 """The one look of every plot. Colours are CSS variables, which the browser fills in for light or dark."""
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import cache
+from textwrap import wrap
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -11,7 +13,7 @@ Figure = dict[str, Any]
 Trace = dict[str, Any]
 
 INK, SOFT, FAINT, LINE = "var(--mv-ink)", "var(--mv-soft)", "var(--mv-faint)", "var(--mv-line)"
-PAPER, GOOD, BAD, HALO = "var(--mv-paper)", "var(--mv-good)", "var(--mv-bad)", "var(--mv-halo)"
+PAPER, GOOD, BAD = "var(--mv-paper)", "var(--mv-good)", "var(--mv-bad)"
 CLEAR = "rgba(0,0,0,0)"
 N_COLOURS = 8
 FONT = '"Segoe UI", -apple-system, Roboto, "Helvetica Neue", Arial, sans-serif'
@@ -28,7 +30,7 @@ def plain(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def axis(title: str | None = None, **options: Any) -> dict[str, Any]:
+def axis(title: str | None = None, /, **options: Any) -> dict[str, Any]:
     return {
         "title": {"text": title or "", "standoff": 4, "font": {"size": 12}},
         "fixedrange": True,
@@ -65,8 +67,53 @@ def scatter(x: Any, y: Any, mode: str, **options: Any) -> Trace:
     return {"type": "scatter", "mode": mode, "x": x, "y": y, "hoverinfo": "skip"} | options
 
 
+def scatter_type(n_points: int) -> str:
+    """WebGL takes long to start, and so pays only for many points. Its traces hide any that are not."""
+    return "scattergl" if n_points >= 1500 else "scatter"
+
+
 def bars(x: Any, y: Any, **options: Any) -> Trace:
     return {"type": "bar", "x": x, "y": y, "hoverinfo": "skip"} | options
+
+
+def paths(lines: Iterable[Iterable[Sequence[float]]], mode: str, **options: Any) -> Trace:
+    """Many lines or polygons as one trace, which draws far sooner than a trace, bar or shape for each."""
+    points = [point for line in lines for point in (*line, (None, None))]
+    return scatter([x for x, _ in points], [y for _, y in points], mode, **options)
+
+
+def stroke(color: str, width: float = 1, **options: Any) -> dict[str, Any]:
+    return {"color": color, "width": width} | options
+
+
+def font(color: str = INK, size: int = 12, **options: Any) -> dict[str, Any]:
+    return {"color": color, "size": size} | options
+
+
+def label(x: float, y: float, text: str, /, **options: Any) -> dict[str, Any]:
+    return {"x": x, "y": y, "text": text, "showarrow": False, "borderpad": 0, "font": font()} | options
+
+
+def band(left: float, right: float, fill: str, opacity: float, **options: Any) -> dict[str, Any]:
+    """A shape as tall as the plot."""
+    box = {"type": "rect", "x0": left, "x1": right, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
+    return box | {"fillcolor": fill, "opacity": opacity, "line": {"width": 0}} | options
+
+
+def uprights(at: Iterable[float], line: dict[str, Any], **options: Any) -> dict[str, Any]:
+    """A shape of lines as tall as the plot."""
+    path = "".join(f"M{x:f},0V1" for x in at)
+    return {"type": "path", "path": path, "yref": "paper", "layer": "between", "line": line} | options
+
+
+def named_rows(names: Sequence[str], bold: str | None = None) -> tuple[dict[str, Any], int]:
+    """An axis with a row for each of these texts, from the top; and the margin that they need."""
+    lines = [wrap(name, 21 if name.isascii() else 14, max_lines=2, placeholder="…") or [""] for name in names]
+    texts = ["<br>".join(map(plain, own)) for own in lines]
+    texts = [f"<b>{text}</b>" if name == bold else text for name, text in zip(names, texts, strict=True)]
+    ticks = {"tickvals": list(range(len(names))), "ticktext": texts, "ticklabeloverflow": "allow"}
+    rows = axis(range=[len(names) - 0.5, -0.5], tickfont=font(), ticklabelstandoff=4, **ticks)
+    return rows, round(12 + max(text_width(line) for own in lines for line in own))
 
 
 def numbers(values: Any, digits: int = 6) -> Any:
@@ -91,9 +138,9 @@ def slide(spec: Figure, title: str) -> Any:
         legend = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1.02, "yanchor": "bottom"}
         layout |= {"showlegend": True, "legend": legend}
     more = {"t": 95 if keyed else 70, "r": 30, "b": 20, "l": 30}
-    font = {"size": min(22, 880 / text_width(title, 1)), "color": _palette()[INK]}
+    heading = font(_palette()[INK], min(22, int(880 / text_width(title, 1))))
     layout |= {
-        "title": {"text": plain(title), "x": 0.03, "y": 0.95, "font": font},
+        "title": {"text": plain(title), "x": 0.03, "y": 0.95, "font": heading},
         "margin": {side: room + more[side] for side, room in layout["margin"].items()},
         "paper_bgcolor": _palette()[PAPER],
     }

@@ -1,7 +1,7 @@
 """Where a page's tags are: the hue of each, its row of sentences, and its lit words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,8 @@ from mimlviz.ui.html import el
 from mimlviz.ui.theme import numbers
 
 _HUES = (0, 1, 2, 3, 6, 4, 7)  # the first four are the easiest to tell apart
-_N_BEST, _N_ROWS = 2, (3, 6)  # the best tags that always have a row; the least and most rows
-_EARNED = 0.08  # the mean strength at which a section takes a tag's hue
+_N_BEST, _N_TRUE = 2, 5  # tags with a row; a third best is added where there would be only two rows
+_EARNED = 0.15  # the mean strength at which a section takes a tag's hue
 _BEST_LIT = 0.3  # a tag's best sentence always shows
 
 
@@ -30,12 +30,9 @@ def tag_hues(reading: Reading, selected: int | None) -> dict[int, int]:
     """The page's true and best tags, and the selected one, each with its colour in every panel."""
     if not reading.model.settings.kind.text or not reading.known:
         return {} if selected is None else {selected: 0}
-    true = [tag for tag in reading.ranking if tag in reading.true][: _N_ROWS[1] - _N_BEST]
-    tags = dict.fromkeys([*sorted(true), *reading.ranking[:_N_BEST]])
-    spare = [tag for tag in reading.ranking[: _N_ROWS[1]] if tag not in tags][
-        : max(_N_ROWS[0] - len(tags), 0)
-    ]
-    return hues_for([*tags | dict.fromkeys([*spare, *([] if selected is None else [selected])])])
+    true = [tag for tag in reading.ranking if tag in reading.true][:_N_TRUE]
+    best = reading.ranking[: _N_BEST + (len({*true, *reading.ranking[:_N_BEST]}) == _N_BEST)]
+    return hues_for([*dict.fromkeys([*sorted(true), *best, *([] if selected is None else [selected])])])
 
 
 @dataclass(frozen=True)
@@ -91,9 +88,5 @@ def lit_passage(passage: Passage, most: int | None = None) -> Markup:
         first = max(min(strongest - most // 2, last - most), 0)
         first, last = first and max(text.find(" ", first, strongest) + 1, first), first + most
         last = last if last == len(text) else max(text.rfind(" ", last - 20, last), 0) or last
-    pieces: list[object] = ["… " if first else ""]
-    for word in sorted(passage.words, key=lambda word: word.start):
-        start, end = word.start - passage.start, word.end - passage.start
-        if first <= start and end <= last:
-            pieces, first = [*pieces, text[first:start], el("mark", text[start:end])], end
-    return el("p.mv-best", pieces, text[first:last], last < len(text) and " …", dir="auto")
+    lit = Markup(replace(passage, text=text[first:last], start=passage.start + first).lit())
+    return el("p.mv-best", first > 0 and "… ", lit, last < len(text) and " …", dir="auto")

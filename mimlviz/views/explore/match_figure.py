@@ -11,7 +11,7 @@ from mimlviz.core.settings import Settings
 from mimlviz.learn.distances import Witness
 from mimlviz.study.page import Match
 from mimlviz.ui.html import button, el, join, title_of
-from mimlviz.ui.theme import BAD, INK, PAPER, RAMP, Figure, axis, figure, scatter
+from mimlviz.ui.theme import INK, PAPER, SOFT, Figure, axis, figure, scatter, stroke
 from mimlviz.views.scenes.cards import instance_card
 
 _RULES = {
@@ -34,7 +34,7 @@ def grid_figure(witness: Witness, down: str, across: str, pair: tuple[int, int] 
     size = max(min(70 / n_rows, 130 / n_columns, 12), 6)
     rows, columns = ([pair[side] + 1 for pair in witness.pairs] for side in (0, 1))
     bar = {"thickness": 8, "outlinewidth": 0, "xpad": 4, "ypad": 2, "nticks": 4, "tickfont": {"size": 11}}
-    dot = {"size": size, "color": BAD, "line": {"color": PAPER, "width": 1}}
+    dot = {"size": size, "color": INK, "line": stroke(PAPER, 1.5)}
     data = [
         {
             "type": "heatmap",
@@ -42,8 +42,7 @@ def grid_figure(witness: Witness, down: str, across: str, pair: tuple[int, int] 
             "z": [[None if isnan(cell) else cell for cell in row] for row in grid.tolist()],
             "x0": 1,
             "y0": 1,
-            "colorscale": RAMP,
-            "reversescale": True,
+            "colorscale": [[0, SOFT], [1, "var(--mv-ground)"]],
             "xgap": int(n_columns < 40),
             "ygap": int(n_rows < 30),
             "colorbar": bar | {"title": {"text": "distance", "side": "right", "font": {"size": 12}}},
@@ -54,7 +53,7 @@ def grid_figure(witness: Witness, down: str, across: str, pair: tuple[int, int] 
     if pair:
         left, top = pair[1] + 0.5, pair[0] + 0.5
         x, y = [left, left + 1, left + 1, left, left], [top, top, top + 1, top + 1, top]
-        data.append(scatter(x, y, "lines", name="shown", line={"color": INK, "width": 2}))
+        data.append(scatter(x, y, "lines", name="shown", line=stroke(INK, 2)))
     return figure(
         data,
         (2, 58, 34, 44),

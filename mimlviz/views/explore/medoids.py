@@ -8,19 +8,10 @@ from mimlviz.study.page import N_NEIGHBOURS, Match, Reading
 from mimlviz.ui.html import button, el, join, key, title_of
 from mimlviz.ui.theme import Trace, figure, slide
 from mimlviz.ui.widgets import Card, Plot, box, set_class
+from mimlviz.views.explore import medoids_figure as maps
 from mimlviz.views.explore.lit import tag_hues
 from mimlviz.views.explore.match_figure import match_figure, passages_card
-from mimlviz.views.explore.medoids_figure import (
-    LETTERS,
-    WHOLE_MAP,
-    cluster_overlay,
-    map_figure,
-    map_overlay,
-    map_view,
-    neighbours_card,
-    profile_figure,
-    whole_figure,
-)
+from mimlviz.views.explore.medoids_figure import LETTERS, WHOLE_MAP
 from mimlviz.views.panel import Panel, heading
 from mimlviz.views.session import Session
 
@@ -72,7 +63,7 @@ class MedoidsPanel(Panel):
             )
         corpus_map = map_study(self._session.study, self._settled_fit())
         return slide(
-            whole_figure(corpus_map, reading, self._state.row, tag, _hue(reading, tag)), self._map_title
+            maps.whole_figure(corpus_map, reading, self._state.row, tag, _hue(reading, tag)), self._map_title
         )
 
     def _summary(self) -> list[str]:
@@ -123,7 +114,9 @@ class MedoidsPanel(Panel):
     def _light(self, row: int | None) -> None:
         if corpus_map := self._current_map():
             lit = (
-                cluster_overlay(corpus_map, row) if row is not None and row in corpus_map.medoid_rows else []
+                maps.cluster_overlay(corpus_map, row)
+                if row is not None and row in corpus_map.medoid_rows
+                else []
             )
             self._map.overlay = [*self._marks, *lit]
 
@@ -148,17 +141,21 @@ class MedoidsPanel(Panel):
             return
         here = corpus_map.place(reading, self._state.row)
         near = corpus_map.training[list(reading.neighbours)[: self._n_near]]
-        self._marks = map_overlay(corpus_map, tag if reading.known else None, _hue(reading, tag), here, near)
+        self._marks = maps.map_overlay(
+            corpus_map, tag if reading.known else None, _hue(reading, tag), here, near
+        )
         with self._map.hold_sync():
             if self._drawn is not corpus_map:
-                self._map.spec, self._drawn = map_figure(corpus_map), corpus_map
+                self._map.spec, self._drawn = maps.map_figure(corpus_map), corpus_map
             self._map.overlay, self._map.title = self._marks, self._map_title
-            self._map.tweaks = map_view(corpus_map, self._view, self._size, here, near)
+            self._map.tweaks = maps.map_view(corpus_map, self._view, self._size, here, near)
         unzoom = self._view != WHOLE_MAP and button("mv-button", "zoom", None, "Whole map")
         self._caption.show(unzoom or el("span", "2-D projection", title=_PROJECTION))
 
     def _pick_neighbour(self, place: int | None) -> None:
         self._session.update(neighbour=None if place == self._state.neighbour else place)
+        if not self._large:  # the list has made way for the passages
+            self._passages.focus_on("close")
 
     def _close(self, _: object) -> None:
         place = min(self._state.neighbour or 0, self._n_near - 1)
@@ -182,13 +179,14 @@ class MedoidsPanel(Panel):
             if place is not None and place < len(reading.neighbours):
                 self._match = reading.match(list(reading.neighbours)[place])
                 self._draw_pair(self._match.witness.pairs[0])
-            most = N_NEIGHBOURS if self._match else self._n_near
             self._list.show(
-                neighbours_card(reading, fit.names, place, most) if reading.known else el("p", _NOWHERE)
+                maps.neighbours_card(reading, fit.names, place, self._n_near)
+                if reading.known
+                else el("p", _NOWHERE)
             )
-            profiled = reading.to_medoids is not None
+            profiled = reading.has_medoids
             self._profile.spec = (
-                profile_figure(reading, fit.model.tags.index(tag), _hue(reading, tag))
+                maps.profile_figure(reading, fit.model.tags.index(tag), _hue(reading, tag))
                 if profiled
                 else figure([], (0, 0, 0, 0))
             )

@@ -151,6 +151,6 @@ class TextPanel(Panel):
             marks["shared"] = list(gap.spellings)
         shares = [piece.share for piece in state.evidence if piece.kind == "section"]
         if state.shares and state.fresh and len(shares) == len(cutting.sections):
-            marks["shares"] = [f"{signed(share)} {state.tag}" for share in shares]
+            marks["shares"] = [f"share {signed(share)}" for share in shares]
         with self._text.hold_sync():
             self._text.sentences, self._text.marks = list(cutting.curve.sentences), marks

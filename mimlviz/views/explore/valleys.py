@@ -8,7 +8,7 @@ from mimlviz.core.plugins import part_name
 from mimlviz.core.settings import SETTINGS
 from mimlviz.study.page import cut_page
 from mimlviz.ui.html import count, el, join
-from mimlviz.ui.theme import INK, Figure, slide
+from mimlviz.ui.theme import INK, band, slide
 from mimlviz.ui.widgets import Card, Plot, box, set_class
 from mimlviz.ui.worker import Publish, Worker
 from mimlviz.views.explore.lit import TagRows, tag_rows
@@ -118,7 +118,8 @@ class ValleysPanel(Panel):
                 self._plot.title = f"Where the topic changes in {self._page_name}"
                 self._preview()
             self._plot.overlay = gap_overlay(cutting, gap, state.section)
-            self._plot.tweaks = _sentence_band(self._plot.spec, state.sentence)
+            at, shapes = state.sentence, self._plot.spec["layout"]["shapes"]
+            self._plot.tweaks = {} if at is None else {"shapes": [*shapes, band(at, at + 1, INK, 0.15)]}
         set_class(self, "mv-holding", self._pinned is not None)
         self._working.show(
             gap
@@ -176,11 +177,3 @@ class ValleysPanel(Panel):
             self._previewer.submit(job)
         else:
             self._previewer.cancel()
-
-
-def _sentence_band(spec: Figure, sentence: int | None) -> dict[str, Any]:
-    if sentence is None:
-        return {}
-    band = {"type": "rect", "x0": sentence, "x1": sentence + 1, "y0": 0, "y1": 1, "yref": "paper"}
-    look = {"name": "sentence", "fillcolor": INK, "opacity": 0.13, "line": {"width": 0}}
-    return {"shapes": [*spec["layout"]["shapes"], band | look]}

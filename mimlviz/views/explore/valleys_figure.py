@@ -1,6 +1,7 @@
 """The similarity curve over its rows of tags, and the equations at one of its gaps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from textwrap import wrap
 from typing import Any
@@ -9,8 +10,10 @@ import numpy as np
 from markupsafe import Markup
 
 from mimlviz.bags.tiling import Cut, Gap
+from mimlviz.core.arrays import Floats
 from mimlviz.passages.located import Located
 from mimlviz.study.page import Cutting
+from mimlviz.ui import theme
 from mimlviz.ui.html import clip, count, el, join, key
 from mimlviz.ui.theme import (
     CLEAR,
@@ -22,206 +25,141 @@ from mimlviz.ui.theme import (
     Figure,
     Trace,
     axis,
-    bars,
     colour,
-    figure,
-    numbers,
-    plain,
     scatter,
-    text_width,
+    stroke,
 )
 from mimlviz.views.explore.lit import TagRows
 
 _MOST_NUMBERED = 30
 _UNDER = 0.07  # the room below the curve for the windows' bars, as a share of its height
-_ROW, _DEPTHS = 0.095, 0.2  # of the figure's height
+_ROW, _ROWS, _DEPTHS = 0.095, 0.5, 0.2  # of the figure's height
 
 
-def _top(similarity: Any) -> float:
+def _top(similarity: Floats) -> float:
     return round(max(float(similarity.max(initial=0)), 0.05) * 1.22, 6)
 
 
 def _bands(name: str, spans: Sequence[range], top: float, **marker: object) -> Trace:
     middles, widths = [(s.start + s.stop) / 2 for s in spans], [len(s) for s in spans]
-    return bars(middles, [top] * len(spans), name=name, width=widths, marker=marker)
+    return theme.bars(middles, [top] * len(spans), name=name, width=widths, marker=marker)
 
 
-def _areas(name: str, outlines: Sequence[Sequence[tuple[float, float]]], fill: str, **options: Any) -> Trace:
-    """Many polygons as one trace, which draws far sooner than a bar for each."""
-    corners = [corner for outline in outlines for corner in (*outline, (None, None))]
-    x, y = ([corner[side] for corner in corners] for side in (0, 1))
-    return scatter(x, y, "none", name=name, fill="toself", fillcolor=fill, **options)
+def _areas(name: str, outlines: Iterable[Iterable[Sequence[float]]], fill: str, **options: Any) -> Trace:
+    return theme.paths(outlines, "none", name=name, fill="toself", fillcolor=fill, **options)
 
 
 def curve_figure(cutting: Cutting, rows: TagRows | None = None, *, depths: bool = True) -> Figure:
-    return cut_figure(cutting.cut, rows, known=cutting.known or (), depths=depths)
+    return cut_figure(cutting.cut, rows, cutting.known or (), depths=depths)
 
 
-def cut_figure(
-    cut: Cut, rows: TagRows | None = None, *, known: Sequence[int] = (), depths: bool = True
-) -> Figure:
-    """Gap g, after sentence g, is drawn at x = g, so sentence i (from 0) spans i to i + 1.
+def cut_figure(cut: Cut, rows: TagRows | None, known: Sequence[int] = (), *, depths: bool = True) -> Figure:
+    """Gap g, after sentence g, is drawn at x = g, so sentence i (from 0) spans i to i + 1."""
+    n, top = len(cut.sentences), _top(cut.similarity)
+    valleys = {at + 1: False for at in np.flatnonzero(cut.depth > 0).tolist()}  # and whether each is cut
+    valleys |= {at: True for at in cut.boundaries if at in valleys and cut.threshold is not None}
+    data, axes, floor, left = _curve_traces(cut, rows, valleys), {}, 0.0, 0
+    if rows and rows.tags:
+        floor = min(_ROW * len(rows.tags), _ROWS) * (0.8 if depths else 1)
+        tags, left = theme.named_rows(rows.tags, rows.selected)
+        data, axes["yaxis3"] = data + _row_traces(rows, "y3"), tags | {"domain": [0, floor]}
+    if depths:
+        deepest = 1.15 * max(float(cut.depth.max(initial=0)), cut.threshold or 0, 0.02)
+        axes["yaxis2"] = axis("depth", range=[0, deepest], domain=[floor + 0.03, floor + _DEPTHS], nticks=3)
+        data, floor = data + _depth_traces(cut, valleys), floor + _DEPTHS + 0.02
+    if depths and known:
+        wedge = {"marker": {"symbol": "triangle-down", "size": 11, "color": INK}, "showlegend": True}
+        data += [
+            scatter([*known], [top] * len(known), "markers", name="author's break", cliponaxis=False) | wedge
+        ]
+    ticks = {"tickformat": "d", **({"dtick": 1} if n < 12 else {})}
+    return theme.figure(
+        data,
+        (6, 8, 34, max(left, 50 if rows is None else 70)),
+        xaxis=axis("gap after sentence", range=[0, n], anchor="free", position=0, **ticks),
+        yaxis=axis("similarity", range=[-_UNDER * top, top], domain=[floor, 1], nticks=5),
+        shapes=[theme.uprights(cut.boundaries, stroke(SOFT, 0.7 if n < 150 else 0.3))] * bool(cut.boundaries),
+        hovermode="x",
+        hoverdistance=-1,
+        barmode="overlay",
+        **axes,
+    )
 
-    With `rows`, a section has the hue of the tag that it earns. With none, each has its own.
-    """
-    n, top, heights = len(cut.sentences), _top(cut.similarity), numbers(cut.similarity)
+
+def _curve_traces(cut: Cut, rows: TagRows | None, valleys: Mapping[int, bool]) -> list[Trace]:
+    """With `rows`, a section has the hue of the tag that it earns. With none, each has its own."""
+    n, top, heights = len(cut.sentences), _top(cut.similarity), theme.numbers(cut.similarity)
     sections = [range(a, b) for a, b in pairwise([0, *cut.boundaries, n])]
     shades = [colour(at) for at in range(len(sections))]
     if rows is not None:
         shades = [FAINT if row is None else colour(rows.hues[row]) for row in rows.earned(sections)]
-    valleys = (np.flatnonzero(cut.depth > 0) + 1).tolist()
-    cuts = [at for at in valleys if cut.threshold is not None and at in cut.boundaries]
-
-    def hill(section: range) -> list[tuple[float, float]]:
-        gaps = range(max(section.start, 1), min(section.stop, n - 1) + 1)
-        return [(gaps[0], 0), *((at, heights[at - 1]) for at in gaps), (gaps[-1], 0)] if gaps else []
-
-    def dots(name: str, gaps: list[int], fill: str) -> Trace:
-        marker = {"size": 9 if n < 80 else 6, "color": fill, "line": {"color": INK, "width": 1.5}}
-        return scatter(
-            gaps, [heights[at - 1] for at in gaps], "markers", name=name, marker=marker, showlegend=True
-        )
-
-    numbered = {at + 1: s for at, s in enumerate(sections) if len(s) * _MOST_NUMBERED >= n}
-    data = [
-        _bands("sections", sections, top, color=shades, opacity=0.1),
-        *(
-            _areas(
-                "hills",
-                [hill(s) for s, own in zip(sections, shades, strict=True) if own == shade],
-                shade,
-                opacity=0.38,
-            )
-            for shade in dict.fromkeys(shades)
-        ),
-        scatter(
-            list(range(1, n)),
-            heights,
-            "lines" if n > 2 else "markers",
-            name="similarity",
-            line={"color": INK, "width": 2 if n < 150 else 1},
-            customdata=list(range(n - 1)),
-            hoverinfo="none",
-        ),
-        dots("cut", cuts, INK),
-        dots("valley left uncut", [at for at in valleys if at not in cuts], PAPER),
-        scatter(
-            [(s.start + s.stop) / 2 for s in numbered.values()],
-            [0.97 * top] * len(numbered),
-            "text",
-            name="numbers",
-            text=list(map(str, numbered)),
-            textposition="bottom center",
-            textfont={"size": 12, "color": SOFT},
-        ),
-    ]
-    if known and depths:
-        wedge = {"symbol": "triangle-down", "size": 11, "color": INK}
-        marks = scatter(list(known), [top] * len(known), "markers", name="author's break", marker=wedge)
-        data.append(marks | {"cliponaxis": False, "showlegend": True})
-    layout, floor, left = {}, 0.0, 50.0
-    if rows and rows.tags:
-        floor = _ROW * len(rows.tags) * (0.85 if depths or len(rows.tags) > 4 else 1)
-        traces, layout["yaxis3"], left = _row_traces(rows, "y3")
-        layout["yaxis3"]["domain"] = [0, floor]
-        data += traces
-    if depths:
-        deepest = max(float(cut.depth.max(initial=0)), cut.threshold or 0, 0.02)
-        domain = [floor and floor + 0.04, floor + _DEPTHS]
-        layout["yaxis2"], floor = (
-            axis("depth", range=[0, 1.15 * deepest], domain=domain, nticks=3),
-            domain[1] + 0.02,
-        )
-        data += _depth_traces(cut, valleys, cuts)
-    path = "".join(f"M{at},0V1" for at in cut.boundaries)
-    lines = {"type": "path", "path": path, "yref": "paper", "layer": "between", "opacity": 0.7}
-    ticks = {"tickformat": "d", **({"dtick": 1} if n < 12 else {})}
-    return figure(
-        data,
-        (6, 8, 34, round(left)),
-        xaxis=axis("gap after sentence", range=[0, n], anchor="free", position=0, **ticks),
-        yaxis=axis("similarity", range=[-_UNDER * top, top], domain=[floor, 1], nticks=5),
-        shapes=[lines | {"line": {"color": SOFT, "width": 1 if n < 150 else 0.4}}] if path else [],
-        hovermode="x",
-        hoverdistance=-1,
-        barmode="overlay",
-        **layout,
-    )
-
-
-def _depth_traces(cut: Cut, valleys: list[int], cuts: list[int]) -> list[Trace]:
-    n, marker = len(cut.sentences), {"color": [INK if at in cuts else FAINT for at in valleys]}
-    width = min(max(n / 120, 0.15), 1)
+    hills: dict[str, list[Any]] = {}
+    for section, shade in zip(sections, shades, strict=True):
+        if gaps := range(max(section.start, 1), min(section.stop, n - 1) + 1):
+            outline = [(gaps[0], 0), *((at, heights[at - 1]) for at in gaps), (gaps[-1], 0)]
+            hills.setdefault(shade, []).append(outline)
+    line = {"name": "similarity", "line": stroke(INK, 2 if n < 150 else 1), "hoverinfo": "none"}
     traces = [
-        bars(
-            valleys, numbers(cut.depth[cut.depth > 0]), name="depths", yaxis="y2", width=width, marker=marker
-        )
+        _bands("sections", sections, top, color=shades, opacity=0.1),
+        *(_areas("hills", outlines, shade, opacity=0.38) for shade, outlines in hills.items()),
+        scatter([*range(1, n)], heights, "lines" if n > 2 else "markers", customdata=[*range(n - 1)], **line),
     ]
+    for name, fill, is_cut in (("cut", INK, True), ("valley left uncut", PAPER, False)):
+        x = [at for at in valleys if valleys[at] == is_cut]
+        dot = {"marker": {"size": 9 if n < 80 else 6, "color": fill, "line": stroke(INK, 1.5)}}
+        traces.append(scatter(x, [heights[at - 1] for at in x], "markers", name=name, showlegend=True, **dot))
+    roomy = {
+        (s.start + s.stop) / 2: str(at) for at, s in enumerate(sections, 1) if len(s) * _MOST_NUMBERED >= n
+    }
+    words = {"text": [*roomy.values()], "textposition": "bottom center", "textfont": theme.font(SOFT)}
+    return [*traces, scatter([*roomy], [0.97 * top] * len(roomy), "text", name="numbers", **words)]
+
+
+def _depth_traces(cut: Cut, valleys: Mapping[int, bool]) -> list[Trace]:
+    n, depths = len(cut.sentences), theme.numbers(cut.depth[cut.depth > 0])
+    look = {
+        "width": min(max(n / 120, 0.15), 1),
+        "marker": {"color": [(FAINT, INK)[c] for c in valleys.values()]},
+    }
+    traces = [theme.bars([*valleys], depths, name="depths", yaxis="y2", **look)]
     if cut.threshold is not None:
         level = max(cut.threshold, 0)  # a threshold below 0 passes every valley, as 0 does
-        line = scatter(
-            [0, n], [level] * 2, "lines", name="threshold", line={"color": INK, "width": 1.5, "dash": "dash"}
-        )
-        traces.append(line | {"yaxis": "y2", "cliponaxis": False, "showlegend": True})
+        look = {"line": stroke(INK, 1.5, dash="dash"), "cliponaxis": False, "showlegend": True}
+        traces.append(scatter([0, n], [level] * 2, "lines", name="threshold", yaxis="y2", **look))
     return traces
 
 
-def _row_traces(rows: TagRows, yaxis: str, first: float = 0) -> tuple[list[Trace], dict[str, Any], float]:
-    """A row per tag, with a bar as tall as each passage's strength; their axis; its labels' width."""
-    n, places = len(rows.strengths[0]), range(len(rows.tags))
+def _row_traces(rows: TagRows, yaxis: str, first: float = 0) -> list[Trace]:
+    """A row per tag, with a bar as tall as each passage's strength. The last trace is for the pointer."""
+    n = len(rows.strengths[0])
     inset = 0.06 if n < 80 else 0
 
-    def box(left: float, right: float, row: int, height: float) -> list[tuple[float, float]]:
-        left, right, foot, head = (
-            first + left,
-            first + right,
-            row + 0.42,
-            round(row + 0.42 - 0.84 * height, 2),
-        )
-        return [(left, foot), (left, head), (right, head), (right, foot)]
+    def box(left: float, right: float, row: int, height: float = 1) -> list[tuple[float, float]]:
+        foot, head = row + 0.42, round(row + 0.42 - 0.84 * height, 2)
+        return [(first + x, y) for x, y in ((left, foot), (left, head), (right, head), (right, foot))]
 
-    traces = [_areas("tracks", [box(0, n, row, 1) for row in places], LINE, yaxis=yaxis, opacity=0.35)]
-    for row, tag, hue, strengths in zip(places, rows.tags, rows.hues, rows.strengths, strict=True):
-        lit = [
-            box(at + inset, at + 1 - inset, row, strength)
-            for at, strength in enumerate(strengths)
-            if strength
-        ]
+    traces = [_areas("tracks", [box(0, n, row) for row in range(len(rows.tags))], LINE, opacity=0.35)]
+    for row, (tag, hue, strengths) in enumerate(zip(rows.tags, rows.hues, rows.strengths, strict=True)):
         if tag == rows.selected:
-            traces.append(_areas("selected row", [box(0, n, row, 1)], colour(hue), yaxis=yaxis, opacity=0.12))
-        traces.append(_areas(f"row: {plain(tag)}", lit, colour(hue), yaxis=yaxis))
-    cells = {"name": "rows", "meta": "rows", "yaxis": yaxis, "hoverinfo": "none"}
-    traces.append(scatter([first + at + 0.5 for at in range(n)], [0] * n, "none", **cells))
-    names = [clip(tag, 32) for tag in rows.tags]
-    labels = [
-        f"<b>{plain(name)}</b>" if tag == rows.selected else plain(name)
-        for tag, name in zip(rows.tags, names, strict=True)
-    ]
-    ticks = {"tickvals": list(places), "ticktext": labels, "tickfont": {"size": 12, "color": INK}}
-    own = axis(range=[len(names) - 0.5, -0.5], ticklabelstandoff=4, **ticks)
-    return traces, own, max(70, 14 + max(map(text_width, names)))
+            traces.append(_areas("selected row", [box(0, n, row)], colour(hue), opacity=0.12))
+        lit = [box(at + inset, at + 1 - inset, row, height) for at, height in enumerate(strengths) if height]
+        traces.append(_areas(f"row: {theme.plain(tag)}", lit, colour(hue)))
+    cells = scatter([first + at + 0.5 for at in range(n)], [0] * n, "none", name="rows", hoverinfo="none")
+    return [trace | {"yaxis": yaxis} for trace in (*traces, cells | {"meta": "rows"})]
 
 
 def rows_figure(rows: TagRows, found: Located) -> Figure:
     """The rows alone. Pointing at a passage shows its text and scores."""
-    traces, tags, left = _row_traces(rows, "y", first=0.5)
-    scores = found.scores[:, [found.tags.index(tag) for tag in rows.tags]]
-    hover = [
-        "<br>".join(
-            map(
-                plain,
-                [*wrap(clip(found.text[slice(*span)], 240), 60), *map("{:+.2f} {}".format, own, rows.tags)],
-            )
-        )
-        for span, own in zip(found.spans, scores, strict=True)
-    ]
-    traces[-1] |= {"hovertext": hover, "hoverinfo": "text", "customdata": numbers(scores)}
-    ticks = {"tickformat": "d", "dtick": 1 + len(hover) // 20, "tick0": 1}
-    xaxis = axis(
-        "passage; the taller its bar, the more it is about the tag", range=[0.5, len(hover) + 0.5], **ticks
-    )
-    yaxis = tags | {"title": axis("tag")["title"], "automargin": True}
-    return figure(traces, (0, 8, 34, round(left)), xaxis=xaxis, yaxis=yaxis, hovermode="x")
+    traces, (tags, left) = _row_traces(rows, "y", first=0.5), theme.named_rows(rows.tags)
+    hover, scores = [], found.scores[:, [found.tags.index(tag) for tag in rows.tags]]
+    for (start, end), own in zip(found.spans, scores, strict=True):
+        lines = [*wrap(clip(found.text[start:end], 240), 60), *map("{:+.2f} {}".format, own, rows.tags)]
+        hover.append("<br>".join(map(theme.plain, lines)))
+    traces[-1] |= {"hovertext": hover, "hoverinfo": "text", "customdata": theme.numbers(scores)}
+    ticks = {"dtick": 1 + len(hover) // 20, "tick0": 1, "range": [0.5, len(hover) + 0.5]}
+    xaxis = axis("passage; the taller its bar, the more it is about the tag", **ticks)
+    yaxis = tags | {"title": axis("tag")["title"]}
+    return theme.figure(traces, (0, 8, 34, left + 16), xaxis=xaxis, yaxis=yaxis, hovermode="x")
 
 
 def window_figure(figures: Mapping[int, Figure], active: int) -> Figure:
@@ -237,7 +175,7 @@ def window_figure(figures: Mapping[int, Figure], active: int) -> Figure:
     slider = {
         "active": list(figures).index(active),
         "steps": [step(window, one["layout"]) for window, one in figures.items()],
-        "currentvalue": {"prefix": "window: ", "font": {"size": 13, "color": INK}},
+        "currentvalue": {"prefix": "window: ", "font": theme.font()},
         "pad": {"t": 30},
         "bgcolor": LINE,
         "bordercolor": FAINT,
@@ -249,33 +187,23 @@ def window_figure(figures: Mapping[int, Figure], active: int) -> Figure:
 
 def curve_key(cutting: Cutting, *, depths: bool = True) -> Markup:
     n_valleys, n_cuts = len(cutting.curve.valleys.gaps), len(cutting.boundaries)
-    symbols = [("ring", "valley")]
-    if cutting.tiled and n_cuts == n_valleys > 1:
-        symbols = [("dot", "the threshold cuts every valley")]
-    elif cutting.tiled:
-        symbols = [
-            ("dot", count(n_cuts, "cut")),
-            *[("ring", f"{n_valleys - n_cuts} too shallow")] * (n_valleys > n_cuts),
-        ]
-    if depths:
-        symbols += [("dash", "threshold")] * cutting.tiled + [("wedge", "author's break")] * bool(
-            cutting.known
-        )
-    return key(*symbols)
+    symbols = [("dot", count(n_cuts, "cut")), ("ring", f"{n_valleys - n_cuts} too shallow")]
+    if n_cuts == n_valleys:
+        symbols = [("dot", "the threshold cuts every valley") if n_cuts else ("ring", "no valley, so no cut")]
+    symbols = symbols + [("dash", "threshold")] * depths if cutting.tiled else [("ring", "valley")]
+    return key(*symbols, *[("wedge", "author's break")] * bool(depths and cutting.known))
 
 
 def gap_overlay(cutting: Cutting, gap: Gap | None, section: int | None) -> list[Trace]:
     """Outline the selected section, and bracket the two windows of the gap pointed at."""
     top, traces = _top(cutting.curve.similarity), []
     if section is not None:
-        line = {"color": INK, "width": 2}
-        traces.append(_bands("selected section", [cutting.sections[section]], top, color=CLEAR, line=line))
+        span = cutting.sections[section]
+        traces.append(_bands("selected section", [span], top, color=CLEAR, line=stroke(INK, 2)))
     if gap is not None:
         for side, window in (("before", gap.left), ("after", gap.right)):
-            line = {"color": f"var(--mv-{side})", "width": 6}
-            traces.append(
-                scatter([window.start, window.stop], [-_UNDER * top / 2] * 2, "lines", name=side, line=line)
-            )
+            line, under = stroke(f"var(--mv-{side})", 6), [-_UNDER * top / 2] * 2
+            traces.append(scatter([window.start, window.stop], under, "lines", name=side, line=line))
         x, y = gap.index + 1, float(cutting.curve.similarity[gap.index])
         ring = {"symbol": "circle-open", "size": 18, "color": INK}
         traces.append(scatter([x], [y], "markers", name="gap", marker=ring, cliponaxis=False))
@@ -298,15 +226,8 @@ def threshold_line(cutting: Cutting) -> Markup:
 
 def windows_card(cutting: Cutting, gap: Gap) -> Markup:
     """The two passages that equation 1 compares, whole."""
-    return join(
-        el(
-            f"p.mv-{side}",
-            "".join(cutting.curve.sentences[window.start : window.stop]),
-            dir="auto",
-            tabindex=0,
-        )
-        for side, window in (("before", gap.left), ("after", gap.right))
-    )
+    texts = ["".join(cutting.curve.sentences[side.start : side.stop]) for side in (gap.left, gap.right)]
+    return join(map(partial(el, dir="auto", tabindex=0), ("p.mv-before", "p.mv-after"), texts))
 
 
 def gap_card(cutting: Cutting, gap: Gap) -> Markup:
@@ -342,5 +263,5 @@ def gap_card(cutting: Cutting, gap: Gap) -> Markup:
     return join(
         el("div.mv-equation", el("span.mv-label", "eq. 1"), first, el("b", f"{similarity:.3f}")),
         el("div.mv-equation", el("span.mv-label", "eq. 2"), second),
-        el("div.mv-equation.mv-shared", el("span.mv-label", "shared"), shared),
+        el("div.mv-equation", el("span.mv-label", "shared"), shared),
     )
