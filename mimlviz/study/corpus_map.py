@@ -48,11 +48,13 @@ def fit_study(study: Study, settings: Settings) -> Fit:
 
     def scored(rows: Ints, sections: Sections) -> Outcome:
         truth, scores = tag_matrix(sections.pages, model.tags), model.fitted.scores(sections)
-        return replace(outcome, rows=rows, tags=model.tags, truth=truth, scores=scores)
+        return replace(outcome, rows=rows, tags=model.tags, truth=truth, scores=scores, unknown=())
 
     training, validation = scored(*parts[0]), scored(*parts[1])
     kept = np.isin(model.tags, outcome.tags)
-    alike = replace(outcome, truth=training.truth[:, kept], scores=training.scores[:, kept])
+    alike = replace(
+        training, tags=outcome.tags, truth=training.truth[:, kept], scores=training.scores[:, kept]
+    )
     n_sections = sum(int(sections.bags.offsets[-1]) for _, sections in parts)
     on_training = alike.mean(outcome.main) if kept.any() else np.nan
     return Fit(model, outcome, training, validation, n_sections, on_training)

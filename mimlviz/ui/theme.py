@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from textwrap import wrap
 from typing import Any
 from unicodedata import east_asian_width
 
 from mimlviz.ui.assets import asset
+from mimlviz.ui.html import clip
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
@@ -19,6 +19,7 @@ N_COLOURS = 8
 FONT = '"Segoe UI", -apple-system, Roboto, "Helvetica Neue", Arial, sans-serif'
 RAMP = [[0, "var(--mv-ramp-low)"], [1, "var(--mv-ramp-high)"]]
 SLIDE, SLIDE_SCALE = (960, 540), 1.25  # pixels, and the size of its type against a panel's
+_NAME_WIDTH = 135  # pixels
 
 
 def colour(index: int) -> str:
@@ -108,12 +109,18 @@ def uprights(at: Iterable[float], line: dict[str, Any], **options: Any) -> dict[
 
 def named_rows(names: Sequence[str], bold: str | None = None) -> tuple[dict[str, Any], int]:
     """An axis with a row for each of these texts, from the top; and the margin that they need."""
-    lines = [wrap(name, 21 if name.isascii() else 14, max_lines=2, placeholder="…") or [""] for name in names]
-    texts = ["<br>".join(map(plain, own)) for own in lines]
-    texts = [f"<b>{text}</b>" if name == bold else text for name, text in zip(names, texts, strict=True)]
+    texts, widest = [], 0.0
+    for name in names:
+        shown = clip(name, 34 if name.isascii() else 20)
+        scale = min(
+            max(_NAME_WIDTH / text_width(shown or " "), 0.8), 1
+        )  # a long name shrinks before it is cut
+        text = f"<b>{plain(shown)}</b>" if name == bold else plain(shown)
+        texts.append(text if scale == 1 else f'<span style="font-size:{scale:.0%}">{text}</span>')
+        widest = max(widest, scale * text_width(shown))
     ticks = {"tickvals": list(range(len(names))), "ticktext": texts, "ticklabeloverflow": "allow"}
     rows = axis(range=[len(names) - 0.5, -0.5], tickfont=font(), ticklabelstandoff=4, **ticks)
-    return rows, round(12 + max(text_width(line) for own in lines for line in own))
+    return rows, round(12 + widest)
 
 
 def numbers(values: Any, digits: int = 6) -> Any:

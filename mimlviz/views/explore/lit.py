@@ -1,13 +1,14 @@
 """Where a page's tags are: the hue of each, its row of sentences, and its lit words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
 from mimlviz.passages.located import Located, Passage
+from mimlviz.review.excerpts import excerpt
 from mimlviz.study.page import Reading
 from mimlviz.ui.html import el
 from mimlviz.ui.theme import numbers
@@ -82,11 +83,5 @@ def lit_marks(found: Located, column: int, hue: int = 0) -> dict[str, Any]:
 
 def lit_passage(passage: Passage, most: int | None = None) -> Markup:
     """With its words marked. One of over `most` characters is cut down to those around its strongest word."""
-    text, first, last = passage.text, 0, len(passage.text)
-    if most and last > most:
-        strongest = passage.words[0].start - passage.start if passage.words else 0
-        first = max(min(strongest - most // 2, last - most), 0)
-        first, last = first and max(text.find(" ", first, strongest) + 1, first), first + most
-        last = last if last == len(text) else max(text.rfind(" ", last - 20, last), 0) or last
-    lit = Markup(replace(passage, text=text[first:last], start=passage.start + first).lit())
-    return el("p.mv-best", first > 0 and "… ", lit, last < len(text) and " …", dir="auto")
+    runs = excerpt(passage, most or len(passage.text))
+    return el("p.mv-best", [el("mark", text) if lit else text for text, lit in runs], dir="auto")

@@ -68,7 +68,7 @@ def margins_figure(
         )
         above = partial(theme.label, own, 1, yref="paper", yanchor="bottom")
         star = above("★", name="this page", font=theme.font(size=18), yshift=-5)
-        labels = [star, above(f"    {words}    ", xanchor=side)]
+        labels = [star, above(words, xanchor=side, xshift=-16 if side == "right" else 16)]
     xaxis = theme.axis(title, range=[low - span / 25, high + span / 25], nticks=6, hoverformat="+.2f")
     yaxis, left = theme.named_rows(lanes)
     return theme.figure(data, (22, 6, 34, left), xaxis=xaxis, yaxis=yaxis, shapes=shapes, annotations=labels)

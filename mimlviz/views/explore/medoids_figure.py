@@ -66,7 +66,7 @@ def map_overlay(
     traces = [_points(corpus_map, "", tagged, 8, color=theme.colour(hue), line=stroke(PAPER, 0.5)) | named]
     if here is not None:
         members = np.flatnonzero(np.isin(corpus_map.clusters, near))
-        rings = _points(corpus_map, "members of the nearest", members, 8, symbol="circle-open", color=SOFT)
+        rings = _points(corpus_map, "members of the nearest", members, 8, symbol="circle-open", color=INK)
         pin = {"symbol": "diamond" if len(members) else "circle", "size": 12, "line": stroke(PAPER)}
         pins = _points(corpus_map, "nearest", near, 0) | {"marker": pin | {"color": INK}}
         x, y = numbers(here[:, None], 4)
@@ -157,7 +157,7 @@ def map_view(
             clip(name, 40),
         )
         if wanted and (at := places.take(points[row], (theme.text_width(text) + 4, 16), [5])):
-            names[name] = theme.label(at[0], at[1], f"<i>{plain(text)}</i>", font=font(SOFT, shadow="auto"))
+            names[name] = theme.label(at[0], at[1], f"<i>{plain(text)}</i>", bgcolor=PAPER, opacity=0.8)
     return layout | {"annotations": [*names.values(), *labels[::-1]]}
 
 

@@ -60,12 +60,12 @@ def cut_figure(cut: Cut, rows: TagRows | None, known: Sequence[int] = (), *, dep
     valleys |= {at: True for at in cut.boundaries if at in valleys and cut.threshold is not None}
     data, axes, floor, left = _curve_traces(cut, rows, valleys), {}, 0.0, 0
     if rows and rows.tags:
-        floor = min(_ROW * len(rows.tags), _ROWS) * (0.8 if depths else 1)
+        floor = min(_ROW * len(rows.tags), _ROWS - depths * _DEPTHS / 2)
         tags, left = theme.named_rows(rows.tags, rows.selected)
         data, axes["yaxis3"] = data + _row_traces(rows, "y3"), tags | {"domain": [0, floor]}
     if depths:
         deepest = 1.15 * max(float(cut.depth.max(initial=0)), cut.threshold or 0, 0.02)
-        axes["yaxis2"] = axis("depth", range=[0, deepest], domain=[floor + 0.03, floor + _DEPTHS], nticks=3)
+        axes["yaxis2"] = axis("depth", range=[0, deepest], domain=[floor + 0.04, floor + _DEPTHS], nticks=3)
         data, floor = data + _depth_traces(cut, valleys), floor + _DEPTHS + 0.02
     if depths and known:
         wedge = {"marker": {"symbol": "triangle-down", "size": 11, "color": INK}, "showlegend": True}
