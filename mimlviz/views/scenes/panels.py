@@ -86,7 +86,11 @@ class BagPanel(Panel):
         """Turn to the paper's bags, labels and method, or back to ours, on the same picture."""
         session, study = self._session, self._session.study
         settings = Settings(kind=study.kind) if paper else opening_settings(study.kind)
-        session.change(settings)
+        if study.twin and study.corrected == paper:
+            row = self._state.row
+            session.switch(study.twin, settings, self._state.page if row is None else study.twin.pages[row])
+        else:
+            session.change(settings)
 
     def _find(self, query: str) -> list[tuple[Any, str, str]]:
         pages, rows = self._session.study.pages, self._session.study.search(query, _N_FOUND)

@@ -13,7 +13,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import plotly.graph_objects as go
 import pytest
-from driving import Parsed, cards, click, find, go_to, text_of, trace
+from driving import Parsed, cards, click, find, follow, go_to, linked, look_at, problem, text_of, trace
 from pictures import as_file, painted, picture_set
 from scipy import sparse
 from scipy.io import savemat
@@ -31,6 +31,7 @@ from mimlviz.study.study import Study
 from mimlviz.ui.widgets import Plot, descendants
 
 PAINT = picture_set()
+SPLIT = Study(PAINT).split
 TEXT_WORDS = re.compile(r"(?<![\w-])(page|section|tag)(s|ged)?(?![\w-])", re.IGNORECASE)
 
 
@@ -65,9 +66,10 @@ def public(monkeypatch, tmp_path):
 
 @pytest.fixture
 def view():
-    view = mimlviz.explore(PAINT)
+    """On the paper's bags and method."""
+    view = mimlviz.explore(PAINT, picture_bags="sbn", method="mimlsvm")
     yield view
-    assert view._session.state.error is None
+    assert problem(view) is None
 
 
 def scaled(data, training):
@@ -75,9 +77,13 @@ def scaled(data, training):
     return [scaler.transform(bag) for bag in data.bags]
 
 
-def paper_model(view):
+def row_of(view):
+    return PAINT.ids.index(view.page.id)
+
+
+def paper_model():
     """A function that scores a raw bag by a MIMLSVM fitted apart from the pipeline."""
-    training = view._session.study.split.training
+    training = SPLIT.training
     scaler = MinMaxScaler().fit(np.vstack([PAINT.bags[at] for at in training]))
     model = mimlviz.MIMLSVM().fit(
         [scaler.transform(PAINT.bags[at]) for at in training], PAINT.labels[training]
@@ -93,12 +99,11 @@ def numbers_in(card):
     return [float(cell.replace("−", "-")) for cell in re.findall("<td>(.*?)</td>", card.html)]
 
 
-def test_bags_open_in_scenes_with_the_papers_mimlsvm_scaled_by_the_training_bags(view):
-    state = view._session.state
-    assert state.tab == "Scenes"
-    assert state.row in state.study.split.validation
+def test_the_papers_mimlsvm_is_scaled_by_the_training_bags(view):
+    assert linked(view)["view"] == "Scenes"
+    assert row_of(view) in SPLIT.validation
     assert bars(view) == pytest.approx(
-        sorted(paper_model(view)(PAINT.bags[state.row]), reverse=True), abs=1e-5
+        sorted(paper_model()(PAINT.bags[row_of(view)]), reverse=True), abs=1e-5
     )
     assert "60 pictures → 540 patches → 7 medoids → 3 classes" in text_of(view)
     assert find(view, "mv-map").tweaks["images"][0]["source"].startswith("data:image/jpeg")
@@ -106,6 +111,80 @@ def test_bags_open_in_scenes_with_the_papers_mimlsvm_scaled_by_the_training_bags
         view.tagger  # noqa: B018
     with pytest.raises(InputError, match="kind"):
         view.page = mimlviz.Page("Text.")
+
+
+def painted_scores(view):
+    labels = re.findall(r'aria-label="patch \d+: (.*?)"', find(view, "mv-instances").html)
+    return np.array([float(label.replace("−", "-")) for label in labels])
+
+
+def test_pictures_open_on_patches_and_a_class_is_painted_where_it_is():
+    view, photo = mimlviz.explore(PAINT), painted("red", "blue", 99)
+    find(view, "mv-photo").act("photo", memoryview(as_file(photo)))
+    scaler = mimlviz.BagScaler()
+    bags = scaler.fit_transform([mimlviz.patches(PAINT.pictures[at]) for at in SPLIT.training])
+    model = mimlviz.SectionSVM(kernel="rbf", gamma=1 / 53, C=4).fit(bags, PAINT.labels[SPLIT.training])
+    bag = scaler.transform([mimlviz.patches(photo)])
+    assert bars(view) == pytest.approx(sorted(model.decision_function(bag)[0], reverse=True), abs=1e-5)
+    for column, tag, side in ((0, "red", 0), (2, "blue", 3)):
+        find(view, "mv-carriers").act("tag", tag)
+        scores = painted_scores(view)
+        assert scores == pytest.approx(model.instance_decision_function(bag)[0][:, column], abs=0.0051)
+        assert find(view, "mv-instances").html.count("mv-paint mv-lit") == (scores > 0).sum()
+        assert scores[side::4].min() > max(scores[3 - side :: 4].max(), 0)
+    click(view, "point", 15)
+    shown = " ".join(re.findall("<dd>(.*?)</dd>", find(view, "mv-values").html)).replace("−", "-").split()
+    assert list(map(float, shown)) == pytest.approx(mimlviz.patches(photo)[15], abs=0.0051)
+    click(view, "match")
+    assert (find(view, "mv-passages").html.count("mv-blob"), problem(view)) == (2, None)
+
+
+def test_bags_that_are_patches_already_are_painted_and_take_a_photo():
+    view = mimlviz.explore(replace(PAINT, bags=[mimlviz.patches(picture) for picture in PAINT.pictures]))
+    find(view, "mv-photo").act("photo", memoryview(as_file(painted("red", "blue"))))
+    assert (len(painted_scores(view)), problem(view)) == (16, None)
+
+
+def test_the_papers_own_is_one_click_away_and_in_every_earlier_link(view):
+    right = replace(PAINT, labels=np.where((np.arange(60) % 7 == 0)[:, None], 1 - PAINT.labels, PAINT.labels))
+    both = mimlviz.explore(replace(PAINT, corrected=right))
+    both.page = view.page = row = next(int(row) for row in SPLIT.validation if row % 7 == 0)
+    really = both.page.tags
+    assert really == tuple(np.compress(right.labels[row], right.label_names))
+    assert "mislabelled" not in text_of(both)
+    click(both, "paper")
+    assert (bars(both), both.page.tags) == (bars(view), view.page.tags)
+    assert f"mislabelled: it shows {', '.join(really)}" in text_of(both)
+    gallery = find(find(both, "mv-bag-gallery"), "mv-list").html
+    listed = [value[0] for _, value in Parsed(gallery).buttons]
+    assert gallery.count("mv-mislabelled") == sum(row % 7 == 0 for row in listed) > 0
+    click(both, "paper")
+    assert (len(painted_scores(both)), both.page.tags) == (16, really)
+    stored = (
+        "method=mimlsvm&language=en&segmenter=texttiling&window=3&depth=neighbours&cutoff=-1.0&random_state=0"
+    )
+    assert follow(both, f"view=Scenes&data=paint&page=%22{row + 1}%22&{stored}&v=1") is None
+    assert (bars(both), both.page.tags) == (bars(view), view.page.tags)
+
+
+def test_with_one_class_the_mistakes_are_on_both_sides_of_the_threshold():
+    data = ragged(n=80)
+    y = data.labels[:, 0] ^ (np.arange(80) % 3 == 0)
+    data = BagSet(data.bags, y, label_names=["musk"])
+    view, split = mimlviz.explore(data, method="em-dd"), Study(data).split
+    bags = scaled(data, split.training)
+    model = mimlviz.EMDD().fit([bags[at] for at in split.training], y[split.training])
+    off = dict(
+        zip(split.validation, model.decision_function([bags[at] for at in split.validation]), strict=True)
+    )
+    wrong = sorted((row for row in off if (off[row] > 0) != y[row]), key=lambda row: -abs(off[row]))
+    gallery = find(find(view, "mv-bag-gallery"), "mv-list")
+    assert [value[0] for _, value in Parsed(gallery.html).buttons] == wrong
+    assert set(y[wrong]) == {0, 1}
+    for at in range(len(wrong)):
+        click(gallery, "visit", at)
+        assert problem(view) is None
+    assert "accuracy" in text_of(view).lower()
 
 
 def test_pointing_at_a_blob_shows_its_15_values(view):
@@ -118,12 +197,12 @@ def test_pointing_at_a_blob_shows_its_15_values(view):
 
 def test_the_named_patch_pair_sets_the_distance(view):
     own, other = map(int, re.search(r"patch (\d) ↔ A(\d)", text_of(view.medoids)).groups())
-    bags, row = scaled(PAINT, view._session.study.split.training), view._session.state.row
+    bags, row = scaled(PAINT, SPLIT.training), row_of(view)
     click(view, "match")
     shown = float(re.search(r"Distance (\S+):", text_of(view.medoids))[1])
     assert find(view, "mv-passages").html.count("mv-blob") == 2
     click(view, "open")
-    grid = cdist(bags[row], bags[view._session.state.row])
+    grid = cdist(bags[row], bags[row_of(view)])
     assert max(grid.min(axis=0).max(), grid.min(axis=1).max()) == pytest.approx(shown, abs=1e-3)
     assert grid[own - 1, other - 1] == pytest.approx(shown, abs=1e-3)
 
@@ -131,7 +210,7 @@ def test_the_named_patch_pair_sets_the_distance(view):
 def test_a_photo_is_classified_as_its_bag_is(view):
     photo = painted("red", "blue", 99)
     find(view, "mv-photo").act("photo", memoryview(as_file(photo)))
-    assert bars(view) == pytest.approx(sorted(paper_model(view)(mimlviz.sbn(photo)), reverse=True), abs=1e-5)
+    assert bars(view) == pytest.approx(sorted(paper_model()(mimlviz.sbn(photo)), reverse=True), abs=1e-5)
     assert "your photo" in text_of(view.scores)
     assert "text=" not in find(view, "mv-toolbar").link
 
@@ -148,15 +227,15 @@ def test_a_bad_photo_is_refused_and_changes_nothing(view, action, value, words):
 
 
 def test_the_gallery_holds_the_validation_pictures_whose_top_class_is_wrong_worst_first(view):
-    score, margins = paper_model(view), {}
-    for row in view._session.study.split.validation:
+    score, margins = paper_model(), {}
+    for row in SPLIT.validation:
         scores, true = score(PAINT.bags[row]), PAINT.labels[row] == 1
         if not true[scores.argmax()]:
             margins[row] = scores.max() - scores[true].max()
     listed = [value[0] for _, value in Parsed(find(find(view, "mv-bag-gallery"), "mv-list").html).buttons]
     assert listed == sorted(margins, key=margins.get, reverse=True) != []
     row, wrong = click(find(view, "mv-bag-gallery"), "visit")
-    assert (view.page.id, view._session.state.tag) == (PAINT.ids[row], wrong)
+    assert (view.page.id, linked(view)["tag"]) == (PAINT.ids[row], wrong)
 
 
 @pytest.mark.parametrize("method", ["section-svm", "mimlboost"])
@@ -186,18 +265,21 @@ def test_the_digit_itself_carries_its_class_and_the_shares_add_up(method):
 )
 def test_every_method_draws_in_the_datas_words_and_exports_its_figures(data, method):
     view = mimlviz.explore(data, method=method)
-    state = view._session.state
     for row in range(4):
         view.page = row
     click(view, "match")
-    assert state.error is None
+    assert problem(view) is None
     shown = [find(view, f"mv-{name}") for name in ("status", "bag", "medoids", "scores", "bag-gallery")]
     assert not TEXT_WORDS.search(" ".join(map(text_of, shown)))
     for plot in (widget for part in shown for widget in descendants(part) if isinstance(widget, Plot)):
         go.Figure({"data": plot.spec["data"], "layout": plot.spec["layout"] | plot.tweaks})
     names = {"data": data, "print": partial(print, file=io.StringIO())}
-    exec(as_python(state.study, state.settings), names)
-    assert names["result"]["average_precision"] == pytest.approx(state.fit.outcome.mean("average_precision"))
+    study = Study(data)
+    exec(as_python(study, view.settings), names)
+    [scores] = names["result"].values()
+    assert scores["average_precision"] == pytest.approx(
+        study.outcome(view.settings).mean("average_precision")
+    )
 
 
 def test_tune_and_compare_offer_what_the_bags_allow():
@@ -207,8 +289,8 @@ def test_tune_and_compare_offer_what_the_bags_allow():
         view.settings = {"method": "mlsvm"}
     tune = go_to(view, "Tune")
     view.settings = {"gamma": 2}
-    click(tune, "start")
-    assert "8 of 8 tried" in text_of(tune)
+    look_at(view, "mv-sweep")
+    assert "★ best" in text_of(tune)
     assert "cutting" not in text_of(tune)
     click(tune, "final")
     click(tune, "reset")
@@ -217,23 +299,23 @@ def test_tune_and_compare_offer_what_the_bags_allow():
     assert not TEXT_WORDS.search(text_of(tune) + text_of(compare))
     find(compare, "mv-standings").act("method", "popular")
     click(compare, "visit")
-    assert (view._session.state.tab, view._session.state.error) == ("Scenes", None)
+    assert (linked(view)["view"], problem(view)) == ("Scenes", None)
 
 
 def test_scenes_opens_on_digits_and_explore_goes_back_to_the_text_as_it_was(sample):
     view = mimlviz.explore(mimlviz.Corpus(sample.pages[:40]))
     view.settings, view.page = {"window": 5, "method": "page-svm"}, 7
-    before = (view.page, view.settings, bars(view), len(view._session.state.tried))
+    before = (view.page, view.settings, bars(view))
     scenes = go_to(view, "Scenes")
     assert (find(view, "mv-data").value, view.settings.method) == ("digits", "mimlsvm")
     assert click(scenes, "offer") == "scene"
     assert "academic use only" in text_of(find(view, "mv-download"))
     view.page = 9
     go_to(view, "Explore")
-    assert (view.page, view.settings, bars(view), len(view._session.state.tried)) == before
+    assert (view.page, view.settings, bars(view)) == before
     assert "Which tags?" in text_of(view.scores)
     go_to(view, "Scenes")
-    assert (view.page.id, view._session.state.error) == ("10", None)
+    assert (view.page.id, problem(view)) == ("10", None)
 
 
 def test_the_picker_shows_the_terms_and_only_then_downloads(view, public):
@@ -247,24 +329,22 @@ def test_the_picker_shows_the_terms_and_only_then_downloads(view, public):
     assert "by hand" in text_of(offer)
     hidden.rename(public)
     click(offer, "download")
-    assert (menu.label, text_of(offer).strip(), len(view._session.study.pages)) == ("scene", "", 40)
+    assert (menu.label, text_of(offer).strip(), view.page.bag.shape[1]) == ("scene-corrected", "", 4)
     other = mimlviz.explore(mimlviz.Corpus([mimlviz.Page("Alone.")]))
     go_to(other, "Scenes")
-    assert find(other, "mv-data").value == "scene"
+    assert find(other, "mv-data").value == "scene-corrected"
 
 
 def test_a_link_restores_bags_and_one_to_absent_data_says_so(view):
     view.settings, view.page = {"method": "mlsvm", "gamma": 0.5}, 11
-    view._session.explain("blue")
+    find(view, "mv-carriers").act("tag", "blue")
     other = mimlviz.explore(PAINT)
     find(other, "mv-data").value = "sample"
-    assert other._session.state.tab == "Explore"
-    find(other, "mv-toolbar").act("restore", find(view, "mv-toolbar").link)
-    state = other._session.state
-    assert (state.tab, state.row, state.tag, state.notice, state.error) == ("Scenes", 11, "blue", None, None)
+    assert linked(other)["view"] == "Explore"
+    assert follow(other, find(view, "mv-toolbar").link) is None
+    assert (linked(other)["view"], row_of(other), linked(other)["tag"]) == ("Scenes", 11, "blue")
     assert bars(other) == bars(view)
-    find(other, "mv-toolbar").act("restore", "view=Scenes&data=birds&v=1")
-    assert "does not offer the data" in state.notice
+    assert "does not offer the data" in follow(other, "view=Scenes&data=birds&v=1")
 
 
 def test_awkward_names_stay_text_and_stay_apart():
@@ -273,18 +353,18 @@ def test_awkward_names_stay_text_and_stay_apart():
         ragged(label_names=["a", "A", nasty], ids=[f"{nasty}{at}" for at in range(40)], name="sample")
     )
     click(view, "match")
-    assert len(view._session.study.tags) == 3
+    assert len(Parsed(find(view, "mv-carriers").html).buttons) == 3
     assert nasty in text_of(view)
     assert not any("script" in Parsed(card.html).tags for card in cards(view))
     go_to(view, "Explore")
-    assert (find(view, "mv-data").value, view._session.state.error) == ("sample (built in)", None)
+    assert (find(view, "mv-data").value, problem(view)) == ("sample (built in)", None)
 
 
 def test_too_few_bags_are_shown_with_what_is_missing():
     view = mimlviz.explore(ragged(n=3))
     assert "Only 3 bags have classes" in text_of(view.scores)
     assert "4 values" in text_of(find(view, "mv-values"))
-    assert view._session.state.error is None
+    assert problem(view) is None
 
 
 def test_evaluate_equals_cross_validating_the_learner_and_report_compares(public, monkeypatch, capsys):
