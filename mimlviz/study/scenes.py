@@ -65,7 +65,7 @@ def blunders(outcome: Outcome) -> list[Blunder]:
 
 @dataclass(frozen=True, eq=False)
 class Carriers:
-    """How much each instance speaks for each of some tags, a row per tag, and what those numbers are."""
+    """How much each instance speaks for each of some tags, a row per tag, and what above 0 means."""
 
     tags: Sequence[str]
     scores: Floats
@@ -77,9 +77,9 @@ def carriers(reading: Reading, tags: Sequence[int]) -> Carriers | None:
     fitted, names = reading.model.fitted, [reading.model.tags[tag] for tag in tags]
     if isinstance(fitted, OnLearner) and hasattr(fitted.learner, "instance_decision_function"):
         [scores] = fitted.learner.instance_decision_function(reading.sections.bags)
-        return Carriers(names, scores.T[list(tags)], "each {section} scored as a {page} of its own")
+        return Carriers(names, scores.T[list(tags)], "a {section} by itself scores above 0")
     shares = np.array([[piece.share for piece in row] for row in fitted.evidence(reading.sections, tags)])
-    return Carriers(names, shares, "the score lost without each {section}") if shares.size else None
+    return Carriers(names, shares, "the score would fall without the {section}") if shares.size else None
 
 
 def feature_ranges(pages: Sequence[Page]) -> tuple[Floats, Floats]:

@@ -120,11 +120,10 @@ def patch_colours(values: Floats) -> list[str]:
     return [f"rgb({red:.0f},{green:.0f},{blue:.0f})" for red, green, blue in colours]
 
 
-def instance_label(page: Page, at: int, settings: Settings | Kind) -> Markup:
+def instance_label(page: Page, at: int, settings: Settings) -> Markup:
     """An instance in a line of text: a blob as the five colours that it holds, a patch or digit as itself."""
-    settings = Settings(kind=settings) if isinstance(settings, Kind) else settings
     bag, kind = bag_of(page, settings), settings.kind
-    if is_sbn(bag, kind) and at < 9:
+    if is_sbn(bag, kind):
         colours = [el("i", style=f"background:{shade}") for shade in patch_colours(dense(bag)[at])]
         return join(el("span.mv-cross", colours), _PLACES[at])
     if kind.section == "patch":

@@ -44,7 +44,7 @@ def _paint(places: Floats, found: Carriers, tag: str) -> list[Markup]:
     """The instances that score above 0 are lit, and the others are veiled."""
     return [
         el(
-            f"span.mv-paint.{'mv-lit' if score > 0 else 'mv-unlit'}",
+            f"span.mv-paint.{'mv-above' if score > 0 else 'mv-below'}",
             style=f"{placed(box)};{_shade(found, score)}",
         )
         for box, score in zip(places, found.scores[found.tags.index(tag)].tolist(), strict=True)
@@ -57,7 +57,7 @@ def picture_card(page: Page, bag: Bag, kind: Kind, found: Carriers | None, tag: 
     scores = found.scores[found.tags.index(tag)].tolist() if found and tag else [None] * len(places)
     targets = [
         button(
-            f"mv-target{'.mv-lit' * (score is not None and score > 0)}",
+            f"mv-target{'.mv-above' * (score is not None and score > 0)}",
             "point",
             at,
             el("b", at + 1),
@@ -163,13 +163,12 @@ def carriers_card(page: Page, bag: Bag, kind: Kind, found: Carriers | None, sele
         )
         for tag, scores in zip(found.tags, found.scores, strict=True)
     ]
-    note = el("p.mv-hint", "Lit" if kind.pictured else "+", f" is above 0, for {kind.say(found.meaning)}")
+    note = el("p.mv-hint", "Lit" if kind.pictured else "+", kind.say(f" is where {found.meaning}"))
     return join(note, el("div.mv-carried", classes))
 
 
-def instance_card(page: Page, at: int, settings: Settings | Kind) -> Markup:
+def instance_card(page: Page, at: int, settings: Settings) -> Markup:
     """One side of a pair of instances."""
-    settings = Settings(kind=settings, picture_bags="patches") if isinstance(settings, Kind) else settings
     bag, kind = bag_of(page, settings), settings.kind
     if kind.pictured:
         return framed(page, LARGE // 2, outline(boxes(bag, kind)[at]))
@@ -194,7 +193,7 @@ def gallery_card(
         )
         for blunder in found[:_N_BLUNDERS]
     ]
-    note = f"{len(found):,} of {count(n_scored, f'validation {kind.page}')}"
+    note = f"{len(found):,} of {n_scored:,} held out"
     if n_mislabelled := sum(bool(true_tags(pages[blunder.row])) for blunder in found):
         note += f"; {n_mislabelled:,} mislabelled (!)"
     return join(

@@ -61,6 +61,7 @@ class BagPanel(Panel):
         self._bag = Pointer(session, "mv-instances").on(point=lambda at: session.update(section=at))
         self._values = Card(session, "mv-values")
         self._carriers = Card(session, "mv-carriers mv-results").on(tag=session.explain)
+        self._credit = Card(session, "mv-credit")
         self._recipe = Card(session, "mv-recipe").on(paper=self._follow_paper)
         self.children = [
             box("mv-head", self._title, self._enlarger),
@@ -68,7 +69,7 @@ class BagPanel(Panel):
             self._bag,
             self._carriers,
             self._values,
-            box("mv-head mv-foot", controls(session, "picture_bags"), self._recipe),
+            box("mv-head mv-foot", controls(session, "picture_bags"), self._recipe, self._credit),
         ]
         session.watch(self._forget, "study")
         session.watch(self._draw_title, "page")
@@ -78,7 +79,8 @@ class BagPanel(Panel):
         session.watch(lambda: set_class(self, "mv-stale", not self._state.fresh), "fresh")
 
     def _forget(self) -> None:
-        self._ranges = None
+        self._ranges, note = None, self._session.study.corpus.note
+        self._credit.show(el("small", note[:1].upper() + note[1:]))
         for name in ("patch", "digit", "instance"):
             set_class(self, f"mv-of-{name}", self._session.study.kind.section == name)
 

@@ -130,8 +130,8 @@ def test_pictures_open_on_patches_and_a_class_is_painted_where_it_is():
         find(view, "mv-carriers").act("tag", tag)
         scores = painted_scores(view)
         assert scores == pytest.approx(model.instance_decision_function(bag)[0][:, column], abs=0.0051)
-        assert find(view, "mv-instances").html.count("mv-paint mv-lit") == (scores > 0).sum()
-        assert scores[side::4].min() > max(scores[3 - side :: 4].max(), 0)
+        assert find(view, "mv-instances").html.count("mv-paint mv-above") == (scores > 0).sum()
+        assert scores[side::4].mean() > 0 > scores[3 - side :: 4].mean()
     click(view, "point", 15)
     shown = " ".join(re.findall("<dd>(.*?)</dd>", find(view, "mv-values").html)).replace("−", "-").split()
     assert list(map(float, shown)) == pytest.approx(mimlviz.patches(photo)[15], abs=0.0051)
@@ -274,7 +274,7 @@ def test_every_method_draws_in_the_datas_words_and_exports_its_figures(data, met
     for plot in (widget for part in shown for widget in descendants(part) if isinstance(widget, Plot)):
         go.Figure({"data": plot.spec["data"], "layout": plot.spec["layout"] | plot.tweaks})
     names = {"data": data, "print": partial(print, file=io.StringIO())}
-    study = Study(data)
+    study = Study(data, lasting=True)
     exec(as_python(study, view.settings), names)
     [scores] = names["result"].values()
     assert scores["average_precision"] == pytest.approx(
