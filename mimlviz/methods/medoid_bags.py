@@ -50,7 +50,7 @@ class MedoidBags(Method):
 
     def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
         bag, medoids = page.instances[0], self.embedding.medoid_bags
-        if isinstance(self.distance, str) and bag.shape[0] > 1:
+        if bag.shape[0] > 1:
             without = distances_without_each(bag, medoids, self.distance)
         else:
             without = bag_distances(bags_without_each(bag), medoids, self.distance)
@@ -99,25 +99,23 @@ class MedoidBags(Method):
         return part_key(self.distance), len(self.pool)
 
     def distances(self, sections: Sections, among: Ints) -> Floats:
-        if sections.stages.cache is None:
-            return bag_distances(sections.instances, self.training.instances.take(among), self.distance)
-        # Measured to the whole pool, so that moving k measures nothing anew. The fit has the training pages'.
-        to_pool = sections.stages.under(*self.distance_key).kept(
-            "distances",
-            (),
-            lambda: bag_distances(sections.instances, self._pool_bags(sections), self.distance),
-        )
-        return to_pool[:, np.searchsorted(self.pool, among)]
+        stages, training = sections.stages.under(*self.distance_key), self.training.instances
+        own = sections.pages is self.training.pages
+        # Distances to the whole pool serve any medoids and the map. The fit has kept the training pages'.
+        whole = stages.cache is not None and (own or 2 * len(among) > len(self.pool))
+        targets = self.pool if whole else among
+
+        def measure() -> Floats:
+            others = None if own and whole and len(targets) == len(training) else training.take(targets)
+            return bag_distances(sections.instances, others, self.distance)
+
+        found = stages.kept("distances", () if whole else among.tobytes(), measure)
+        return found[:, np.searchsorted(targets, among)] if whole else found
 
     def to_medoids(self, sections: Sections) -> Floats:
         if sections.stages.cache is None:
             return bag_distances(sections.instances, self.embedding.medoid_bags, self.distance)
         return self.distances(sections, self.embedding.medoids)
-
-    def _pool_bags(self, sections: Sections) -> Stack | None:
-        if len(self.pool) < len(self.training.pages):
-            return self.training.instances.take(self.pool)
-        return None if sections.pages is self.training.pages else self.training.instances
 
 
 class PaperMedoidBags(MedoidBags):

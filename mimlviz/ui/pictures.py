@@ -60,10 +60,10 @@ def true_tags(page: Page) -> str | None:
     return ", ".join(page.true_tags) if isinstance(page, BagPage) and page.true_tags else None
 
 
-def thumb(page: Page, kind: Kind) -> Markup | None:
+def thumb(page: Page, kind: Kind, side: int = SMALL) -> Markup | None:
     if not kind.pictured:
         return None
-    image = el(f"img.mv-thumb.mv-thumb-{kind.section}", src=thumbnail(page)[0], alt="")
+    image = el(f"img.mv-thumb.mv-thumb-{kind.section}", src=thumbnail(page, side)[0], alt="")
     really = true_tags(page)
     mark = really and el("b.mv-mislabelled", "!", title=f"Mislabelled: it shows {really}", role="img")
     return join(mark, image)

@@ -15,7 +15,7 @@ DROP = """(target, bytes) => {
 }"""
 
 
-def test_blobs_answer_and_a_photo_is_classified_even_after_one_too_large(browser, tmp_path):
+def test_patches_answer_and_a_photo_is_classified_even_after_one_too_large(browser, tmp_path):
     code = (
         f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})\n"
         "import mimlviz, pictures\nmimlviz.explore(pictures.picture_set())"
@@ -26,8 +26,11 @@ def test_blobs_answer_and_a_photo_is_classified_even_after_one_too_large(browser
         blobs.nth(2).hover()
         expect(shown).to_have_text("3")
         blobs.nth(2).press("ArrowDown")
-        expect(shown).to_have_text("6")
-        expect(tab.locator(".mv-instances .mv-beside >> visible=true")).to_have_count(4)
+        expect(shown).to_have_text("7")
+        mistake = tab.locator(".mv-blunder").last
+        mistake.press("Enter")
+        expect(mistake).to_have_attribute("aria-pressed", "true")
+        expect(mistake).to_be_focused()
         assert tab.locator(".mv-app").evaluate("app => app.scrollHeight <= app.clientHeight")
 
         def choose(content):
@@ -41,4 +44,9 @@ def test_blobs_answer_and_a_photo_is_classified_even_after_one_too_large(browser
         expect(tab.locator(".mv-why")).to_contain_text("green")
         tab.locator(".mv-bag-gallery").evaluate(DROP, list(as_file(painted("red", "red"))))
         expect(tab.locator(".mv-why")).to_contain_text("red")
+        tab.get_by_role("button", name="The paper's own").press("Enter")
+        expect(blobs).to_have_count(9)
+        expect(tab.get_by_role("button", name="Better patches")).to_be_focused()
+        blobs.nth(4).hover()
+        expect(tab.locator(".mv-instances .mv-beside >> visible=true")).to_have_count(4)
         assert tab.errors == []

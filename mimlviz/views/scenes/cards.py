@@ -176,7 +176,13 @@ def instance_card(page: Page, at: int, settings: Settings) -> Markup:
 
 
 def gallery_card(
-    found: Sequence[Blunder], n_scored: int, pages: Sequence[Page], kind: Kind, row: int | None
+    found: Sequence[Blunder],
+    n_scored: int,
+    pages: Sequence[Page],
+    kind: Kind,
+    row: int | None,
+    *,
+    large: bool,
 ) -> Markup:
     """`row` is that of the selected page."""
     none = kind.say("no {tag}")
@@ -185,7 +191,8 @@ def gallery_card(
             "mv-blunder",
             "visit",
             [blunder.row, blunder.wrong],
-            thumb(page := pages[blunder.row], kind) or el("b.mv-clip", title_of(page)),
+            thumb(page := pages[blunder.row], kind, SMALL * (2 if large else 1))
+            or el("b.mv-clip", title_of(page)),
             el("span.mv-clip.mv-against", f"✗ {clip(wrong := blunder.wrong or none, 40)}"),
             el("span.mv-clip", f"● {clip(', '.join(page.tags) or none, 60)}"),
             title=f"{title_of(page)}: {wrong} leads {blunder.missed or none} by {blunder.margin:.2f}",

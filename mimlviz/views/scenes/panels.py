@@ -177,11 +177,13 @@ class GalleryPanel(Panel):
         super().__init__(session, "bag-gallery")
         self._tiles = Card(session, "mv-list").on(visit=lambda target: session.visit(*target))
         self.children = [self._veiled(self._tiles), self._enlarger]
-        session.watch(self._draw, "fit", "page")
+        session.watch(self._draw, "fit", "page", "enlarged")
         self._follow_fit()
 
     def _draw(self) -> None:
         fit, study = self._state.fit, self._session.study
         if fit and not study.kind.text:
             found, n_scored = blunders(fit.outcome), len(fit.outcome.rows)
-            self._tiles.show(gallery_card(found, n_scored, study.pages, study.kind, self._state.row))
+            self._tiles.show(
+                gallery_card(found, n_scored, study.pages, study.kind, self._state.row, large=self._large)
+            )
