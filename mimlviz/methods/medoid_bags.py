@@ -109,8 +109,9 @@ class MedoidBags(Method):
             others = None if own and whole and len(targets) == len(training) else training.take(targets)
             return bag_distances(sections.instances, others, self.distance)
 
-        found = stages.kept("distances", () if whole else among.tobytes(), measure)
-        return found[:, np.searchsorted(targets, among)] if whole else found
+        if whole:
+            return stages.kept("distances", (), measure)[:, np.searchsorted(targets, among)]
+        return stages.kept("some distances", among.tobytes(), measure)
 
     def to_medoids(self, sections: Sections) -> Floats:
         if sections.stages.cache is None:
