@@ -80,7 +80,7 @@ def _data(given: Any) -> Corpus | BagSet:
 def _candidates(methods: Any, base: Settings) -> dict[str, Settings]:
     def settings_of(method: Any) -> Settings:
         if isinstance(method, Tagger):
-            own = method.get_params(deep=False)
+            own: dict[str, Any] = method.get_params(deep=False)
             return Settings(kind=base.kind) | own | {"method": own["method"] or DEFAULT_METHOD}
         if not isinstance(method, str) and (isinstance(method, type) or not hasattr(method, "fit")):
             raise InputError(f"A method is a name, a Tagger or a learner such as MIMLSVM(), not {method!r}.")

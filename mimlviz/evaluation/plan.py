@@ -1,6 +1,5 @@
 """How an evaluation divides the pages, and what it leaves out."""
 
-import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -58,63 +57,54 @@ def make_plan(
     if not (n_tags := len(tags_of(pages))):
         raise InputError(kind.say("No {page} has a {tag}, so there is nothing to evaluate."))
     # As for a Tagger, the only tag has the untagged pages as its negatives.
-    every = np.arange(len(pages))
-    rows = every if n_tags == 1 else tagged_rows(pages)
-    untagged, learnt, tags = np.setdiff1d(every, rows), pages, telling_tags(pages, least)
-
-    if test == DASHBOARD:
-        split = Split.of(pages)
+    every, learnt = np.arange(len(pages)), pages
+    tagged = rows = every if n_tags == 1 else tagged_rows(pages)
+    tags: Sequence[str] = telling_tags(pages, least)
+    if split := Split.of(pages) if test == DASHBOARD else None:
         tags, least = scored_tags(pages, split.validation, min_tag_pages)
-        part, how, unseen = (split.training, split.validation), "kept for validation", untagged
-    elif isinstance(test, Corpus):
-        part = _without_copies(pages, (rows[rows < n_own], rows[rows >= n_own]), kind, notes)
-        how, unseen, untagged = f"of “{test.name}”", untagged[untagged >= n_own], untagged[untagged < n_own]
-    elif test is not None:
-        first, part = _by_date(pages, rows, kind, notes)
-        part, how, unseen = _without_copies(pages, part, kind, notes), f"dated {first} or later", untagged[:0]
-        untagged = untagged[[(pages[row].date or datetime.date.min) < first for row in untagged]]
     if not tags:
         raise InputError(
             kind.say("No {tag} is on {n} {pages} or more. Lower the limit with --min-tag-pages.", n=least)
         )
-    if len(tags) > 1 and test != DASHBOARD:  # as in Shen et al., rare tags go before training
+    if len(tags) > 1 and not split:  # as in Shen et al., rare tags go before training
         scored = set(tags)
         learnt = [replace(page, tags=[tag for tag in page.tags if tag in scored]) for page in pages]
         rows = tagged_rows(learnt)
+    n_untagged, judged = len(pages) - len(rows), np.flatnonzero([bool(page.passages) for page in pages])
 
-    judged = np.flatnonzero([bool(page.passages) for page in pages])
     if test is None:
-        parts = folds(rows, hold_out, pages=learnt, kind=kind, tags=tags)
-        how = "held out at random" if hold_out else f"in {N_FOLDS} folds"
-        n_unseen, judging = _unseen_uses(pages, parts)[0], _judging(pages, rows, judged)
+        old, how = every, "held out at random" if hold_out else f"in {N_FOLDS} folds"
+        parts = given = folds(rows, hold_out, pages=learnt, kind=kind, tags=tags)
+        judging = _judging(pages, rows, judged)
     else:
-        training, held = (np.intersect1d(side, rows) for side in part)
+        if split:
+            old, new, how = split.training, np.setdiff1d(every, split.test), "kept for validation"
+        elif isinstance(test, Corpus):
+            old, new, how = every[:n_own], every[n_own:], f"of “{test.name}”"
+        else:
+            old, new, how = _by_date(pages, tagged, kind, notes)
+        new = _without_copies(pages, old, np.setdiff1d(new, old), kind, notes)
+        training, held = np.intersect1d(old, rows), np.intersect1d(new, rows)
         if not len(held) or not (len(training) or tag_list):
-            needs = "Training and testing each need a {page} with a {tag} that is on {n} {pages} or more."
-            raise InputError(kind.say(needs, n=least))
-        parts, (n_unseen, n_uses) = [(training, held)], _unseen_uses(pages, [part])
-        judging = [(training, np.intersect1d(judged, np.append(part[1], unseen)))]
-        if n_unseen or test != DASHBOARD:
-            new = "Training never saw the {tag} in {n:,} of the {all:,} uses there ({share:.0%})."
-            notes.insert(0, kind.say(new, n=n_unseen, all=n_uses, share=n_unseen / max(n_uses, 1)))
+            lacks = "No {side} {page} has a {tag} that is on {n} {pages} or more."
+            raise InputError(kind.say(lacks, side="training" if len(held) else "test", n=least))
+        parts, given, judging = [(training, held)], [(old, new)], [(training, np.intersect1d(new, judged))]
 
-    def helped(parts: Sequence[Part]) -> list[Part]:
-        """With a list of tags, untagged pages help."""
-        more = np.setdiff1d(untagged, judged) if tag_list else every[:0]
-        return [(np.union1d(training, more), held) for training, held in parts if len(held)]
-
-    n_untagged = len(pages) - len(rows)
-    notes += _dropped(pages, tags, kind, least, n_untagged * (test != DASHBOARD))
-    return Plan(
-        pages, learnt, tags, helped(parts), helped(judging), tag_list, how, notes, n_untagged, n_unseen
-    )
+    unseen = _unseen_uses(pages, given)
+    if test is not None and (any(unseen) or not split):
+        never = "Training never saw the {tag} in {n:,} of the {all:,} uses there ({share:.0%})."
+        notes.insert(0, kind.say(never, n=sum(unseen), all=len(unseen), share=np.mean(unseen)))
+    notes += _dropped(pages, tags, kind, least, 0 if split else n_untagged)
+    helping = (
+        np.setdiff1d(old, [*tagged, *judged]) if tag_list else every[:0]
+    )  # with a list, untagged pages help
+    parts, judging = ([(np.union1d(a, helping), b) for a, b in some if len(b)] for some in (parts, judging))
+    return Plan(pages, learnt, tags, parts, judging, tag_list, how, notes, n_untagged, sum(unseen))
 
 
 def _judging(pages: Sequence[Page], rows: Ints, judged: Ints) -> list[Part]:
     """Train on the pages with no judged passage or, where those are the fewer, in folds."""
-    if not len(judged):
-        return []
-    first = np.array(originals(pages))
+    first = np.array(originals(pages)) if len(judged) else np.arange(len(pages))
     groups = np.array_split(judged, 1 if 2 * np.isin(rows, judged).sum() <= len(rows) else N_FOLDS)
     return [(rows[~np.isin(first[rows], first[group])], group) for group in groups]
 
@@ -127,58 +117,51 @@ def _check_alike(pages: Sequence[Page], test: Corpus) -> None:
         raise InputError(f"Cannot train on {ours} and test on {test.name}, which holds {theirs}.")
 
 
-def _by_date(pages: Sequence[Page], rows: Ints, kind: Kind, notes: list[str]) -> tuple[datetime.date, Part]:
+def _by_date(pages: Sequence[Page], rows: Ints, kind: Kind, notes: list[str]) -> tuple[Ints, Ints, str]:
     """A day's pages stay together, so that no training page is as new as a test page."""
-    dates = {row: date for row in rows.tolist() if (date := pages[row].date)}
-    if len(dates) < N_FOLDS:
+    days = sorted(date for row in rows if (date := pages[row].date))
+    if len(days) < N_FOLDS:
         raise InputError(
             kind.say(
                 "Testing on the newest needs {n} {tagged} {pages} with a date; there are {have}. "
                 "A date is read from front matter, a date column or the file's name.",
                 n=N_FOLDS,
-                have=len(dates),
+                have=len(days),
             )
         )
-    days = sorted(dates.values())
     if not (later := [day for day in days[-round(len(days) / 5) :] if day > days[0]]):
         raise InputError(kind.say("Every {page} has the date {day}, so none is the newest.", day=days[0]))
-    if undated := len(rows) - len(dates):
+    if undated := len(rows) - len(days):
         notes.append(f"Trained also on {count(undated, kind.page)} with no date, which may be newer.")
-    held = np.array([row for row, date in dates.items() if date >= later[0]])
-    return later[0], (np.setdiff1d(rows, held), held)
+    new = np.array([(page.date or days[0]) >= later[0] for page in pages])
+    return np.flatnonzero(~new), np.flatnonzero(new), f"dated {later[0]} or later"
 
 
-def _without_copies(pages: Sequence[Page], part: Part, kind: Kind, notes: list[str]) -> Part:
-    training, held = part
-    copied = np.array(originals([pages[row] for row in np.concatenate(part)])[len(training) :]) < len(
-        training
-    )
-    if not len(held):
-        raise InputError(kind.say("No test {page} has a {tag}, so there is nothing to score."))
-    if copied.all():
-        raise InputError(kind.say("Every test {page} is also a training {page}. Test on other data."))
-    if copied.any():
-        notes.append(
-            f"Left out {count(copied.sum(), 'test ' + kind.page)} with the text of a training {kind.page}."
-        )
-    return training, held[~copied]
+def _without_copies(pages: Sequence[Page], old: Ints, new: Ints, kind: Kind, notes: list[str]) -> Ints:
+    first = np.array(originals([pages[row] for row in (*old, *new)])[len(old) :])
+    if n_copies := int((first < len(old)).sum()):
+        if n_copies == len(new):
+            raise InputError(kind.say("Every test {page} is also a training {page}. Test on other data."))
+        notes.append(f"Left out {count(n_copies, 'test page')} with the text of a training page.")
+    return new[first >= len(old)]
 
 
-def _unseen_uses(pages: Sequence[Page], parts: Sequence[Part]) -> tuple[int, int]:
+def _unseen_uses(pages: Sequence[Page], parts: Sequence[Part]) -> list[bool]:
+    """For each use of a tag on a held-out page, whether no training page has it."""
     unseen = []
     for training, held in parts:
         seen = set(tags_of(pages[row] for row in training))
         unseen += [tag not in seen for row in held for tag in pages[row].tags]
-    return sum(unseen), len(unseen)
+    return unseen
 
 
 def _dropped(
     pages: Sequence[Page], tags: Sequence[str], kind: Kind, least: int, n_untagged: int
 ) -> list[str]:
     common = tags_of(pages, least)
-    rare = f"{count(len(tags_of(pages)) - len(common), kind.tag)} on fewer than {count(least, kind.page)}"
-    bare = f", and {count(n_untagged, kind.page)} with no {kind.tag} left" if n_untagged else ""
     everywhere = sorted(set(common) - set(tags))
-    return [f"Dropped {rare}{bare}."] * bool(bare or len(common) < len(tags_of(pages))) + [
-        kind.say("“{it}” is on every {page}, so it is not scored.", it=tag) for tag in everywhere
-    ]
+    notes = [kind.say("“{it}” is on every {page}, so it is not scored.", it=t) for t in everywhere]
+    if (n_rare := len(tags_of(pages)) - len(common)) or n_untagged:
+        bare = f", and {count(n_untagged, kind.page)} with no {kind.tag} left" if n_untagged else ""
+        notes.append(f"Dropped {count(n_rare, kind.tag)} on fewer than {count(least, kind.page)}{bare}.")
+    return notes

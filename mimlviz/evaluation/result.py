@@ -34,6 +34,8 @@ class Evaluation(Mapping[str, dict[str, Any]]):
     outcomes: Mapping[str, Outcome]
 
     def __getitem__(self, name: str) -> dict[str, Any]:
+        if name not in self.outcomes:
+            raise KeyError(f"{name!r} is not among the methods: {', '.join(self)}")
         return self._figures[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -69,9 +71,7 @@ class Evaluation(Mapping[str, dict[str, Any]]):
         notes = [f"Scored {self.scored}.", *self.plan.notes]
         if self.first.passages:
             judged = count(sum(len(held) for _, held in self.plan.judging), "page")
-            notes.append(
-                f"The AUCs of passages are on {judged} with judged ones, which their model never saw."
-            )
+            notes.append(f"The passages' AUCs are on {judged} with judged ones, unseen by their model.")
         if not self.first.measures:
             notes.append(self.first.settings.kind.say(NO_RESULT))
         return " ".join(notes)
@@ -85,13 +85,12 @@ class Evaluation(Mapping[str, dict[str, Any]]):
 
     def to_frame(self) -> Any:
         """A pandas DataFrame with a row per method. An interval is two columns, ending in _low and _high."""
-        rows: dict[str, dict[str, float]] = {}
-        for name, figures in self.items():
-            rows[name] = row = {}
-            for key in self.columns:
-                row[key] = figures[key]
-                row |= zip((f"{key}_low", f"{key}_high"), figures["intervals"].get(key, ()), strict=False)
-        return data_frame(list(rows.values()), index=list(rows)).rename_axis("method")
+        columns = {}
+        for key in self.columns:
+            columns[key] = [figures[key] for figures in self.values()]
+            for at, end in enumerate(("low", "high") if key in self.first.with_intervals else ()):
+                columns[f"{key}_{end}"] = [figures["intervals"][key][at] for figures in self.values()]
+        return data_frame(columns, index=list(self)).rename_axis("method")
 
     def __str__(self) -> str:
         if not self.columns:

@@ -30,8 +30,8 @@ def pages_named(study: Study, names: Sequence[str]) -> list[Page]:
 
 
 def _named(study: Study, name: str) -> Sequence[Page]:
-    for field in (lambda page: page.id, lambda page: page.title):
-        found = [page for page in study.pages if field(page).casefold() == name.casefold()]
+    for field in ("id", "title"):
+        found = [page for page in study.pages if getattr(page, field).casefold() == name.casefold()]
         if len(found) == 1:
             return found
         if found:
