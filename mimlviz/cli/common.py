@@ -1,6 +1,5 @@
 """What the commands share: options, reading the data, messages and progress."""
 
-import os
 import sys
 import warnings
 from collections.abc import Iterator
@@ -48,12 +47,6 @@ def tag_list_in(path: Path | None) -> dict[str, str] | None:
     from mimlviz.data.tables.tag_lists import read_tag_list
 
     return read_tag_list(path) if path else None
-
-
-def spare(output: Path, *inputs: str | Path | None) -> None:
-    for path in filter(None, inputs):
-        if os.path.exists(path) and os.path.exists(output) and output.samefile(path):  # noqa: PTH110 - never raises
-            raise InputError(f"That would overwrite its own data, {path}. Name another file.")
 
 
 def loaded(data: str, fetch: bool, allow_private: bool, **choices: Any) -> "Corpus | BagSet":

@@ -7,12 +7,11 @@ import zipfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from functools import partial
 from pathlib import Path
 
 import requests
-from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry
 
 from mimlviz.bags.images import open_picture
 from mimlviz.core.errors import InputError
@@ -68,8 +67,9 @@ class _Downloader(requests.Session):
 
 def _pause(response: requests.Response, n_failed: int) -> float:
     """The seconds that the server asks for, as a number or a date; or else twice as many each time."""
-    with suppress(KeyError, InvalidHeader):
-        return Retry().parse_retry_after(response.headers["Retry-After"])
+    asked = response.headers.get("Retry-After", "").strip()
+    with suppress(ValueError):
+        return float(asked) if asked.isdigit() else parsedate_to_datetime(asked).timestamp() - time.time()
     return float(2**n_failed)
 
 
