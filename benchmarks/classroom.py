@@ -1,6 +1,7 @@
 """A class on loopback: all arrive at once, move γ and the window alike, get fresh scores and leave.
 
 The viewers speak to their kernels as the page does, with no browser, so all that is measured is the server's.
+Each has the sliders in sight, so their bars are being fitted throughout.
 """
 
 import time
@@ -8,10 +9,11 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import numpy as np
 import psutil
 from corpora import DIGITALGOV
 from harness import serving
-from measuring import Row, duration
+from measuring import Row, at_most, duration
 from viewer import Viewer
 
 PATIENCE = 900  # seconds
@@ -25,11 +27,40 @@ def scores_of(viewer):
     return None
 
 
+def look(viewer, seen):
+    for key, state in list(viewer.widgets.items()):
+        if "mv-scent" in state.get("_dom_classes", ()):
+            data = {"method": "custom", "content": {"act": "seen", "value": seen}}
+            viewer.send("comm_msg", {"comm_id": key, "data": data})
+
+
+def cost_of_the_bars(link, n_moves=16):
+    """One viewer moves the cutoff, with the bars under way at every other move."""
+    viewer, times = Viewer(link, patience=PATIENCE), {False: [], True: []}
+    for at in range(n_moves):
+        viewer.until(lambda: scores_of(viewer))
+        look(viewer, seen := at % 4 in (1, 2))
+        time.sleep(1 + at / n_moves)
+        start = time.perf_counter()
+        viewer.set(viewer.find("mv-cutoff"), value=round(at / 10 - 0.9, 1))
+        viewer.until(lambda: viewer.find("mv-stale"))
+        answered = time.perf_counter() - start
+        viewer.until(lambda: not viewer.find("mv-stale"))
+        times[seen].append((answered, time.perf_counter() - start))
+    viewer.leave()
+    without, behind = (np.median(times[seen], axis=0) for seen in (False, True))
+    for at, name in enumerate(("its answer", "fresh scores")):
+        yield at_most(
+            1.25, f"A move to {name}, bars under way", behind[at], "with none", without[at], "median"
+        )
+
+
 def take_part(link, start):
     """The viewer, their scores after the moves, and the seconds to their first scores and to those."""
     viewer = Viewer(link, patience=PATIENCE)
     scores = viewer.until(lambda: scores_of(viewer))
     opened = time.perf_counter() - start
+    look(viewer, True)
     for name, trait in (("mv-gamma", "index"), ("mv-window", "value"), ("mv-window", "value")):
         viewer.set(viewer.find(name), **{trait: viewer.state(name)[trait] + 1})
         scores = viewer.until(lambda before=scores: (now := scores_of(viewer)) != before and now)
@@ -73,3 +104,5 @@ def measure(data, n_viewers=20):
     added = each.get("pss", each["rss"])
     also = f"{each['rss']:.0f} MB with shared pages counted in full"
     yield Row("Memory added by a viewer", f"{added:.0f} MB", target="≤ 250 MB", met=added <= 250, check=also)
+    with serving(data / DIGITALGOV) as server:
+        yield from cost_of_the_bars(server.url)

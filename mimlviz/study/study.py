@@ -1,6 +1,5 @@
 """One corpus, split once, and the models tried on it."""
 
-import time
 import zlib
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
@@ -14,7 +13,6 @@ from mimlviz.bags.sections import Batch, Sections
 from mimlviz.bags.terms import Idf
 from mimlviz.core.arrays import Ints
 from mimlviz.core.bagset import BagSet
-from mimlviz.core.cache import Stages
 from mimlviz.core.errors import InputError
 from mimlviz.core.progress import report
 from mimlviz.core.records import Corpus, Page, tags_of
@@ -22,7 +20,7 @@ from mimlviz.core.settings import Settings
 from mimlviz.data.bagsets.bag_pages import as_corpus, kind_of
 from mimlviz.evaluation.outcome import Outcome
 from mimlviz.evaluation.protocol import Split, scored_tags, tagged_rows
-from mimlviz.pipeline import Model, Pipeline, fit_key, fit_model
+from mimlviz.pipeline import Model, Pipeline, fit_key
 
 MIN_TAGGED_PAGES = 5
 CORRECTED = "-corrected"  # ends a twin's name
@@ -67,7 +65,6 @@ class Study:
         self._rows = {id(page): row for row, page in enumerate(self.pages)}
         self._idfs: dict[str, Idf] = {}  # never evicted: a view asks for them while the user waits
         self._outcomes: dict[Hashable, Outcome] = {}
-        self._timed: dict[Hashable, tuple[Outcome, float]] = {}
 
     @cached_property
     def key(self) -> str:
@@ -192,7 +189,11 @@ class Study:
     def outcome(self, settings: Settings, part: str = "validation") -> Outcome:
         """Score the validation pages or, only when the user asks, the "test" pages."""
         if (outcome := self._outcomes.get((trial_key(settings), part))) is None:
-            outcome = self._judge(self.model(settings), settings, getattr(self.split, part))
+            model, rows = self.model(settings), getattr(self.split, part)
+            report(self.kind.say("Scoring held-out {pages}"))
+            outcome = Outcome.of(
+                model, settings, self.sections(model, rows), rows, self.scored_tags(settings)[0]
+            )
             self.remember(outcome, part)
         return replace(outcome, settings=settings)
 
@@ -205,22 +206,3 @@ class Study:
         self._outcomes.setdefault((trial_key(outcome.settings), part), outcome)
         for key in list(self._outcomes)[: -max(_MOST_SCORES // outcome.scores.size, 4)]:
             self._outcomes.pop(key, None)
-
-    def timed_outcome(self, settings: Settings) -> tuple[Outcome, float]:
-        """The validation outcome, and the seconds of a fit that reused nothing but the counted words."""
-        if self.missing:
-            raise InputError(self.missing)
-        key = trial_key(settings)
-        if key not in self._timed:
-            batch = replace(self.batch(self.split.training, settings.language), stages=Stages())
-            start = time.perf_counter()
-            model = fit_model(batch, tags_of(batch.pages), settings)
-            seconds = time.perf_counter() - start
-            self._timed[key] = self._judge(model, settings, self.split.validation, cached=False), seconds
-        return self._timed[key]
-
-    def _judge(self, model: Model, settings: Settings, rows: Ints, *, cached: bool = True) -> Outcome:
-        report(self.kind.say("Scoring held-out {pages}"))
-        batch = self.batch(rows, settings.language)
-        sections = model.reader.read(batch if cached else replace(batch, stages=Stages()))
-        return Outcome.of(model, settings, sections, rows, self.scored_tags(settings)[0])

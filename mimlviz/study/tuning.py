@@ -1,14 +1,15 @@
 """What has been tried on one corpus. It can be written as JSON, so that a browser keeps it over a reload."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from mimlviz.core.kinds import Kind
 from mimlviz.core.plugins import part_name
 from mimlviz.core.settings import BY_METHOD, Settings
 from mimlviz.evaluation.outcome import Outcome
-from mimlviz.study.study import same_trial
+from mimlviz.study.study import same_trial, trial_key
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class Trial:
     settings: Settings
     figures: Mapping[str, float]  # by the measure's name, the leading one first
     n_tags: int
+
+    @cached_property
+    def key(self) -> Hashable:
+        return trial_key(self.settings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +48,7 @@ class Tuning:
 
     def fitted(self, outcome: Outcome) -> "Tuning":
         settings, tried = outcome.settings, self.tried
-        if not any(same_trial(trial.settings, settings) for trial in tried):
+        if trial_key(settings) not in [trial.key for trial in tried]:
             figures = {name: outcome.mean(measure) for measure, name in outcome.measures.items()}
             tried += (Trial(settings, figures, len(outcome.tags)),)
         return replace(self, tried=tried, pinned=self.pinned or settings)

@@ -37,9 +37,9 @@ function talkTools(model, { open, mark, warn, lost, complain }) {
     keep(stops, at);
     open(stops[at], at);
   };
-  const show = (at) => {
+  const show = (at, { passing } = {}) => {
     showing = stored()[at] ? at : null;
-    keep(stored(), showing ?? place());
+    keep(stored(), passing ? place() : (showing ?? place()));
   };
   const stopAt = (link) => {
     const is = (stop) => stop?.notebook === model.get("notebook") && new URL(`#${stop.link}`, location).hash === `#${link}`;

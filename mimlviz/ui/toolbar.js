@@ -40,10 +40,9 @@ function watchConnection(model, host) {
 
 // The pin, the history and the looks at the test pages belong to the tab, not to its kernel.
 function keepTuning(model) {
-  const kept = JSON.parse(sessionStorage.getItem("mimlviz-tuning"));
+  const kept = sessionStorage.getItem("mimlviz-tuning");
   if (kept) model.send({ act: "recall", value: kept });
-  const keep = () => sessionStorage.setItem("mimlviz-tuning", JSON.stringify({ ...kept, ...model.get("kept") }));
-  model.on("change:kept", keep);
+  model.on("change:kept", () => sessionStorage.setItem("mimlviz-tuning", model.get("kept")));
 }
 
 // Each entry of the browser's history holds `opening`, which names the link or stop that it descends from, and
@@ -90,6 +89,7 @@ function linkTools(model, host) {
     if (at < 0) return;
     const { entry, how } = asked[at];
     [asked, shown] = [asked.slice(at + 1), entry];
+    if (asked.length || leaving) talk.show(shown.stop, { passing: true });
     write(how);
   });
   const follow = ({ state }) => {

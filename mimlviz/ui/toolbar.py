@@ -30,7 +30,7 @@ class Toolbar(Part):
     _esm = asset("ui/dom.js") + asset("ui/talk.js") + asset("ui/toolbar.js")
     link = Unicode().tag(sync=True)
     caveat = Unicode().tag(sync=True)  # what the link would lose
-    kept = Dict().tag(sync=True)  # the browser sends it back after a reload, as `recall`
+    kept = Unicode().tag(sync=True)  # the browser sends it back after a reload, as `recall`
     notebook = Unicode().tag(sync=True)
     notebooks: "List[str]" = List([DASHBOARD, *(topic.notebook for topic in TOPICS)]).tag(sync=True)
     lecture = Dict().tag(sync=True)

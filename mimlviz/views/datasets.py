@@ -67,9 +67,6 @@ class Datasets(Mapping[str, Callable[[], Study]]):
             return self._study(self._names["sample"])
         return self._study(self._names["scene"] + CORRECTED if self.has_scenes else self._names["digits"])
 
-    def other_labels(self, study: Study) -> Study | None:
-        return study.twin
-
     def go(self, tab: str) -> None:
         session = self._session
         if tab in HOMES and tab != session.home:

@@ -1,7 +1,9 @@
 """The one selection that all panels share, and the refits that follow it."""
 
+import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,7 +17,8 @@ from mimlviz.evaluation.runners.choice import SCHEDULER_VARIABLE, choose_runner
 from mimlviz.methods.base import Evidence
 from mimlviz.study.corpus_map import CorpusMap, Fit, fit_study, map_study
 from mimlviz.study.page import Cutting, Reading, cut_page
-from mimlviz.study.showcase import teaching_page, worst_pages
+from mimlviz.study.scenes import blunders
+from mimlviz.study.showcase import teaching_page
 from mimlviz.study.study import Study
 from mimlviz.study.tuning import Tuning
 from mimlviz.ui.background import Background
@@ -44,7 +47,6 @@ class State(Status):
     shares: bool = False  # whether "What moved the score?" is open
     asked_tag: str | None = None
     neighbour: int | None = None  # the one being compared with the page, by its place among the nearest
-    colouring: int = 0  # the place in the map's menu
 
     fit: Fit | None = None
     fresh: bool = False  # whether `fit` is that of `settings`
@@ -141,15 +143,16 @@ class Session(Store[State]):
     def tuning_of(self, study: Study) -> Tuning:
         return self._tunings.get(study.key) or Tuning.from_json(self._recalled.get(study.key), study.kind)
 
-    def tunings_as_json(self) -> dict[str, Any]:
+    def tunings_as_json(self) -> str:
         tunings = self._tunings | {self.study.key: self.state.tuning}
-        return self._recalled | {key: tuning.as_json() for key, tuning in tunings.items()}
+        return json.dumps(self._recalled | {key: tuning.as_json() for key, tuning in tunings.items()})
 
-    def recall(self, kept: object) -> None:
+    def recall(self, kept: str) -> None:
         """Take up what `tunings_as_json` gave before a reload."""
-        self._recalled = kept if isinstance(kept, dict) else {}
-        if (tuning := self.tuning_of(self.study)).tried:
-            self.update(tuning=tuning)
+        with suppress(ValueError, TypeError):
+            self._recalled = dict(json.loads(kept))
+        tuning = self.tuning_of(self.study)
+        self.update(tuning=tuning if tuning.tried else replace(self.state.tuning))
 
     def retune(self, **changes: Any) -> None:
         self.update(tuning=replace(self.state.tuning, **changes))
@@ -232,8 +235,8 @@ class Session(Store[State]):
         """Open the validation page that is tagged worst or, from such a page, the next worst."""
         if (fit := self.state.fit) is None:
             return
-        if not (found := worst_pages(fit.outcome)):
-            self.update(notice=self.say("The model makes no mistake on the validation {pages}."))
+        if not (found := {one.row: one.missed or one.wrong for one in blunders(fit.outcome)}):
+            self.update(notice=self.say("The top {tag} is right on every validation {page}."))
             return
         rows = list(found)
         row = rows[(rows.index(self.state.row) + 1) % len(rows) if self.state.row in found else 0]

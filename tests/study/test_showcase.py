@@ -1,18 +1,9 @@
 """The page that the dashboard opens on, and its worst mistakes."""
 
-import numpy as np
-from driving import linked
+from driving import click, linked
 
 import mimlviz
-from mimlviz.core.settings import Settings
-from mimlviz.evaluation.outcome import Outcome
 from mimlviz.evaluation.protocol import Split
-from mimlviz.study.showcase import worst_pages
-
-
-def outcome(truth, scores):
-    tags = "abc"[: len(truth[0])]
-    return Outcome(Settings(), 10 + np.arange(len(truth)), tags, np.array(truth) > 0, np.array(scores), False)
 
 
 def test_the_opening_page_is_held_out_and_its_sections_earn_different_true_tags(sample):
@@ -26,11 +17,15 @@ def test_the_opening_page_is_held_out_and_its_sections_earn_different_true_tags(
     assert len({found.tags[row.argmax()] for row in found.scores} & set(view.page.tags)) >= 2
 
 
-def test_wrong_top_tags_come_first_then_other_misrankings():
-    truth = [[1, 0, 0], [1, 0, 1], [1, 0, 0], [0, 1, 0]]
-    scores = [[1, 0, 0], [2, 1, 0], [0, 1, 0], [3, 0, 0]]
-    assert list(worst_pages(outcome(truth, scores)).items()) == [(13, "b"), (12, "a"), (11, "c")]
-
-
-def test_with_one_label_a_mistake_is_on_the_wrong_side_of_zero():
-    assert list(worst_pages(outcome([[1], [1], [0], [0]], [[1.0], [-1.0], [2.0], [-2.0]]))) == [12, 11]
+def test_the_worst_mistakes_are_opened_in_turn(sample):
+    view, leads = mimlviz.explore(sample), {}
+    for row in Split.of(sample.pages).validation:
+        page = sample.pages[row]
+        ranked = view.tagger.suggest(page, top=10)
+        if lead := ranked[0].score - next(one.score for one in ranked if one.tag in page.tags):
+            leads[page.id] = lead
+    assert leads
+    for expected in sorted(leads, key=leads.get, reverse=True) * 2:
+        click(view, "mistake")
+        assert view.page.id == expected
+        assert linked(view)["tag"] in view.page.tags

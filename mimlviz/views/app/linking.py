@@ -50,7 +50,10 @@ def restore(session: Session, given: dict[str, Any], offered: Datasets, *, tuned
         return None
 
     tab = take("view", VIEWS, "there is no view")
-    data = take("data", offered, "this server does not offer the data")
+    named, data = "data" in given, take("data", offered, "this server does not offer the data")
+    if named and data is None and left_out:
+        left_out[-1] += ". If it is your own file, drop it on My pages again: your decisions are safe"
+        given = {name: value for name, value in given.items() if name not in ("page", "tag", "colouring")}
     study = offered[data]() if data else offered.for_tab(tab)
     by_id = {page.id: page for page in reversed(study.pages)}
     page = by_id.get(take("page", by_id, f"there is no {study.kind.page}"))

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from mimlviz.core.settings import Settings
 from mimlviz.evaluation.comparison import interval
 from mimlviz.evaluation.outcome import NO_RESULT, Outcome
-from mimlviz.study.study import same_trial
+from mimlviz.study.study import trial_key
 from mimlviz.study.tuning import Tuning
 from mimlviz.ui.html import button, count, el, flag, join
 from mimlviz.ui.setting_text import describe_settings
@@ -23,7 +23,7 @@ class HistoryPanel(Panel):
         self._list.on(back=lambda at: session.change(self._state.tuning.tried[at].settings))
         self._final = Card(session, "mv-final").on(final=self._look)
         self.children = [self._list, self._final]
-        session.watch(self._draw, "tuning", "settings", "fit", "tab")
+        session.watch(self._draw, "tuning", "fresh", "fit", "tab")
 
     def _look(self, _: object) -> None:
         tuning, settings = self._state.tuning, self._state.settings
@@ -50,6 +50,7 @@ class HistoryPanel(Panel):
 def history_card(tuning: Tuning, now: Settings, n_tags: int) -> Markup:
     """Newest first. Where trials were scored on different tags, each says on how many."""
     best, mixed = tuning.best(n_tags), len({trial.n_tags for trial in tuning.tried}) > 1
+    pinned, present = trial_key(tuning.pinned or now), trial_key(now)
     rows = [
         button(
             "mv-row" if trial.n_tags == n_tags else "mv-row.mv-apart",
@@ -61,13 +62,13 @@ def history_card(tuning: Tuning, now: Settings, n_tags: int) -> Markup:
                 describe_settings(trial.settings),
                 mixed and el("small", f" on {count(trial.n_tags, now.kind.tag)}"),
             ),
-            tuning.pinned and same_trial(trial.settings, tuning.pinned) and el("span.mv-role", "pin"),
+            trial.key == pinned and el("span.mv-role", "pin"),
             trial is best and el("span.mv-role", "best"),
             [
                 el("span.mv-number", f"{value:.3f}", title=name)
                 for name, value in [*trial.figures.items()][:1]
             ],
-            aria_pressed=flag(same_trial(trial.settings, now)),
+            aria_pressed=flag(trial.key == present),
             title="Go back to these settings",
         )
         for at, trial in enumerate(tuning.tried)

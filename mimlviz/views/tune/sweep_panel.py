@@ -70,10 +70,10 @@ class SweepTool(w.Box):  # type: ignore[misc]
     def _run(self) -> Generator[Callable[[], None], None, None]:
         """Go on with the sweep if it still holds, or else begin another."""
         state, sweep = self._state, self.sweep
-        if not (sweep and sweep.cell_of(state.settings)):
-            sweep = self._planned()
-        elif self._ties is not None:
+        holds = sweep and sweep.cell_of(state.settings)
+        if state.tab != "Tune" or (holds and self._ties is not None):
             return
+        sweep = sweep if holds else self._planned()
         if not (sweep and state.fresh and state.fit and state.fit.outcome.measures):
             return
         scratch = Cache(_SCRATCH // (8 if in_class() else 1))

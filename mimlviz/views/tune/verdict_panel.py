@@ -9,6 +9,7 @@ from mimlviz.ui.html import button, el, join, title_of
 from mimlviz.ui.setting_text import describe_settings, differences
 from mimlviz.ui.widgets import Card, Plot, box, set_class
 from mimlviz.ui.worker import Publish
+from mimlviz.views.explore.lit import tag_rows
 from mimlviz.views.explore.scores_figure import bars_figure
 from mimlviz.views.explore.valleys_figure import curve_figure
 from mimlviz.views.panel import Panel, heading
@@ -26,11 +27,13 @@ class Pictures(w.Box):  # type: ignore[misc]
         self._scores = Plot(session, "mv-side-scores mv-results", f"The scores: {name}.")
         super().__init__([self._caption, self._cuts, self._scores], _dom_classes=["mv-side", f"mv-{name}"])
 
-    def draw(self, words: str, cutting: Cutting, reading: Reading | None) -> None:
+    def draw(self, words: str, cutting: Cutting, reading: Reading | None, tag: str | None) -> None:
         self._caption.show(join(el("b", self._name), " ", words))
-        self._cuts.spec = curve_figure(cutting) if cutting.page.text else {}
+        self._cuts.spec = (
+            curve_figure(cutting, tag_rows(reading, tag), depths=False) if cutting.page.text else {}
+        )
         set_class(self, "mv-uncut", not cutting.page.text)
-        self._scores.spec = bars_figure(reading, None) if reading else {}
+        self._scores.spec = bars_figure(reading, None, most=5) if reading else {}
 
 
 class VerdictPanel(Panel):
@@ -63,7 +66,7 @@ class VerdictPanel(Panel):
         if state.tab == "Tune":
             self._title.show(button("mv-link", "home", None, title_of(state.page)))
             words = differences(state.settings, pinned or state.settings) or "the same"
-            self._now.draw(words, state.cutting, state.reading)
+            self._now.draw(words, state.cutting, state.reading, state.tag)
 
     def _weigh(self) -> None:
         state, study = self._state, self._session.study
@@ -85,7 +88,7 @@ class VerdictPanel(Panel):
             def show() -> None:
                 self._paired.show(comparison_card(comparison))
                 self._lists.show(changes_card(comparison, study.pages))
-                self._pin.draw(describe_settings(pinned), cutting, reading)
+                self._pin.draw(describe_settings(pinned), cutting, reading, state.tag)
                 self._shown = True
                 self._freshen(fresh=True)
 

@@ -1,11 +1,13 @@
 """Links and the shipped talk."""
 
 import json
+from pathlib import Path
 
 import pytest
 from driving import click, find, follow, go_to, linked
 from hypothesis import given
 from hypothesis import strategies as st
+from pictures import as_file, painted, picture_set
 
 import mimlviz
 from mimlviz.study import links
@@ -80,16 +82,42 @@ def test_a_link_cannot_name_a_file(own, tmp_path):
     path = tmp_path / "private.jsonl"
     path.write_text('{"text": "Not offered."}', encoding="utf-8")
     view = mimlviz.explore(own)
-    assert "does not offer the data" in follow(view, links.encode({"data": str(path)}))
+    notice = follow(view, links.encode({"data": str(path), "page": "gone"}))
+    assert "does not offer the data" in notice
+    assert notice.endswith("your decisions are safe.")
     assert linked(view)["data"] == "mine"
 
 
-def test_every_stop_of_the_lecture_opens_whole():
-    makers = {topic.notebook: getattr(mimlviz.lessons, topic.name) for topic in TOPICS} | {
-        DASHBOARD: mimlviz.explore
+@pytest.fixture(scope="module")
+def widgets():
+    return {topic.notebook: getattr(mimlviz.lessons, topic.name)() for topic in TOPICS} | {
+        DASHBOARD: mimlviz.explore()
     }
+
+
+def test_every_stop_of_the_lecture_opens_whole(widgets):
     stops = json.loads(asset("lessons/lecture.json"))["stops"]
-    assert {stop["notebook"] for stop in stops} == set(makers)
-    widgets = {notebook: make() for notebook, make in makers.items()}
+    assert {stop["notebook"] for stop in stops} == set(widgets)
     for stop in stops:
         assert follow(widgets[stop["notebook"]], stop["link"]) is None, stop["name"]
+
+
+@pytest.mark.slow
+def test_a_talk_stored_by_the_first_release_opens_whole(widgets):
+    talk = Path(__file__).parents[2] / "saved" / "talk-v1.json"
+    tags = {}
+    for stop in json.loads(talk.read_text(encoding="utf-8"))["stops"]:
+        widget, stored = widgets[stop["notebook"]], links.decode(stop["link"])
+        assert follow(widget, stop["link"]) is None, stop["name"]
+        if stop["notebook"] == DASHBOARD:
+            stored.pop("colouring", None)
+            assert linked(widget).items() >= stored.items(), stop["name"]
+            tags[stop["name"]] = linked(widget).get("tag")
+    assert (tags["Coloured by pets"], tags["Coloured by the selected tag"]) == ("pets", None)
+
+
+def test_a_link_says_when_it_cannot_hold_a_photo():
+    view = mimlviz.explore(picture_set())
+    assert not find(view, "mv-toolbar").caveat
+    find(view, "mv-photo").act("photo", as_file(painted("red", "blue")))
+    assert "photo is not kept" in find(view, "mv-toolbar").caveat

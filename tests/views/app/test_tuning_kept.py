@@ -18,7 +18,7 @@ def view(own):
     """With a pin, three trials and a look at the test pages."""
     view = mimlviz.explore(own)
     go_to(view, "Tune")
-    view.settings = {"gamma": 2}
+    view.settings = {"gamma": 2, "n_medoids": 1.0}
     click(view, "pin")
     click(view, "final")
     view.settings = {"gamma": 5, "window": 4}
@@ -54,7 +54,7 @@ def test_a_reload_finds_it_all_unless_the_pages_have_changed(view, own):
     toolbar = find(view, "mv-toolbar")
     for data in (own, mimlviz.Corpus(own.pages[:-1], name="mine")):
         reloaded = mimlviz.explore(data)
-        find(reloaded, "mv-toolbar").act("recall", json.loads(json.dumps(toolbar.kept)))
+        find(reloaded, "mv-toolbar").act("recall", toolbar.kept)
         follow(reloaded, toolbar.link)
         assert (tuning(reloaded) == tuning(view)) == ("seen them" in text_of(reloaded)) == (data is own)
 
@@ -63,7 +63,7 @@ def test_a_reload_finds_it_all_unless_the_pages_have_changed(view, own):
 def test_a_damaged_record_is_ignored(own, damage):
     view = mimlviz.explore(own)
     toolbar = find(view, "mv-toolbar")
-    toolbar.act("recall", damage and dict.fromkeys(toolbar.kept, damage))
+    toolbar.act("recall", damage and json.dumps(dict.fromkeys(json.loads(toolbar.kept), damage)))
     assert problem(view) is None
     assert "Nothing has changed" in text_of(go_to(view, "Tune"))
 
