@@ -109,13 +109,14 @@ def _check_cells(n_cells: int) -> None:
 
 
 def _rows(lines: Sequence[str], delimiter: str, sound: re.Pattern[str] | None = None) -> Iterator[Row]:
+    """Each row's text must match `sound`, which a first look at a file does without."""
     # The limit is the whole process's, so it is only ever raised. A page that is too long is skipped later.
     csv.field_size_limit(max(csv.field_size_limit(), 16 * MAX_CHARACTERS))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
         for count, given in enumerate(reader):
-            if not count % 10_000:
+            if sound and not count % 10_000:
                 report("Reading the table")
             if sound and not sound.fullmatch("".join(lines[line - 1 : reader.line_num])):
                 raise InputError(
