@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from driving import cards, find, follow, linked, trace
+from driving import find, follow, linked, text_of, trace
 from lessons.opening import html, press, question, shown, words
 
 import mimlviz
@@ -38,6 +38,7 @@ def test_the_guide_lists_the_stops_and_each_has_a_claim():
     assert re.findall(r"\| \d+\. (.*?) \|", GUIDE) == [one["name"] for one in STOPS] == list(CLAIMS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("one", STOPS, ids=lambda one: one["name"])
 def test_a_stop_shows_its_claim(one, request):
     if one["notebook"] == "dashboard":
@@ -67,8 +68,12 @@ def test_a_stop_saved_by_the_first_release_opens_beside_its_own_question(name, l
 
 @stop("A page gets its tags")
 def _(view):
-    assert len(trace(find(view, "mv-curve"), "sections")["x"]) > 1
-    assert max(trace(find(view, "mv-bars"), "scores")["x"]) > 0
+    curve = find(view, "mv-curve")
+    sentences = mimlviz.TextTiling().segment(view.page.text).sentences
+    breaks = [at for at, sentence in enumerate(sentences, 1) if sentence.endswith("\n")]
+    assert all(min(abs(cut - at) for cut in trace(curve, "cut")["x"]) <= 1 for at in breaks)
+    assert len(set(trace(curve, "sections")["marker"]["color"])) == len(view.page.tags) == 3
+    assert sum(score > 0 for score in trace(find(view, "mv-bars"), "scores")["x"]) >= 2
 
 
 @stop("Two pages collide")
@@ -183,8 +188,12 @@ def _(lesson):
 @stop("The paper's recipe on a page")
 def _(view):
     assert (view.settings["method"], linked(view)["enlarged"]) == ("mimlsvm-paper", "medoids")
+    assert len(trace(find(view, "mv-grid"), "pairs")["x"]) == 1
+    assert re.search(r"Distance ([\d.]+): the farthest.*This page\1 apart", text_of(view.medoids))
+    find(view.medoids, "mv-distance").value = "average"
+    assert len(trace(find(view, "mv-grid"), "pairs")["x"]) > 1
 
 
 @stop("Do bags help?")
 def _(view):
-    assert "mv-verdict" in "".join(card.html for card in cards(find(view, "mv-compare")))
+    assert "That baseline beats mimlsvm and mimlsvm-paper" in text_of(find(view, "mv-compare"))

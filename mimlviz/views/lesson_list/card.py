@@ -8,7 +8,7 @@ from markupsafe import Markup
 from mimlviz.study import links
 from mimlviz.study.syllabus import TOPICS
 from mimlviz.ui.assets import asset
-from mimlviz.ui.html import el, join
+from mimlviz.ui.html import el
 
 
 def notebook_link(
@@ -40,10 +40,10 @@ def lessons_card() -> Markup:
         )
         for topic in TOPICS
     ]
-    intro = el(
-        "p.mv-intro",
-        "Seven lessons of five to ten minutes, on both papers. Take them in order, or teach them from ",
-        el("b", "Talk → The 35-minute lecture"),
-        ".",
+    about = el(
+        "div.mv-intro",
+        el("p", "Each lesson takes five to ten minutes."),
+        el("p", "To teach them, choose ", el("b", "Talk → The 35-minute lecture"), "."),
+        el("p", "For their code and exercises, run ", el("b", "mimlviz lab"), "."),
     )
-    return join(intro, el("div.mv-tiles", tiles))
+    return el("div.mv-tiles", tiles, about)
