@@ -12,6 +12,8 @@ def excerpt(passage: Passage, most: int) -> list[tuple[str, bool]]:
     if start:
         start = text.find(" ", start, spans[0][0]) + 1 or start
     stop, runs = start + most, [("…" * bool(start), False)]
+    if stop < len(text):
+        stop = max(text.rfind(" ", max(stop - 20, spans[0][1]), stop), 0) or stop
     for first, last in sorted(spans):
         if start <= first and last <= stop:
             runs += (text[start:first], False), (text[first:last], True)

@@ -14,7 +14,7 @@ from mimlviz.core.records import Corpus
 from mimlviz.data.files.reading import name_of
 from mimlviz.data.tables.tag_tables import WRITERS, TagRow, key_of
 from mimlviz.review.source import Source
-from mimlviz.review.tagged_copy import Added, TaggedCopy, own_format
+from mimlviz.review.tagged_copy import Added, copy_of
 from mimlviz.review.zips import retagged_zip
 
 Records = Sequence[Mapping[str, Any]]  # each page's fields in the user's file
@@ -41,10 +41,10 @@ class Export:
 
 def formats(source: Source) -> list[str]:
     """What these pages can be exported as: their own file first, and then others by their endings."""
-    own, has_links = own_format(source), any(page.url for page in source.corpus.pages)
+    own, has_links = copy_of(source), any(page.url for page in source.corpus.pages)
     zipped = source.corpus.format == "markdown" and source.is_zip
     first = ["zip"] if zipped else [OWN] if own else []
-    return [*first, "csv", "jsonl"] + ["html"] * (has_links and own != "Bookmarks")
+    return [*first, "csv", "jsonl"] + ["html"] * (has_links and not (own and own.format == "Bookmarks"))
 
 
 def export(source: Source, added: Added, ending: str) -> Export:
@@ -55,19 +55,17 @@ def export(source: Source, added: Added, ending: str) -> Export:
     if ending == "zip":
         gains = {page.id: tags for page, tags in zip(corpus.pages, added, strict=True) if tags}
         return Export(f"{stem}.zip", *retagged_zip(source, gains))
-    if ending == OWN and source.contents:
-        name = stem + Path(source.contents.name.removesuffix(".gz")).suffix
-        return Export(name, *TaggedCopy(source).with_tags(added))
-    records: Records = [{}] * len(corpus)
-    if own_format(source) and (ending == "html" or corpus.format == "bookmarks"):
-        records = [slot.fields for slot in TaggedCopy(source).slots]
+    if (own := copy_of(source)) and ending == OWN:
+        return Export(stem + Path(own.name).suffix, *own.with_tags(added))
+    has_more = own and (ending == "html" or corpus.format == "bookmarks")
+    records = [slot.fields for slot in own.slots] if own and has_more else [{}] * len(corpus)
     if ending == "html":
         return Export(f"{stem}.html", *_bookmarks(corpus, added, records))
     rows, key = [], key_of(corpus)
     for page, tags, record in zip(corpus.pages, added, records, strict=False):
         notes = {name: str(value or "") for name, value in record.items() if name not in _IN_A_ROW}
         rows.append(TagRow.of(page, tags, key, {"added": ", ".join(tags)} | notes))
-    return Export(f"{stem}{'-table' * bool(own_format(source))}.{ending}", WRITERS[f".{ending}"](rows))
+    return Export(f"{stem}{'-table' * bool(own)}.{ending}", WRITERS[f".{ending}"](rows))
 
 
 def _bookmarks(corpus: Corpus, added: Added, records: Records) -> tuple[bytes, list[Skipped]]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from mimlviz.core.errors import InputError
 from mimlviz.core.records import Corpus
 from mimlviz.data.files.reading import Contents
 from mimlviz.data.pages.bookmarks import attributes, elements
@@ -96,7 +97,9 @@ def object_slots(text: str, corpus: Corpus, key: str) -> Iterator[Slot]:
             items = _inside(text, max(lists)[1])
         starts = [start for _, start, _ in items]
     for page in corpus.pages:
-        members = _inside(text, starts[page.place - 1])
+        if text[_skip(text, start := starts[page.place - 1])] != "{":
+            raise InputError("The pages are not objects in a list.")
+        members = _inside(text, start)
         fields = {plain(name[0]): value[0] for name, value in zip(members[::2], members[1::2], strict=False)}
         yield Slot(fields, partial(put, members))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from mimlviz.core.errors import InputError, Skipped
 from mimlviz.core.records import Page
-from mimlviz.data.files.reading import decoded
+from mimlviz.data.files.reading import Contents, decoded
 from mimlviz.data.formats import format_of
 from mimlviz.data.pages.fields import plain
 from mimlviz.data.tables.tag_tables import key_of
@@ -19,33 +19,34 @@ from mimlviz.review.source import DOCUMENTS, Source
 
 Added = Sequence[Sequence[str]]  # for each page
 
-_NAMES = {"bookmarks": "Bookmarks", "XML": "XML", "table": "CSV"}  # from the table of formats
-_SLOTS = {"Bookmarks": link_slots, "XML": link_slots, "CSV": row_slots}
+_FORMATS = {  # by their names in the table of formats
+    "bookmarks": ("Bookmarks", link_slots),
+    "XML": ("XML", link_slots),
+    "table": ("CSV", row_slots),
+    "JSON": ("JSON", object_slots),
+}
 _SEPARATORS = {"Bookmarks": ",", "XML": " ", "extended": " ", "timeadded": "|"}  # Pinboard's and Pocket's
 
 
 @lru_cache(maxsize=1)
-def own_format(source: Source) -> str | None:
-    """The format of the user's file, if tags can be added to it."""
+def copy_of(source: Source) -> "TaggedCopy | None":
+    """None unless the pages are the records of one file, each with one field of tags."""
     corpus = source.corpus
-    if corpus.format in (*DOCUMENTS, "wordpress") or ", " in key_of(corpus) or source.contents is None:
-        return None
-    name = "JSON Lines" if corpus.format == "jsonl" else format_of(source.contents, source.named).name
-    return _NAMES.get(name, name if "JSON" in name else None)
+    if corpus.format not in (*DOCUMENTS, "wordpress") and ", " not in key_of(corpus) and source.contents:
+        with suppress(InputError, LookupError, csv.Error):
+            return TaggedCopy(source, source.contents)
+    return None
 
 
 class TaggedCopy:
-    def __init__(self, source: Source) -> None:
-        assert source.contents is not None
-        self._source, self._raw, self._format = source, source.contents.data, own_format(source) or ""
-        self._name, self._key = source.contents.name.removesuffix(".gz"), plain(key_of(source.corpus))
-        slots_of = _SLOTS.get(self._format, object_slots)
+    def __init__(self, source: Source, contents: Contents) -> None:
+        self.format, slots_of = _FORMATS[format_of(contents, source.named).name]
+        self.format += " Lines" * (source.corpus.format == "jsonl")
+        self.name, self._source, self._raw = contents.name.removesuffix(".gz"), source, contents.data
+        self._key = plain(key_of(source.corpus))
         self._text, self._encoding = decoded(self._raw, markup=slots_of is link_slots)
+        self.slots = list(slots_of(self._text, source.corpus, self._key))
         self._fault = InputError(f"Tags cannot be added to {source.name} as it is. Export a tag table.")
-        try:
-            self.slots = list(slots_of(self._text, source.corpus, self._key))
-        except (InputError, IndexError, TypeError, csv.Error) as error:
-            raise self._fault from error
 
     def with_tags(self, added: Added) -> tuple[bytes, list[Skipped]]:
         """It is read back, and a page that then lacks its tags is left as it was."""
@@ -58,10 +59,10 @@ class TaggedCopy:
         return content, [Skipped(name, "this file cannot hold such a tag") for name in names]
 
     def _written(self, added: Added) -> bytes:
-        if is_new_column := self._format == "CSV" and "tags" not in self._source.corpus.fields:
+        if is_new_column := self.format == "CSV" and "tags" not in self._source.corpus.fields:
             added = [*added, [self._key]]  # the header's
         values = [slot.fields.get(self._key) or "" for slot in self.slots]
-        usual = next(filter(None, values), [] if "JSON" in self._format else "")
+        usual = next(filter(None, values), [] if "JSON" in self.format else "")
         separator, parts, at = self._separator(values), list[str](), 0
         edits = (
             slot.put(_extended(value, tags, usual, separator))
@@ -80,7 +81,7 @@ class TaggedCopy:
             pair = r"([^\w'\"]{1,3}?)".join(map(re.escape, page.tags[:2]))
             if len(page.tags) > 1 and isinstance(value, str) and (found := re.search(pair, value)):
                 return found[1]
-        signs = (self._format, *self.slots[0].fields)
+        signs = (self.format, *self.slots[0].fields)
         return next((_SEPARATORS[sign] for sign in signs if sign in _SEPARATORS), ", ")
 
     def _misread(self, content: bytes, added: Added) -> set[int]:
@@ -91,7 +92,7 @@ class TaggedCopy:
 
         old = list(map(gist, self._source.corpus.pages, added))
         with suppress(InputError):
-            new = Source(self._name, content, self._source.named).read().corpus.pages
+            new = Source(self.name, content, self._source.named).read().corpus.pages
             if len(new) == len(old):
                 return {row for row, page in enumerate(new) if gist(page) != old[row]}
         raise self._fault

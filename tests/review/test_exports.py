@@ -77,6 +77,14 @@ def test_an_export_that_came_packed_comes_back_unpacked():
         assert (made.name, made.content.decode()) == ("safari-tagged.html", re.sub("[«»]", "", LINKS))
 
 
+@pytest.mark.parametrize(
+    "pages",
+    [{"text": ["One."], "tags": [["a"]]}, {"a": {"text": "One."}}, {"columns": ["text"], "data": [["One."]]}],
+)
+def test_json_of_another_layout_is_exported_as_a_table(pages):
+    assert formats(Source("pages.json", json.dumps(pages, indent=1).encode()).read()) == ["csv", "jsonl"]
+
+
 def test_a_tag_that_the_format_cannot_hold_is_left_out_and_named():
     made = export(Source("pins.json", before(PINBOARD).encode()).read(), [["new"], ["two words"]], OWN)
     assert [link["tags"] for link in json.loads(made.content)] == ["x y new", ""]

@@ -83,7 +83,8 @@ def write_tag_table(path: Path, rows: Sequence[TagRow]) -> Path | None:
     kept = None
     with replacing(path) as draft:
         draft.write_bytes(blank.replace(_BLANK.encode(), _checksum(blank)))
-        if is_tag_table(path) and any(_records(path)) and _checksum(old := path.read_bytes()) not in old:
+        old = path.read_bytes() if os.access(path, os.R_OK) else b""
+        if _checksum(old) not in old and is_tag_table(path) and _records(path):
             names = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
             shutil.copy2(path, kept := next(name for name in names if not os.path.lexists(name)))
     return kept

@@ -12,7 +12,7 @@ from mimlviz.review.cursor import INCOMPLETE, UNTAGGED, Cursor, Line
 from mimlviz.review.decisions import ACCEPTED, REJECTED, Review
 from mimlviz.review.exports import OWN, formats
 from mimlviz.review.source import Source
-from mimlviz.review.tagged_copy import own_format
+from mimlviz.review.tagged_copy import copy_of
 from mimlviz.ui.html import button, clip, el, flag, join, percent, title_of
 from mimlviz.views.my_pages.reason_cards import quote
 from mimlviz.views.panel import heading
@@ -164,7 +164,8 @@ def export_card(review: Review, source: Source, training: bool) -> Markup:
     accepted, rejected = review.counts()
     hint = "Sort the queues anew, and give your decisions to the other views"
     retrain = button("mv-button", "retrain", None, "Retrain", disabled="" if training else None, title=hint)
-    names = {ending: _NAMES.get(ending) or own_format(source) for ending in formats(source)}
+    own = copy_of(source)
+    names = {ending: own.format if own and ending == OWN else _NAMES[ending] for ending in formats(source)}
     buttons = [
         button(
             "mv-button" + ".mv-primary" * (not at),

@@ -16,6 +16,7 @@ from mimlviz.review.cursor import THRESHOLD, Cursor
 from mimlviz.review.decisions import Review
 from mimlviz.review.predictions import Predictions, predict
 from mimlviz.review.source import Source
+from mimlviz.review.tagged_copy import copy_of
 from mimlviz.study.inspection import Inspection, inspect
 from mimlviz.study.study import Study
 from mimlviz.ui.store import Status, Store, describe
@@ -57,6 +58,7 @@ class Loaded:
     def of(cls, source: Source, study: Study) -> "Loaded":
         if review := Review(source.corpus, source.named) if study.kind.text else None:
             review.corpus = study.corpus
+            copy_of(source)  # now, and not while the view is drawn
         return cls(source, inspect(study.corpus), review)
 
 
