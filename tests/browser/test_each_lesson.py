@@ -48,7 +48,8 @@ def test_switching_frameworks_and_bridges(lesson):
     expect(says).to_contain_text("nothing")
     tab.press_button("Ordinary")
     expect(says).to_contain_text("A and B look the same")
-    expect(tab.locator(".mv-disc", has_text="AB")).to_have_count(4)
+    middle = tab.locator(".mv-disc", has_text="AB").get_attribute("transform")
+    expect(tab.locator(f'.mv-disc[transform="{middle}"]')).to_have_count(4)
     expect(tab.locator("del.mv-tag")).to_have_text(["cooking", "fishing"])
 
     with tab.expect_download() as saving:

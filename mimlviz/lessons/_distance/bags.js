@@ -16,11 +16,11 @@ function arrowMarkup([x1, y1], [x2, y2], { bag, label, counts }) {
     <text x="${x}" y="${y}" class="mv-middle mv-haloed">${label}</text></g>`;
 }
 
-function pointMarkup(bag, index, [x, y], [left, top], chosen) {
+function pointMarkup(bag, index, [x, y], [left, top], chosen, covered) {
   const name = `${NAMES[bag].toLowerCase()}${index + 1}`;
   const shape = bag ? '<rect class="mv-mark" x="-12" y="-12" width="24" height="24" rx="3"/>' : '<circle class="mv-mark" r="13"/>';
   return `<g class="mv-point mv-bag${bag}" data-point="${bag},${index}" transform="translate(${left} ${top})" tabindex="0"
-    role="button" aria-pressed="${chosen}" aria-label="${name} at ${x}, ${y}"><circle class="mv-grip" r="20"/>${shape}<text class="mv-middle">${name}</text></g>`;
+    role="button" aria-pressed="${chosen}" aria-label="${name} at ${x}, ${y}"><circle class="mv-grip" r="20"/>${shape}<text class="mv-middle ${covered ? "mv-covered" : ""}">${name}</text></g>`;
 }
 
 export default {
@@ -78,7 +78,8 @@ export default {
         const ends = [bags()[arrow.bag][arrow.start], bags()[1 - arrow.bag][arrow.end]];
         return ends.every(Boolean) ? arrowMarkup(...ends.map(onScreen), arrow) : "";
       });
-      const points = bags().map((points, bag) => `<g>${points.map((point, at) => pointMarkup(bag, at, point, onScreen(point), `${chosen}` === `${bag},${at}`)).join("")}</g>`);
+      const covered = ([x, y], bag) => !bag && bags()[1].some(([u, v]) => Math.hypot(x - u, y - v) < 0.35);
+      const points = bags().map((points, bag) => `<g>${points.map((point, at) => pointMarkup(bag, at, point, onScreen(point), `${chosen}` === `${bag},${at}`, covered(point, bag))).join("")}</g>`);
       show(model.get("backdrop").replace("</svg>", `<g>${arrows.join("")}</g>${points.join("")}</svg>`));
       adders.forEach((adder, bag) => (adder.disabled = bags()[bag].length >= most));
       remover.disabled = !chosen || bags()[chosen[0]].length < 2;

@@ -95,7 +95,7 @@ def lengths_figure(arrows: Sequence[Arrow], kind: str, distance: float) -> Marku
         [segment("mv-ruling", (x, top), (x, floor)) for x, _ in ticks],
         [text("mv-quiet.mv-middle", (x, floor + 11), value) for x, value in ticks],
         text("mv-quiet.mv-middle", ((left + right) / 2, floor + 27), "length of the arrow"),
-        segment("mv-level", (level, top - 5), (level, floor)),
+        segment("mv-summed", (level, top - 5), (level, floor)),
         text("mv-middle.mv-strong", (level, top - 15), kind),
         rows,
     )

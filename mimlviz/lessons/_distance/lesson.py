@@ -95,7 +95,7 @@ class DistanceLesson(Lesson[Scene]):
         self._distances = Card(store, "mv-kinds").on(pick=lambda kind: self.change(kind=kind))
         self._working = Card(store, "mv-says")
         self._lengths = Drawing(store, "mv-lengths", "The arrows' lengths")
-        side = box("mv-down mv-side", self._distances, self._working, self._lengths)
+        side = box("mv-down mv-aside", self._distances, self._working, self._lengths)
         self._present(LEDE, box("mv-across", self._plane, side), self._draw)
 
     def _draw(self, scene: Scene) -> None:

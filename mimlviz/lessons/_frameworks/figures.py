@@ -93,8 +93,9 @@ def plane_figure(instances: bool, labels: bool) -> Markup:
                 el(f"g.mv-ghost.{tint}", segment("", at, mean), shape("circle", cx=at[0], cy=at[1], r=5))
                 for at in own
             ]
-        for x, y in own if instances else [mean] * len(own):
-            letters = name if instances else "".join(_places()[mean])
+        for at, (x, y) in enumerate(own if instances else [mean] * len(own), 1):
+            on_top = at == len(own) and name == _places()[mean][-1]
+            letters = name if instances else "".join(_places()[mean]) * on_top
             disc = [shape("circle", r=11 if instances else 14), text("mv-middle.mv-strong", (0, 0), letters)]
             dots.append(el(f"g.mv-disc.{tint}", disc, transform=f"translate({x:.1f} {y:.1f})"))
         x, y = _PLANE(_CAPTIONS[name])

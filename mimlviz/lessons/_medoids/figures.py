@@ -48,7 +48,7 @@ def _plane(
             f"g.mv-bag.{_tint(owners[at]) if at in owners else ''}.{'mv-chosen' if at == chosen else ''}",
             polygon("mv-outline", map(PLANE, bag[np.argsort(np.arctan2(*(bag - bag.mean(axis=0)).T))])),
             [shape("circle.mv-instance", cx=x, cy=y, r=4) for x, y in map(PLANE, bag)],
-            text("mv-middle.mv-haloed.mv-strong", centres[at], NAMES[at]),
+            text("mv-middle.mv-haloed.mv-strong", centres[at], NAMES[at] * (at not in medoids)),
             **clickable("bag", at),
         )
         for at, bag in enumerate(run.bags)

@@ -117,7 +117,7 @@ class MedoidsLesson(Lesson[Scene]):
         self._cost = Drawing(store, "mv-costs", "Cost by round")
         self._table = Card(store, "mv-vectors").on(bag=lambda bag: self.change(bag=bag))
         k = slider(self, "k", "k", "How many medoids", KS)
-        side = box("mv-down mv-side", self._algorithm, self._cost, self._table, box("mv-controls", k))
+        side = box("mv-down mv-aside", self._algorithm, self._cost, self._table, box("mv-controls", k))
         stage = box(
             "mv-down",
             box("mv-strip", part_choice(self), self._player, self._metronome),

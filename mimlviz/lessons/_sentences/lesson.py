@@ -97,7 +97,7 @@ class SentencesLesson(Lesson[Scene]):
             choice(self, "signed", "Training", {True: "signed", False: "unsigned"}),
         )
         show_in_parts(self, pages=[], lit=[editor], signed=[signing])
-        sides = box("mv-down", editor, self._page, self._says), box("mv-down mv-side", self._word)
+        sides = box("mv-down", editor, self._page, self._says), box("mv-down mv-aside", self._word)
         self._present(LEDE, box("mv-down", part_choice(self), signing, box("mv-across", *sides)), self._draw)
 
     def _draw(self, scene: Scene) -> None:

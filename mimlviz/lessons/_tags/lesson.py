@@ -132,13 +132,13 @@ class TagsLesson(Lesson[Scene]):
         gamma = slider(self, "gamma", "γ", "Higher shortens each point's reach", GAMMAS)
         C = slider(self, "C", "C", "Higher makes a training mistake cost more", CS)
         photo = slider(
-            self, "photo", "★ new photograph", "One that training never saw", range(1, N_HELD_OUT + 1)
+            self, "photo", "★ photo", "A new one, which training never saw", range(1, N_HELD_OUT + 1)
         )
         k = slider(self, "k", "k", "How many tags a reader looks at", range(1, len(TAGS) + 1))
         size = slider(self, "size", "instances in a bag", "Digits in a picture, or sections on a page", SIZES)
         one, every = box("mv-down", tag, self._surface), box("mv-down", self._surfaces)
         bags, bars = box("mv-down", self._bags), box("mv-down", self._bars)
-        planes = box("mv-across", one, every, box("mv-down mv-side", bags, bars, self._says))
+        planes = box("mv-across", one, every, box("mv-down mv-aside", bags, bars, self._says))
         judging = box("mv-across", self._list, self._measures)
         show_in_parts(
             self,

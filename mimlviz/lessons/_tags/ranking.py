@@ -65,7 +65,7 @@ def _lines(ranked: Ranking, k: int) -> dict[str, tuple[str, str, str]]:
         ),
         "average_precision": (
             "Average precision",
-            "Share true down to each true tag, averaged",
+            "Mean share true down to a true tag",
             f"({shares}) / {n_true}",
         ),
         "precision": (f"Precision at {k}", f"Share of the top {k} that is true", f"{found} of {k}"),

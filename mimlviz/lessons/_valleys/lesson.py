@@ -139,7 +139,7 @@ class ValleysLesson(Lesson[Scene]):
             slider(self, "window", "window", "Sentences on each side", WINDOWS),
             slider(self, "cutoff", "cutoff", "Threshold: mean + cutoff × σ", CUTOFFS),
         )
-        page = box("mv-down mv-side", text_editor(self, _hint), self._text, self._sentences)
+        page = box("mv-down mv-aside", text_editor(self, _hint), self._text, self._sentences)
         picture = box("mv-down", reading, legend, self._plot, self._probes, self._working, controls)
         stage = box("mv-down", part_choice(self), box("mv-across", page, picture))
         self._present(LEDE, stage, self._draw)
