@@ -140,20 +140,16 @@ class Group:
 def groups_of(stack: Stack, space: Space, most: int) -> Iterator[Group]:
     """Groups of about so many instances. If one `most` divides another, its groups lie within the other's."""
 
-    def block(firsts: Ints, sizes: Ints) -> Block:
-        bags, places = _layout(sizes)
-        return Block(sizes, space.scale(stack.instances[firsts[bags] + places]), space.centre)
+    def block(own: slice, skipped: int) -> Block:
+        bags, places = _layout(taken := np.minimum(sizes[own] - skipped, GIANT))
+        return Block(taken, space.scale(stack.instances[firsts[own][bags] + skipped + places]), space.centre)
 
     order = np.argsort(stack.sizes, kind="stable")
     sizes, firsts = stack.sizes[order], stack.offsets[order]
     starts = np.flatnonzero((np.diff(offsets_of(sizes)[:-1] // most, prepend=-1) > 0) | (sizes > GIANT))
     for start, stop in pairwise([*starts.tolist(), len(order)]):
         own = slice(start, stop)
-        pieces = [
-            block(firsts[own] + at, np.minimum(sizes[own] - at, GIANT))
-            for at in range(0, sizes[start], GIANT)
-        ]
-        yield Group(start, order[own], sizes[own], pieces)
+        yield Group(start, order[own], sizes[own], [block(own, at) for at in range(0, sizes[start], GIANT)])
 
 
 def nearest_squares(row: Block, column: Block) -> tuple[Floats, Floats]:
@@ -178,20 +174,16 @@ def nearest_squares(row: Block, column: Block) -> tuple[Floats, Floats]:
         return _nearest(cdist(row.instances, column.instances, "sqeuclidean"), row, column, 0)
     if not len(rows):
         return forward, backward
-    exact = _by_subtraction(row.instances, column.instances, np.column_stack([rows, doubted[at]]))
-    return _mended(forward, row.owners[rows], doubted[at], exact), _mended(
-        backward, column.owners[doubted[at]], rows, exact
-    )
+    columns = doubted[at]
+    per_pair = max(row.instances.size // len(squared), 1)  # a sparse matrix's size is its stored values
+    parts = np.array_split(np.arange(len(rows)), len(rows) * per_pair // _AT_ONCE + 1)
+    exact = np.hstack([squared_lengths(row.instances[rows[p]] - column.instances[columns[p]]) for p in parts])
+    forward = _mended(forward, row.owners[rows], columns, exact)
+    return forward, _mended(backward, column.owners[columns], rows, exact)
 
 
 def _nearest(squared: Floats, row: Block, column: Block, level: float) -> tuple[Floats, Floats]:
     return row.by_bag(np.minimum, squared) + level, column.by_bag(np.minimum, squared.T) + level
-
-
-def _by_subtraction(first: Bag, second: Bag, pairs: Ints) -> Floats:
-    per_pair = max(first.size // first.shape[0], 1)  # a sparse matrix's size is its stored values
-    parts = np.array_split(pairs, len(pairs) * per_pair // _AT_ONCE + 1)
-    return np.concatenate([squared_lengths(first[part[:, 0]] - second[part[:, 1]]) for part in parts])
 
 
 def _mended(nearest: Floats, bags: Ints, instances: Ints, exact: Floats) -> Floats:

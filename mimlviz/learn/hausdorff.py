@@ -69,21 +69,19 @@ def hausdorff_distances(
 
 def distances_by(function: Callable[[Any, Any], float], bags: Stack, others: Stack | None) -> Floats:
     """Call a user's function on each pair of bags. With no `others`, each pair is measured one way only."""
-    targets = bags if others is None else others
+    name, targets = part_name(function), bags if others is None else others
     matrix = np.zeros((len(bags), len(targets)))
     for start in range(0, len(targets), _DENSE_AT_ONCE):
         stop = min(start + _DENSE_AT_ONCE, len(targets))
         columns = [dense(targets[at]) for at in range(start, stop)]
         for row in range(stop if others is None else len(bags)):
-            report(f"Calling {part_name(function)}", start / len(targets))
+            report(f"Calling {name}", start / len(targets))
             bag = dense(bags[row])
             skip = max(row + 1 - start, 0) if others is None else 0
             with running(function):
                 matrix[row, start + skip : stop] = [float(function(bag, other)) for other in columns[skip:]]
     if not np.isfinite(matrix).all() or matrix.min() < -1e-9:
-        raise InputError(
-            f"{part_name(function)} must return a finite distance of 0 or more for any two bags."
-        )
+        raise InputError(f"{name} must return a finite distance of 0 or more for any two bags.")
     return np.maximum(matrix + matrix.T if others is None else matrix, 0)
 
 
@@ -93,14 +91,11 @@ def _between(row: Group, column: Group, kind: str) -> Floats:
     forward: dict[Block, Floats] = {}
     backward: dict[Block, Floats] = {}
     for first, second in product(row.blocks, column.blocks):
-        for nearest, block, found in zip(
-            (forward, backward), (second, first), nearest_squares(first, second), strict=True
-        ):
-            nearest[block] = np.minimum(nearest[block], found) if block in nearest else found
-    there, back = (
-        reduce(gather, (_gathered(*pair, kind) for pair in side.items())) for side in (forward, backward)
-    )
-    both = gather(there.T, back)
+        there, back = nearest_squares(first, second)
+        forward[second] = np.minimum(forward[second], there) if second in forward else there
+        backward[first] = np.minimum(backward[first], back) if first in backward else back
+    outward, inward = ([_gathered(*pair, kind) for pair in side.items()] for side in (forward, backward))
+    both = gather(reduce(gather, outward).T, reduce(gather, inward))
     return np.asarray(both / (row.sizes[:, None] + column.sizes) if kind == "average" else both)
 
 

@@ -93,7 +93,7 @@ class MIMLSVM(TransformerMixin, BagLearner):  # type: ignore[misc]
 
     def decision_from_distances(self, to_medoids: Floats) -> Floats:
         """Each tag's score for bags at these distances from the medoids."""
-        return self._finished(scores_from(to_medoids, self.embedding_, self.svms_, self._gamma))
+        return self._finished(self._from_distances(to_medoids))
 
     def _fit(self, bags: Stack, labels: Bools, stages: Stages = Stages()) -> None:  # noqa: B008
         self._gamma, C = positive_number("gamma", self.gamma), positive_number("C", self.C)
@@ -146,14 +146,19 @@ class MIMLSVM(TransformerMixin, BagLearner):  # type: ignore[misc]
         )
 
     def _scores(self, bags: Stack) -> Floats:
-        return scores_from(self.transform(bags), self.embedding_, self.svms_, self._gamma)
+        return self._from_distances(self.transform(bags))
+
+    def _from_distances(self, to_medoids: Floats) -> Floats:
+        parts = tracked(
+            "Scoring pages", np.array_split(to_medoids, math.ceil(len(to_medoids) / _ROWS_AT_ONCE))
+        )
+        return np.vstack([self.svms_.scores(self.embedding_.likeness(part, self._gamma)) for part in parts])
 
     def _instance_scores(self, bags: Stack) -> Floats:
         lost = np.repeat(self._scores(bags), bags.sizes, axis=0)  # a lone instance has its bag's whole score
         for at in np.flatnonzero(bags.sizes > 1).tolist():
             without = distances_without_each(bags[at], self.embedding_.medoid_bags, self._distance)
-            rows = slice(*bags.offsets[at : at + 2])
-            lost[rows] -= scores_from(without, self.embedding_, self.svms_, self._gamma)
+            lost[bags.offsets[at] : bags.offsets[at + 1]] -= self._from_distances(without)
         return lost
 
 
@@ -161,11 +166,3 @@ def _favouring_rare_tags(labels: Bools, most: int) -> Ints:
     """A sample of the bags. An even one would hold few or none with a rare tag."""
     rarity = (labels / np.maximum(labels.sum(axis=0), 1)).max(axis=1, initial=1 / len(labels))
     return sample_of(len(labels), most, rarity**_RARITY_POWER)
-
-
-def scores_from(to_medoids: Floats, embedding: Embedding, svms: TagSVMs, gamma: float) -> Floats:
-    """Each tag's score for bags at these distances from the medoids."""
-    parts = np.array_split(to_medoids, math.ceil(len(to_medoids) / _ROWS_AT_ONCE))
-    return np.vstack(
-        [svms.scores(embedding.likeness(part, gamma)) for part in tracked("Scoring pages", parts)]
-    )

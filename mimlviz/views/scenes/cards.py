@@ -13,7 +13,7 @@ from mimlviz.core.kinds import Kind, count
 from mimlviz.core.records import Page
 from mimlviz.core.settings import Settings
 from mimlviz.study.scenes import Blunder, Carriers
-from mimlviz.ui.html import badge, button, clip, el, flag, join, signed, title_of
+from mimlviz.ui.html import button, clip, el, flag, join, signed, title_of
 from mimlviz.ui.pictures import (
     LARGE,
     SMALL,
@@ -79,7 +79,9 @@ def rows_card(page: Page, low: Floats, high: Floats) -> Markup:
     shown = slice(_MOST_VALUES)
     shades = (dense(bag[:MOST_ROWS, shown]) - low[shown]) / np.where(high > low, high - low, 1)[shown]
     rows = [
-        button("mv-row", "point", at, badge(at), strip(row), aria_label=f"instance {at + 1}")
+        button(
+            "mv-row", "point", at, el("span.mv-badge", at + 1), strip(row), aria_label=f"instance {at + 1}"
+        )
         for at, row in enumerate(shades)
     ]
     more = bag.shape[0] > MOST_ROWS and el("p.mv-hint", f"and {bag.shape[0] - MOST_ROWS:,} more")
@@ -93,7 +95,7 @@ def _number(value: float, form: str) -> str:
 
 def values_card(bag: Bag, at: int, kind: Kind) -> Markup:
     values = dense(bag[[at]]).ravel()
-    heading = el("h3", badge(at), f"Its {count(len(values), 'value')}")
+    heading = el("h3", el("span.mv-badge", at + 1), f"Its {count(len(values), 'value')}")
     if kind.section != "patch":
         return join(heading, _listed(values, kind))
     if not is_sbn(bag, kind):
@@ -142,7 +144,7 @@ def carriers_card(page: Page, bag: Bag, kind: Kind, found: Carriers | None, sele
             [
                 el(
                     f"i.{'mv-for' if scores[at] > 0 else 'mv-against'}",
-                    scores[at] > 0 and el("span", "+"),
+                    el("span", "+" if scores[at] > 0 else "−"),
                     style=_shade(found, scores[at]),
                     title=f"{kind.section} {at + 1}: {signed(scores[at])}",
                 )
@@ -163,7 +165,7 @@ def carriers_card(page: Page, bag: Bag, kind: Kind, found: Carriers | None, sele
         )
         for tag, scores in zip(found.tags, found.scores, strict=True)
     ]
-    note = el("p.mv-hint", "Lit" if kind.pictured else "+", kind.say(f" is where {found.meaning}"))
+    note = el("p.mv-hint", "Lit" if kind.pictured else "A +", kind.say(f" is where {found.meaning}"))
     return join(note, el("div.mv-carried", classes))
 
 
