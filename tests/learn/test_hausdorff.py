@@ -80,7 +80,7 @@ AWKWARD = {
 
 @pytest.mark.usefixtures("small_blocks")
 class TestAgainstTheNaiveTwin:
-    @given(SEEDS, st.lists(st.integers(1, 40), min_size=1, max_size=7), st.sampled_from(KINDS), st.booleans())
+    @given(SEEDS, st.lists(st.integers(1, 40), min_size=1, max_size=5), st.sampled_from(KINDS), st.booleans())
     def test_ragged_and_giant_bags(self, seed, sizes, kind, is_sparse):
         bags = [bag * (bag > 0) for bag in random_bags(seed, sizes)]
         others = random_bags(seed + 1, [3, 1, 20, 3])

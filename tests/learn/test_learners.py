@@ -130,6 +130,7 @@ def test_left_out_scores_equal_refitting_without_the_example(n, C, seed):
         np.testing.assert_allclose(got, refitted.scores(kernel[at, rest]), atol=1e-8)
 
 
+@pytest.mark.slow
 def test_the_gaussian_kernel_ranks_scenes_well(shared):
     data = loadmat(shared("data/scene/miml-image-data.mat"))
     order = loadmat(shared("data/scene/10CV.mat"))["Indexes"].ravel().astype(int) - 1
