@@ -202,10 +202,10 @@ def print_shen(path: Path) -> None:
     theirs = ["mimlsvm-paper", "binary-relevance", "label-powerset", "ml-knn"]
     result = mimlviz.evaluate(path, methods=[*theirs, "popular", "mimlsvm", "section-svm"], hold_out=1000)
     print(f"\n### delicious\n\n{result.summary}")
-    header("Method", "P@1", "P@10", "Recall at 1", "Recall at 10", "Top-10 accuracy", "Within-page AUC")
+    header("Method", "P@1", "P@10", "Recall at 1", "Recall at 10", "Top-10 accuracy")
     for name, got in result.items():
         ends = [got[measure][k] for measure in ("precision", "recall") for k in (0, 9)]
-        row(f"`{name}`", *ends, got["top_k_accuracy"][9], got["within_page_auc"])
+        row(f"`{name}`", *ends, got["top_k_accuracy"][9])
 
 
 def ablations() -> dict[str, AbstractContextManager[object]]:

@@ -7,12 +7,14 @@ from functools import cached_property
 
 from mimlviz.bags.sections import Batch
 from mimlviz.core.arrays import Ints
+from mimlviz.core.bagset import BagSet
 from mimlviz.core.cache import Stages
 from mimlviz.core.errors import InputError
 from mimlviz.core.plugins import part_name
 from mimlviz.core.progress import part_of
 from mimlviz.core.records import Corpus, tags_of
 from mimlviz.core.settings import Settings
+from mimlviz.data.bagsets.bag_pages import as_corpus
 from mimlviz.evaluation.comparison import Estimate, interval
 from mimlviz.evaluation.outcome import Outcome
 from mimlviz.evaluation.passages import judged_scores, passage_measures
@@ -60,11 +62,13 @@ class Leaderboard:
 class Contest:
     """One choice of test pages for a study, and what each method has scored on them."""
 
-    def __init__(self, study: Study, test: str | Corpus, min_tag_pages: int | None) -> None:
+    def __init__(self, study: Study, test: str | Corpus | BagSet, min_tag_pages: int | None) -> None:
         if study.missing:
             raise InputError(study.missing)
         self._study, self._own_split = study, test == DASHBOARD
-        self._plan = make_plan(study.pages, study.kind, test=test, min_tag_pages=min_tag_pages)
+        self._test = test  # an upload's pictures last only as long as their BagSet
+        held = test if isinstance(test, str) else as_corpus(test)
+        self._plan = make_plan(study.pages, study.kind, test=held, min_tag_pages=min_tag_pages)
         [(self._training, self._held)] = self._plan.parts
         self._pipeline = Pipeline(self._plan.learnt)
         self._entries: dict[Hashable, Entry] = {}
@@ -88,7 +92,8 @@ class Contest:
                 refusals[name] = str(error)
             main = entries[0].outcome.main
             ranked = sorted(entries.values(), key=lambda one: (-one.outcome.mean(main), not one.baseline))
-            yield Leaderboard(self._plan, entries[0], ranked, at == turns[-1], dict(refusals))
+            complete = len(entries) + len(refusals) >= len(field)
+            yield Leaderboard(self._plan, entries[0], ranked, complete, dict(refusals))
 
     def _timed(self, settings: Settings) -> Entry:
         if (key := fit_key(settings)) not in self._entries:

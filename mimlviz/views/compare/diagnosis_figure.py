@@ -112,7 +112,7 @@ def reliability_figure(outcome: Outcome) -> Figure:
             marker={"size": 8},
             error_y={"array": numbers(spread), "color": FAINT, "thickness": 1, "width": 0},
             hovertext=[
-                f"said {f'{p:.0%}' if odds else signed(p)}, right {q:.0%}<br>of {n:,} suggestions"
+                f"said {f'{p:.0%}' if odds else signed(p)}, true {q:.0%}<br>of {n:,} suggestions"
                 for p, q, n in zip(bins.stated, bins.observed, bins.counts, strict=True)
             ],
             hoverinfo="text",
@@ -120,4 +120,4 @@ def reliability_figure(outcome: Outcome) -> Figure:
     ]
     percent = {"range": [-0.05, 1.05], "tickformat": ".0%", "dtick": 0.5, "showgrid": True}
     xaxis = axis("probability given", **percent) if odds else axis("score")
-    return figure(data, (6, 14, 34, 56), xaxis=xaxis, yaxis=axis("share right", **percent))
+    return figure(data, (6, 14, 34, 56), xaxis=xaxis, yaxis=axis("share that are true", **percent))

@@ -1,11 +1,10 @@
 """The Compare view: every method on the same pages, and one of them tag by tag."""
 
 from functools import lru_cache, partial
+from typing import Any
 
 import ipywidgets as w
 
-from mimlviz.core.records import Corpus
-from mimlviz.data.bagsets.bag_pages import as_corpus
 from mimlviz.evaluation.diagnosis import mistakes, tag_records
 from mimlviz.evaluation.plan import DASHBOARD, NEWEST
 from mimlviz.review.source import Source
@@ -23,7 +22,7 @@ from mimlviz.views.datasets import Datasets
 from mimlviz.views.panel import Enlarger, heading
 from mimlviz.views.session import Session
 
-_FILE = "file"
+_FILE, _FIELDS = "file", ("text", "title", "tags")
 _TESTS = {DASHBOARD: "validation {pages}", NEWEST: "the newest fifth", _FILE: "another file"}
 
 
@@ -70,7 +69,8 @@ class CompareView(w.Box):  # type: ignore[misc]
         self._test.value = DASHBOARD
 
     def _take_file(self, name: str, content: bytes) -> None:
-        self._file = Source(name, content)
+        options = self._session.study.options
+        self._file = Source(name, content, {key: options[key] for key in _FIELDS if options.get(key)})
         self._rank()
 
     def _rank(self) -> None:
@@ -131,10 +131,10 @@ class CompareView(w.Box):  # type: ignore[misc]
     def _visit(self, row: int) -> None:
         """Show the mistake under the method that made it. The method that is left keeps its settings."""
         if board := self._board:
-            session, settings = self._session, board.entry(self._method).outcome.settings
+            session, method = self._session, board.entry(self._method).outcome.settings.method
             session.open(board.plan.pages[row], self._tag)
             session.turn_to(session.home)
-            session.change(settings)
+            session.change(session.settings_for(method))
             if self._test.value != DASHBOARD:
                 session.update(
                     notice=session.say("This view's model learns from other {pages}, and may not err here.")
@@ -159,7 +159,5 @@ class CompareView(w.Box):  # type: ignore[misc]
         self._reliability.spec = diagnosis.reliability_figure(entry.outcome)
 
 
-def _contest(study: Study, test: str | Source, min_tag_pages: int | None) -> Contest:
-    if isinstance(test, Source):
-        return Contest(study, as_corpus(test.read().data or Corpus([])), min_tag_pages)
-    return Contest(study, test, min_tag_pages)
+def _contest(study: Study, test: Any, min_tag_pages: int | None) -> Contest:
+    return Contest(study, test.read().data if isinstance(test, Source) else test, min_tag_pages)

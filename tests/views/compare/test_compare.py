@@ -28,7 +28,7 @@ def opened(corpus):
 @pytest.fixture
 def view(opened):
     """Shared, since it fits every method."""
-    opened.settings = {"method": "mimlsvm", "n_terms": 30}
+    opened.settings = {"method": "mimlsvm", "n_terms": 30, "window": 3}
     find(go_to(opened, "Compare"), "mv-test").value = "dashboard"
     find(opened, "mv-standings").act("method", "mimlsvm")
     return opened
@@ -67,6 +67,13 @@ def test_another_methods_mistake_opens_under_that_method_and_loses_no_tuning(vie
     find(view, "mv-standings").act("method", "mimlsvm")
     click(find(view, "mv-errors"), "visit")
     assert (view.settings["method"], view.settings["n_terms"]) == ("mimlsvm", 30)
+
+
+def test_a_baselines_mistake_keeps_the_cuts_that_were_tuned_since_it_was_scored(view):
+    view.settings = {"window": 4}
+    find(view, "mv-standings").act("method", "popular")
+    click(find(view, "mv-errors"), "visit")
+    assert (view.settings["method"], view.settings["window"]) == ("popular", 4)
 
 
 def test_it_tests_on_the_newest_pages_as_evaluate_does(view, corpus):
