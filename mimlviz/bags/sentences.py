@@ -1,12 +1,17 @@
 """Sentences that, joined, give back the text."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from sentencex import get_sentence_boundaries
+from sentencex import segment
 
 from mimlviz.core.arrays import offsets_of
+
+# sentencex panics on a capital, a space of several bytes and a full stop, as French typography can give.
+_WIDE_SPACE = r"[^\S\x00-\x7f]"
+_STOP_AFTER_WIDE_SPACE = re.compile(rf"\.(?<=[A-Z]{_WIDE_SPACE}\.)")
 
 
 def split_sentences(text: str, language: str = "en") -> list[str]:
@@ -15,12 +20,12 @@ def split_sentences(text: str, language: str = "en") -> list[str]:
     >>> split_sentences("It rained.\\n\\nDr. Fox left.")
     ['It rained.\\n\\n', 'Dr. Fox left.']
     """
-    # sentencex lists paragraph breaks as sentences and may drop white space, so only its offsets are used.
-    starts = [
-        entry["start_index"] + len(entry["text"]) - len(stripped)
-        for entry in get_sentence_boundaries(language, text)
-        if (stripped := entry["text"].lstrip())
-    ]
+    plain = re.sub(_WIDE_SPACE, " ", text) if _STOP_AFTER_WIDE_SPACE.search(text) else text
+    # sentencex lists paragraph breaks as sentences and may drop white space, so only the starts are used.
+    starts, at = [], 0
+    for sentence in filter(None, map(str.strip, segment(language, plain))):
+        starts.append(at := plain.index(sentence, at))
+        at += len(sentence)
     return [text[start:stop] for start, stop in pairwise([0, *starts[1:], len(text)])]
 
 

@@ -26,9 +26,11 @@ def ridge_of(C: float) -> float:
     return max(1 / C, _LEAST_RIDGE)
 
 
-def fit_least_squares(kernel: Floats, targets: Floats | Bools, C: float) -> LeastSquaresSVMs:
+def fit_least_squares(
+    kernel: Floats, targets: Floats | Bools, C: float, *, overwrite: bool = False
+) -> LeastSquaresSVMs:
     """Kernel ridge regression on centred targets, with a ridge of 1 / C."""
-    root = kernel.astype(float)
+    root = kernel.astype(float, copy=not overwrite)
     root[np.diag_indices_from(root)] += ridge_of(C)
     _to_inverse_root(root)
     means, weights, left_out = targets.mean(axis=0), np.empty(targets.shape), np.empty(targets.shape)

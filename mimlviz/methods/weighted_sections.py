@@ -99,7 +99,9 @@ class WeightedSections(Method):
         """Set the SVMs' weights. Gives some of the rows, and their left-out scores less the intercept."""
         whole = len(rows) == len(self.weights)
         kernel = self._kernel(self.training) if whole else products(self.vectors[rows], self.vectors[rows])
-        svms = fit_least_squares(kernel, labels, self.settings.C)
+        svms = fit_least_squares(
+            kernel, labels, self.settings.C, overwrite=self.training.stages.cache is None
+        )
         del kernel
         self.weights[rows], lift = svms.weights, svms.left_out
         for tags in tag_runs(*labels.shape):
