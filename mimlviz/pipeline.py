@@ -126,7 +126,7 @@ def fit_model(
     check_size(len(training.pages), len(tags))
     try:
         if listed:
-            return _fit_listed(training.pages, tags, settings, listed)
+            return _fit_listed(training, tags, settings, listed)
         return _fit(training, tag_matrix(training.pages, tags), method_for(settings, tags))
     except MemoryError as error:
         raise InputError(
@@ -149,13 +149,11 @@ def _fit(training: Batch, labels: Bools, method: Method, *, locating: bool = Tru
     return Model(settings, reader, method, tags, stop_words_of(settings.language), weights)
 
 
-def _fit_listed(
-    pages: Sequence[Page], tags: Sequence[str], settings: Settings, listed: dict[str, str]
-) -> Model:
+def _fit_listed(given: Batch, tags: Sequence[str], settings: Settings, listed: dict[str, str]) -> Model:
     """`section-svm` learns from the list. Stem weights, and any other method, learn from its guesses."""
     if not settings.kind.text:
         raise InputError("A tag list is matched to pages' words, and this data is bags of numbers.")
-    training = Batch.of([*pages, *name_pages(tags, listed)], settings.language)
+    training = given.joined(Batch.of(name_pages(tags, listed), settings.language))
     labels, first = tag_matrix(training.pages, tags), settings.method == DEFAULT_METHOD
     own = settings if first else Settings(language=settings.language, method=DEFAULT_METHOD).resolved()
     model = _fit(training, labels, ListedSections(own, tags), locating=False)
@@ -163,7 +161,7 @@ def _fit_listed(
     sections, unused = model.fitted.training, ~labels.any(axis=0)
     scores = model.fitted.scores(sections)
     labels |= np.where(labels.any(axis=1)[:, None], (scores >= 0) & unused, model.chosen(sections, scores))
-    labels[len(pages) :] = np.tile(np.eye(len(tags), dtype=bool), (2, 1))
+    labels[len(given.pages) :] = np.tile(np.eye(len(tags), dtype=bool), (2, 1))
     if first:
         model = replace(model, learnt_weights=StemWeights.fit(training, labels, tags, settings.language))
     else:

@@ -1,4 +1,4 @@
-"""Saved models. Those in saved/ were written in format version 1, and must never be written again."""
+"""Saved models. Those in saved/ were written in the format versions that they name, and must never be written again."""
 
 import io
 import json
@@ -56,6 +56,7 @@ def test_a_reopened_tagger_gives_the_same_scores_and_evidence(method, sample, tm
     assert (opened.get_params(), opened.classes_) == (tagger.get_params(), tagger.classes_)
     for page in (sample.pages[20], *PAGES, ""):
         assert working(opened, page) == working(tagger, page)
+    assert (opened.locate(PAGES[0]).scores == tagger.locate(PAGES[0]).scores).all()
     opened.save(again := tmp_path / "again")
     assert again.read_bytes() == path.read_bytes()
     with zipfile.ZipFile(path) as archive:
@@ -71,6 +72,24 @@ def test_version_1_gives_its_scores_whatever_scikit_learns_stop_words(method, mo
     evidence = tagger.suggest(PAGES[0])[0].evidence
     shares = {f"{piece.kind} {piece.start} {piece.end}": piece.share for piece in evidence}
     assert shares == pytest.approx(expected["evidence"], abs=1e-4)
+
+
+@pytest.mark.parametrize("method", EXPECTED["methods"])
+def test_version_1_locates_by_what_it_holds(method, tmp_path):
+    tagger, page = Tagger.open(kept(method)), PAGES[0]
+    best = tagger.locate(page).best("astronomy")
+    assert best.end <= page.text.index("\n\n")
+    tagger.save(tmp_path / "model")
+    assert Tagger.open(tmp_path / "model").locate(page).best("astronomy") == best
+
+
+def test_version_2_keeps_its_passages_and_left_out_scores():
+    expected = json.loads((KEPT / "model-v2-expected.json").read_text(encoding="utf-8"))
+    tagger = Tagger.open(KEPT / "model-v2-section-svm.mimlviz")
+    np.testing.assert_allclose(tagger.decision_function(PAGES), expected["scores"], atol=1e-4)
+    np.testing.assert_allclose(tagger.locate(PAGES[0]).scores, expected["located"], atol=1e-4)
+    assert tagger.expected_precision(0.2) == pytest.approx(expected["precision"])
+    assert [one.tag for one in tagger.suggest(PAGES[0], top=99) if one.note] == ["telescopes"]
 
 
 @pytest.mark.parametrize(

@@ -18,15 +18,15 @@ from mimlviz.tagger import tagger_of
 
 TRAINING, HELD = np.arange(0, 60, 2), np.arange(1, 60, 2)
 BASE = Settings(method="mimlsvm")
-FROM_SECTIONS = {"sections", "distances", "embedding", "svms", "model"}
+FROM_SECTIONS = {"sections", "distances", "some distances", "embedding", "svms", "model"}
 CHANGES = [
     ({"min_tag_pages": 3}, set()),
     ({"gamma": 0.5}, set()),  # the default, spelt out
     ({"gamma": 1.0}, {"svms", "model"}),
     ({"C": 9.0}, {"svms", "model"}),
-    ({"n_medoids": 4}, {"embedding", "svms", "model"}),
-    ({"random_state": 1}, {"embedding", "svms", "model"}),
-    ({"distance": "max"}, {"distances", "embedding", "svms", "model"}),
+    ({"n_medoids": 4}, {"embedding", "some distances", "svms", "model"}),
+    ({"random_state": 1}, {"embedding", "some distances", "svms", "model"}),
+    ({"distance": "max"}, {"distances", "some distances", "embedding", "svms", "model"}),
     ({"n_terms": 50}, {"vocabulary", *FROM_SECTIONS}),
     ({"method": "mimlsvm-paper"}, {"vocabulary", *FROM_SECTIONS}),
     ({"cutoff": 0.0}, {"cuts", *FROM_SECTIONS}),

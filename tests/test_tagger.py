@@ -1,4 +1,4 @@
-"""Tagger with the medoid methods and with a user's own parts."""
+"""Tagger: its suggestions, its scikit-learn side, and a user's own parts."""
 
 import pickle
 from dataclasses import replace
@@ -6,14 +6,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score, label_ranking_average_precision_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 
-from mimlviz import MIMLSVM, BagVectorizer, InputError, Page, Tagger
+from mimlviz import MIMLSVM, BagVectorizer, InputError, Page, Tagger, pipeline
 from mimlviz.core.records import tag_matrix
+from mimlviz.core.registry import TEXT_METHODS
+from mimlviz.pipeline import NO_KNOWN_WORD
 
 TEXTS = sorted((Path(__file__).parent / "inputs" / "texts").glob("*.txt"))
 TWINS = {
@@ -113,6 +118,112 @@ def test_rare_tags_are_kept_unless_asked(training):
 def test_one_page_with_one_tag(method):
     [only] = Tagger(method=method).fit([Page("Comets glow.", tags="sky")]).suggest("Comets rise.")
     assert (only.tag, only.chosen) == ("sky", True)
+
+
+def test_one_tag_is_learnt_against_the_untagged_pages_and_scored_by_accuracy(sample):
+    pages = [replace(page, tags={"cooking"} & {*page.tags}) for page in sample.pages]
+    tagger, held = Tagger().fit(pages[::2]), pages[1::2]
+    chosen = [only.chosen for [only] in tagger.suggest_each(held)]
+    assert chosen == (tagger.decision_function(held)[:, 0] > 0).tolist()
+    assert tagger.score(held) == accuracy_score([bool(page.tags) for page in held], chosen) > 0.85
+    assert np.isnan(tagger.score([page for page in held if page.tags]))
+
+
+@pytest.fixture(scope="module", params=TEXT_METHODS)
+def each_method(request, training):
+    return Tagger(request.param).fit(training[:40])
+
+
+@pytest.mark.parametrize("text", ["qwzx vvkk plorp.", "Завтра будет дождь, 20.", "", "The and of."])
+def test_nothing_is_chosen_for_text_with_no_known_word(each_method, text):
+    suggestions = each_method.suggest(text)
+    assert [(one.chosen, one.note, one.passage) for one in suggestions] == [(False, NO_KNOWN_WORD, None)] * 5
+
+
+def test_many_pages_get_what_each_gets_alone(each_method, new):
+    pages = [*new[:2], "", Page("", title="Rain and wind"), "Dough. Bread."]
+    for page, together in zip(pages, each_method.suggest_each(pages, top=2), strict=True):
+        for ours, alone in zip(together, each_method.suggest(page, top=2), strict=True):
+            assert (ours.tag, ours.chosen, ours.note) == (alone.tag, alone.chosen, alone.note)
+            assert [piece.share for piece in ours.evidence] == pytest.approx(
+                [p.share for p in alone.evidence]
+            )
+            if best := ours.passage:
+                located = each_method.locate(page).best(ours.tag)
+                assert (best.text, best.score) == (located.text, pytest.approx(located.score))
+
+
+def test_a_least_probability_needs_probabilities(each_method, new):
+    everything = each_method.suggest(new[0])
+    if everything[0].probability is None:
+        with pytest.raises(InputError, match="gives no probabilities"):
+            each_method.suggest(new[0], min_probability=0.5)
+        return
+    assert each_method.suggest(new[0], min_probability=0.5) == [s for s in everything if s.probability >= 0.5]
+    assert each_method.expected_precision(0, top=10) == pytest.approx(0.23, abs=0.05)  # of all the tags
+    with pytest.raises(InputError, match="from 0 to 1"):
+        each_method.suggest(new[0], min_probability=50)
+
+
+@pytest.mark.parametrize("method", ["section-svm", "binary-relevance"])
+def test_the_expected_precision_holds_on_new_pages(method, sample):
+    tagger, held = Tagger(method).fit(sample.pages[::2]), sample.pages[1::2]
+    found = zip(held, tagger.suggest_each(held, min_probability=0.1), strict=True)
+    right = np.mean([one.tag in page.tags for page, suggestions in found for one in suggestions])
+    assert tagger.expected_precision(0.1) == pytest.approx(right, abs=0.1)
+
+
+def test_a_suggestion_shows_itself_with_the_text_as_text(tagger):
+    [best] = tagger.suggest("Put the <b>dough</b> in the oven.", top=1)
+    assert repr(best) == f"<Suggestion 'cooking': score {best.score:.2f}, chosen>"
+    assert "<mark>oven</mark>" in best._repr_html_()
+    assert "<b>" not in best._repr_html_()
+
+
+def test_score_is_average_precision_and_an_unseen_tag_is_a_miss(tagger, new):
+    truth, scores = tag_matrix(new, tagger.classes_), tagger.decision_function(new)
+    assert tagger.score([*new, Page("Untagged.")]) == pytest.approx(
+        label_ranking_average_precision_score(truth, scores)
+    )
+    assert tagger.score([replace(new[0], tags="never seen")]) == pytest.approx(1 / 11)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_scikit_learn_searches_a_list_of_pages(routing, training):
+    pages = list(training[:40])
+    with config_context(enable_metadata_routing=routing):
+        search = GridSearchCV(Tagger(), {"C": [0.5, 2]}, cv=2).fit(pages)
+        assert cross_val_score(search.best_estimator_, pages, cv=2).mean() == pytest.approx(
+            search.best_score_
+        )
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        (
+            {"distance": between_means},
+            "distance is ignored by the method section-svm. The method mimlsvm uses",
+        ),
+        (
+            {"method": "page-svm", "window": 5},
+            "window is ignored by the method page-svm. The method section-svm",
+        ),
+        ({"segmenter": "blocks", "cutoff": 1}, "cutoff is ignored by the segmenter blocks"),
+    ],
+)
+def test_an_ignored_setting_is_named_with_what_uses_it(settings, words, training):
+    with pytest.warns(UserWarning, match=words):
+        Tagger(**settings).fit(training[:4])
+
+
+def test_too_much_is_refused_in_a_line(monkeypatch, training):
+    pages = [Page("Rain.", tags=[f"{at}-{n}" for n in range(8)]) for at in range(5001)]
+    with pytest.raises(InputError, match="5,001 pages with 40,008 tags are past the limit"):
+        Tagger().fit(pages)
+    monkeypatch.setattr(pipeline, "tag_matrix", lambda *given: np.empty(2**60, bool))
+    with pytest.raises(InputError, match="not enough memory"):
+        Tagger().fit(training[:4])
 
 
 def test_what_is_missing_is_said(tagger):

@@ -38,6 +38,11 @@ class Batch:
     def take(self, pages: Ints) -> "Batch":
         return Batch([self.pages[at] for at in pages], self.tokens.take(pages), Stages())
 
+    def joined(self, other: "Batch") -> "Batch":
+        a, b = self.tokens, other.tokens
+        counts = a.words.joined(b.words), a.stems.joined(b.stems), a.titles.joined(b.titles)
+        return Batch([*self.pages, *other.pages], Tokens([*a.lengths, *b.lengths], *counts), Stages())
+
     def idf(self) -> Idf:
         """The idf of stems that TextTiling uses, when these are the training pages."""
         stems = self.tokens.stems

@@ -11,7 +11,7 @@ from mimlviz.core.arrays import offsets_of
 
 # sentencex panics on a capital, a space of several bytes and a full stop, as French typography can give.
 _WIDE_SPACE = r"[^\S\x00-\x7f]"
-_STOP_AFTER_WIDE_SPACE = re.compile(rf"\.(?<=[A-Z]{_WIDE_SPACE}\.)")
+_STOP_AFTER_WIDE_SPACE = re.compile(rf"\.(?<=[A-Z\s]{_WIDE_SPACE}\.)")
 
 
 def split_sentences(text: str, language: str = "en") -> list[str]:

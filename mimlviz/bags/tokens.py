@@ -110,6 +110,12 @@ class Counts:
         starts = np.searchsorted(kept, matrix.indptr).astype(np.int32)
         return sparse.csr_array((matrix.data[kept], target[kept], starts), (matrix.shape[0], len(columns)))
 
+    def joined(self, other: "Counts") -> "Counts":
+        """These pages, then the other's."""
+        columns = columns_of(terms := sorted({*self.terms, *other.terms}))
+        matrix = sparse.vstack([self.over(columns), other.over(columns)], format="csr")
+        return Counts(matrix, terms, np.append(self.offsets, other.offsets[1:] + self.offsets[-1]))
+
     def stemmed(self, language: str) -> "Counts":
         stems = stems_of(self.terms, language)
         terms = sorted(set(stems))

@@ -1,5 +1,6 @@
 """Where each tag is on one page."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, groupby
@@ -16,6 +17,8 @@ from mimlviz.core.kinds import count
 
 WHERE = "Where the tag is on the page: the sentence that is most about it, with its words lit."
 WHAT_MOVED = "What moved the score: each section's share, which its place and length also weigh on."
+
+_CONTRACTED = re.compile("['’]t\\b")  # the "hasn" of "hasn't" is no word to a reader
 
 Span = tuple[int, int]
 
@@ -67,6 +70,7 @@ class WordWeights:
                 Word(text[at + start : at + end], at + start, at + end, weight)
                 for word, start, end in word_spans(text[at:stop])
                 if (weight := strong.get(self.stem_of.get(word, -1)))
+                and not _CONTRACTED.match(text, at + end)
             ]
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from mimlviz import Page
 from mimlviz.bags.sentences import boundaries_at, split_sentences
-from mimlviz.bags.tokens import count_words, stems_of, tokenise, words_in
+from mimlviz.bags.tokens import count_words, stems_of, tokenise, word_spans, words_in
 
 TEXTS = Path(__file__).parents[1] / "inputs" / "texts"
 PIECES = [
@@ -30,6 +31,9 @@ PIECES = [
     '"',
     "😀",
     "彗星",
+    "B",
+    "’",
+    "ﬁÉe\u0301",
 ]
 PROSE = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
@@ -54,6 +58,11 @@ def test_offsets_hold_in_a_long_text_with_wide_characters(gap):
     assert split_sentences("".join(sentences)) == sentences
 
 
+@pytest.mark.parametrize("space", ["\xa0", " \u202f", "\u3000"])
+def test_a_wide_space_before_a_full_stop(space):
+    assert "".join(split_sentences(text := f"Voici le plan B{space}. Il pleut.", "fr")) == text
+
+
 def test_offsets_move_to_the_nearest_sentence_start():
     assert boundaries_at(["0123456789"] * 4, [2, 9, 11, 28, 39]) == [1, 3]
     assert boundaries_at(["One."], []) == []
@@ -68,6 +77,15 @@ def test_words_in_other_scripts():
     assert words_in("cafe\u0301 ﬁre") == ["café", "fire"]
     assert words_in("हिन्दी भाषा") == ["हिन्दी", "भाषा"]
     assert words_in("彗星亮。雨") == ["彗星", "星亮", "雨"]
+
+
+@given(PROSE | st.text("aZ ΣİﬁＡ™…ｶﾞかe\u0301\u3099한\u1112\u1161\u11ab½㈱彗\xa0", max_size=12))
+def test_each_word_is_found_where_it_is_written(text):
+    found = word_spans(text)
+    assert [word for word, _, _ in found] == words_in(text)
+    for word, start, end in found:
+        assert word.casefold() in normalize("NFKC", text[start:end]).lower().casefold()
+        assert text[start:end] == text[start:end].strip()
 
 
 @given(st.lists(st.lists(PROSE, min_size=1, max_size=3), min_size=1, max_size=3))

@@ -3,6 +3,7 @@
 from itertools import groupby
 from pathlib import Path
 from statistics import mean, pstdev
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ from mimlviz import InputError, TextTiling
 from mimlviz.bags import valleys
 from mimlviz.bags.tiling import trace_curve
 from mimlviz.bags.tokens import count_words
-from mimlviz.bags.valleys import find_valleys, similarity_curves
+from mimlviz.bags.valleys import cut_curves, find_valleys, similarity_curves
 from mimlviz.core.settings import Settings
 
 TEXTS = Path(__file__).parents[1] / "inputs" / "texts"
@@ -57,12 +58,32 @@ def test_the_curve_is_the_cosine_of_summed_tf_idf(sentences, window, fitted):
     np.testing.assert_allclose(tiling.segment(sentences).similarity, expected, atol=1e-12)
 
 
-def test_windows_stop_at_the_ends_of_each_page(monkeypatch):
-    monkeypatch.setattr(valleys, "_SENTENCES_AT_ONCE", 3)
-    vectors = np.random.default_rng(0).random((12, 4))
-    curves = similarity_curves(sparse.csr_array(vectors), np.array([0, 5, 6, 12]), 3)
-    for curve, page in zip(curves, np.split(vectors, [5, 6]), strict=True):
-        np.testing.assert_allclose(curve, naive_curve(page, 3))
+@given(st.lists(st.integers(1, 9), min_size=2, max_size=4), st.integers(1, 10), st.sampled_from([3, 100]))
+def test_windows_stop_at_the_ends_of_each_page(sizes, window, at_once):
+    chance, offsets = np.random.default_rng(0), np.cumsum([0, *sizes])
+    vectors = chance.random((offsets[-1], 4)) * (chance.random((offsets[-1], 4)) < 0.4)
+    with patch.object(valleys, "_SENTENCES_AT_ONCE", at_once):
+        curves = similarity_curves(sparse.csr_array(vectors), offsets, window)
+    for curve, page in zip(curves, np.split(vectors, offsets[1:-1]), strict=True):
+        np.testing.assert_allclose(curve, naive_curve(page, window), atol=1e-12)
+
+
+@given(
+    st.lists(st.lists(st.sampled_from([0, 0.1, 0.3, 0.6, 1]), max_size=14).map(np.array), max_size=4),
+    st.sampled_from(["neighbours", "peaks"]),
+    st.sampled_from([-1, 0, 0.5]),
+)
+def test_many_curves_are_cut_as_each_is_alone(curves, rule, cutoff):
+    assert cut_curves(curves, rule, cutoff) == [find_valleys(one, rule, cutoff).boundaries for one in curves]
+
+
+def test_a_cut_shows_itself_with_the_text_as_text():
+    cut = TextTiling(window=2).segment(
+        "<b>Dough</b> rises. Knead dough. Bake dough. Comets fly. Comets glow."
+    )
+    assert repr(cut) == "<Cut: 5 sentences in 2 sections, boundaries [3]>"
+    assert "&lt;b&gt;Dough" in cut._repr_html_()
+    assert f"{cut.depth[2]:.3f}" in cut._repr_html_()
 
 
 @given(

@@ -130,7 +130,7 @@ def test_the_view_says_so_and_its_neighbours_are_the_nearest(sample, lower_limit
         every = mimlviz.hausdorff_distances(
             state.fit.model.read(state.study.pages).instances, medoids, kind="average"
         )
-        assert (corpus_map.clusters == every.argmin(axis=1)).all()
+        assert (corpus_map.clusters == corpus_map.medoid_rows[every.argmin(axis=1)]).all()
         points = corpus_map.points
         view.settings = {"n_medoids": 0.1}
         assert (state.corpus_map.points == points).all()

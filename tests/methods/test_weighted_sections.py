@@ -1,5 +1,9 @@
 """The section-svm method: its arithmetic, its evidence, and its quality on real sites."""
 
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -14,6 +18,7 @@ from mimlviz import Page, Tagger
 from mimlviz.bags.sections import Batch
 from mimlviz.core.settings import Settings
 from mimlviz.evaluation.evaluate import evaluate
+from mimlviz.learn import calibration
 from mimlviz.learn.calibration import fit_logistic, fit_pooled
 from mimlviz.methods import weighted_sections as section_svm
 from mimlviz.methods.tag_names import Names
@@ -164,6 +169,28 @@ def test_a_tag_departs_from_the_shared_weights_only_where_it_may():
     weights = fit_pooled(features.__getitem__, labels.T, np.zeros(2), np.ones(2), np.array([0.0, 1.0]))
     assert np.ptp(weights[:, 0]) == 0
     np.testing.assert_allclose(weights[:, 1], [2, -2, 0], atol=0.3)
+
+
+def test_sampling_the_easy_pairs_gives_nearly_the_same_weights(monkeypatch):
+    chance = np.random.default_rng(0)
+    features = np.dstack([chance.normal(size=(40, 3000)), np.ones((40, 3000))])
+    labels = (chance.random((40, 3000)) < expit(features @ [2, -6])).T
+    fit = partial(fit_pooled, features.__getitem__, labels, np.array([1.5, -5]), np.ones(2), np.full(2, 0.3))
+    exact = fit()
+    monkeypatch.setattr(calibration, "MOST_PAIRS", 20_000)
+    assert 0 < np.abs(fit() - exact).max() < 0.15
+
+
+def test_recency_favours_the_tag_in_use_of_late():
+    texts = ["Rain fell on the hills.", "Rain and wind came.", "Wind on the hills."] * 20
+    pages = [
+        Page(text, tags="weather" if at < 36 else "forecast", date=date(2020, 1, 1) + timedelta(at))
+        for at, text in enumerate(texts)
+    ]
+    assert Tagger().fit(pages).suggest("Rain and wind.")[0].tag == "weather"
+    assert Tagger(recency=0.2).fit(pages[::-1]).suggest("Rain and wind.")[0].tag == "forecast"
+    with pytest.warns(UserWarning, match="no page has a date"):
+        Tagger(recency=0.2).fit([replace(page, date=None) for page in pages])
 
 
 @pytest.mark.slow
