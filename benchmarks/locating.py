@@ -40,13 +40,13 @@ def split(pages: Sequence[Page]) -> tuple[list[Page], list[Page]]:
 
 
 @cache
-def trials(data: Path, *, runs: bool = False) -> list[tuple[Model, list[Page]]]:
-    """The judged pages of delicious, then each site's dealt paragraphs, with a model of the other pages."""
+def trials(data: Path) -> list[list[tuple[Model, list[Page]]]]:
+    """For delicious, its judged pages; for each site, five folds. Each comes with a model of the others."""
     pages = pages_of(data, "delicious")
-    parts = [([page for page in pages if not page.passages], [page for page in pages if page.passages])]
-    for training, held in (split(pages_of(data, name)) for name in SITES):
-        parts.append((training, (joined_pages if runs else dealt_pages)(held)))
-    return [(model_of(Tagger().fit(training)), judged) for training, judged in parts]
+    folds = [[([page for page in pages if not page.passages], [page for page in pages if page.passages])]]
+    for pages in (pages_of(data, name) for name in SITES):
+        folds.append([([p for at, p in enumerate(pages) if at % 5 != n], pages[n::5]) for n in range(5)])
+    return [[(model_of(Tagger().fit(training)), held) for training, held in own] for own in folds]
 
 
 def joined_pages(pages: Sequence[Page]) -> list[Page]:
@@ -76,9 +76,20 @@ def by_sentence(page: Page) -> Page:
     return replace(page, passages=passages)
 
 
-def measured(model: Model, pages: Sequence[Page], scorer: Scorer) -> PassageMeasures:
-    truths = [truth for truth, _ in judged_scores(model, pages)]
-    return passage_measures([(truth, scorer(model, page)) for truth, page in zip(truths, pages, strict=True)])
+def measured(
+    data: Path, mixed: Callable[[list[Page]], list[Page]], scorer: Scorer
+) -> Iterator[PassageMeasures]:
+    """On the judged pages, then on each site's held-out pages as `mixed` makes them."""
+    for folds in trials(data):
+        judged = []
+        for model, held in folds:
+            for page in held if len(folds) == 1 else mixed(held[:100]):
+                truth = tag_matrix([Page("", tags=one.tags) for one in page.passages], model.tags)
+                judged.append((truth, scorer(model, page)))
+        width = max(truth.shape[1] for truth, _ in judged)  # a fold may lack a tag; pages are measured apart
+        yield passage_measures(
+            [tuple(np.pad(a, ((0, 0), (0, width - a.shape[1]))) for a in one) for one in judged]
+        )
 
 
 def located(model: Model, page: Page) -> Floats:
@@ -105,15 +116,15 @@ def shares(model: Model, page: Page) -> Floats:
 
 def scorers(data: Path) -> Iterator[list[str]]:
     yield ["Scorer", "Judged, within a page", "All sentences, micro / macro", *(f"Dealt, {s}" for s in SITES)]
-    with_lifts = {id(model): replace(model, learnt_weights=None) for model, _ in trials(data)}
+    as_version_1 = cache(lambda model: replace(model, learnt_weights=None))
     rows: dict[str, Scorer] = {
         "`locate`": located,
-        "`locate`, from a file of version 1": lambda model, page: located(with_lifts[id(model)], page),
+        "`locate`, from a file of version 1": lambda model, page: located(as_version_1(model), page),
         "The passage scored as a page": as_pages,
         "Its section's share": shares,
     }
     for name, scorer in rows.items():
-        judged, *dealt = (measured(model, pages, scorer) for model, pages in trials(data))
+        judged, *dealt = measured(data, dealt_pages, scorer)
         first, *others = (f"{one.within_page:.3f} ± {sem(one.pairs):.3f}" for one in (judged, *dealt))
         yield [name, first, f"{judged.micro:.3f} / {judged.macro:.3f}", *others]
 
@@ -129,8 +140,7 @@ def cuts(data: Path) -> Iterator[list[str]]:
             found = cutting.locate(cutting.read([page]), "sections")
             return of_sections(page, found.spans, found.scores)
 
-        results = [measured(model, pages, scorer).within_page for model, pages in trials(data, runs=True)]
-        yield [name, *(f"{result:.3f}" for result in results)]
+        yield [name, *(f"{one.within_page:.3f}" for one in measured(data, joined_pages, scorer))]
 
 
 def ranking(data: Path) -> Iterator[list[str]]:

@@ -1,6 +1,7 @@
 """Pages and settings in, fitted models out, with each stage cached by the settings it depends on."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -21,6 +22,7 @@ from mimlviz.core.registry import DEFAULT_METHOD
 from mimlviz.core.settings import Settings
 from mimlviz.learn.base import rank_constant_tags
 from mimlviz.methods.base import Method, method_for
+from mimlviz.methods.left_out import LeftOut
 from mimlviz.methods.tag_list import ListedSections, TagList, descriptions_of, name_pages
 from mimlviz.passages.located import Located, Span, checked_spans
 from mimlviz.passages.scoring import locate
@@ -32,6 +34,7 @@ NAME_ONLY = "No training page has this tag, so it rests on its name alone."
 
 MAX_PAGES, MAX_TAGS, MAX_PAIRS = 500_000, 100_000, 200_000_000  # the last is pages times tags
 _MOST_PROBED = 5000  # terms
+_ENOUGH_HELD_OUT = 300  # pages
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,6 +170,22 @@ def _fit_listed(given: Batch, tags: Sequence[str], settings: Settings, listed: d
     else:
         model = _fit(training, labels, method_for(settings, tags))
     return replace(model, name_only=frozenset(compress(tags, unused)))
+
+
+def held_out(batch: Batch, model: Model) -> LeftOut | None:
+    """Score fifths of the training pages by models of the rest, for a method whose fit does not."""
+    order, scores, pages = np.random.RandomState(0).permutation(len(batch.pages)), [], list[Page]()
+    for fold in range(5):
+        if len(order) < 10 or len(pages) >= _ENOUGH_HELD_OUT:
+            break
+        held, rest = batch.take(order[fold::5]), batch.take(np.delete(order, slice(fold, None, 5)))
+        method = method_for(model.settings, tags_of(rest.pages))
+        with suppress(InputError):  # the rest may have no words
+            if method.tags:
+                other = _fit(rest, tag_matrix(rest.pages, method.tags), method, locating=False)
+                scores.append(other.scores(other.reader.read(held), model.tags))
+                pages += held.pages
+    return LeftOut.of(np.vstack(scores), tag_matrix(pages, model.tags)) if pages else None
 
 
 class Pipeline:

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -21,19 +20,16 @@ from mimlviz.core.bagset import BagSet
 from mimlviz.core.display import html_table, shortened
 from mimlviz.core.errors import InputError, finite_number, whole_number
 from mimlviz.core.plugins import part_name
-from mimlviz.core.progress import part_of
 from mimlviz.core.records import Corpus, Page, as_pages, tag_matrix, tags_of
 from mimlviz.core.registry import DEFAULT_METHOD
 from mimlviz.core.settings import Settings
 from mimlviz.methods.base import Evidence
-from mimlviz.methods.left_out import LeftOut
 from mimlviz.methods.tag_list import TagList, descriptions_of
 from mimlviz.model_file import open_model, save_model
 from mimlviz.passages.located import WHAT_MOVED, WHERE, Located, Passage, Span
-from mimlviz.pipeline import NAME_ONLY, NO_KNOWN_WORD, Model, check_size, fit_model
+from mimlviz.pipeline import NAME_ONLY, NO_KNOWN_WORD, Model, check_size, fit_model, held_out
 
 _PAGES_AT_ONCE = 200
-_LEAST_LEFT_OUT = 300  # pages, where there are so many
 
 
 @dataclass(frozen=True, repr=False)
@@ -165,10 +161,10 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         settings = Settings(**self.get_params(deep=False) | {"method": self._method()})
         pages, listed = Corpus(as_pages(corpus)).pages, descriptions_of(() if tag_list is None else tag_list)
         tags = tags_of(pages, settings.min_tag_pages or 1)
-        if not listed:
-            pages = _reviewed(pages, tags)
-            if not tags and pages:
-                raise InputError(f"No tag is on {settings.min_tag_pages} pages or more. Lower min_tag_pages.")
+        if not listed and len(tags_of(pages)) != 1:
+            pages = [page for page in pages if page.tags]
+        if not (tags or listed) and pages:
+            raise InputError(f"No tag is on {settings.min_tag_pages} pages or more. Lower min_tag_pages.")
         check_size(len(pages), len(tags))
         notes = settings.ignored()
         if settings.resolved().recency and not any(page.date for page in pages):
@@ -178,7 +174,7 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         batch = Batch.of(pages, settings.language)
         model = fit_model(batch, tags, settings, listed)
         if model.fitted.probabilistic and isinstance(settings.method, str) and not listed:
-            model.fitted.left_out = model.fitted.left_out or _held_out(batch, model)
+            model.fitted.left_out = model.fitted.left_out or held_out(batch, model)
         self._model = model
         return self
 
@@ -198,12 +194,9 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         It is NaN where it could not be wrong, as when every page has every tag.
         """
         model, given = self._fitted(), Corpus(as_pages(pages)).pages
-        tags = list({tag.casefold(): tag for tag in (*tags_of(given), *model.tags)}.values())
-        tags = list(model.tags) if len(model.tags) == 1 else tags
-        truth, weights = (
-            tag_matrix(given, tags),
-            np.ones(len(given)) if sample_weight is None else sample_weight,
-        )
+        unseen = {tag.casefold() for tag in tags_of(given)} - {tag.casefold() for tag in model.tags}
+        tags = [*model.tags, *sorted(unseen)] if len(model.tags) > 1 else model.tags
+        truth = tag_matrix(given, tags)
         if not len(rows := np.flatnonzero(truth.any(axis=1) | (len(tags) == 1))):
             raise InputError("No page has a tag, so there is nothing to score against.")
         sections, truth = model.read([given[row] for row in rows]), truth[rows]
@@ -212,7 +205,8 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
             each = (model.chosen(sections, scores) == truth)[:, 0] * 1.0
         else:
             each = metrics.average_precisions(metrics.ranked_hits(truth, scores))
-        return np.nan if truth.all() else float(np.average(each, weights=np.asarray(weights)[rows]))
+        weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
+        return np.nan if truth.all() else float(np.average(each, weights=weights))
 
     def suggest(
         self, page: Page | str, *, top: int = 5, min_probability: float | None = None
@@ -231,9 +225,8 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
             for start in range(0, len(given), _PAGES_AT_ONCE):
                 sections = model.read(given[start : start + _PAGES_AT_ONCE])
                 scores = model.fitted.scores(sections)
-                for found in explain_each(
-                    model, sections, scores, np.argsort(-scores, kind="stable")[:, :top]
-                ):
+                best = np.argsort(-scores, kind="stable")[:, :top]
+                for found in explain_each(model, sections, scores, best):
                     yield [one for one in found if (one.probability or 0) >= least]
 
         return each()
@@ -283,27 +276,6 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "_model"):
             raise _NotFitted("This Tagger has not learnt anything yet. Call fit(corpus) first.")
         return self._model
-
-
-def _reviewed(pages: Sequence[Page], tags: Sequence[str]) -> Sequence[Page]:
-    """An untagged page is one that nobody has tagged yet. But one tag cannot be learnt without them."""
-    return pages if len(tags) == 1 else [page for page in pages if page.tags]
-
-
-def _held_out(batch: Batch, model: Model) -> LeftOut | None:
-    """Score fifths of the training pages by models of the rest, for a method that cannot do it cheaply."""
-    n, scores, rows = len(batch.pages), [], []
-    order = np.random.RandomState(0).permutation(n)
-    for fold in range(5):
-        held, rest = order[fold::5], np.sort(np.delete(order, slice(fold, None, 5)))
-        if n < 10 or len(rows) >= _LEAST_LEFT_OUT:
-            break
-        with part_of("Checking on left-out pages", fold, 5), suppress(InputError):  # the rest may be wordless
-            training = batch.take(rest)
-            other = fit_model(training, tags_of(training.pages), model.settings)
-            scores.append(other.scores(other.reader.read(batch.take(held)), model.tags))
-            rows += [batch.pages[row] for row in held]
-    return LeftOut.of(np.vstack(scores), tag_matrix(rows, model.tags)) if rows else None
 
 
 def _path(path: object) -> Path:

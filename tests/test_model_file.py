@@ -1,4 +1,4 @@
-"""Saved models. Those in saved/ were written in the format versions that they name, and must never be written again."""
+"""Saved models. Those in saved/ stand for their format versions, and must never be written again."""
 
 import io
 import json

@@ -153,14 +153,15 @@ def test_many_pages_get_what_each_gets_alone(each_method, new):
                 assert (best.text, best.score) == (located.text, pytest.approx(located.score))
 
 
-def test_a_least_probability_needs_probabilities(each_method, new):
+def test_a_least_probability_needs_probabilities(each_method, training, new):
     everything = each_method.suggest(new[0])
     if everything[0].probability is None:
         with pytest.raises(InputError, match="gives no probabilities"):
             each_method.suggest(new[0], min_probability=0.5)
         return
     assert each_method.suggest(new[0], min_probability=0.5) == [s for s in everything if s.probability >= 0.5]
-    assert each_method.expected_precision(0, top=10) == pytest.approx(0.23, abs=0.05)  # of all the tags
+    with_all_tags = tag_matrix(training[:40], each_method.classes_).mean()
+    assert each_method.expected_precision(0, top=99) == pytest.approx(with_all_tags)
     with pytest.raises(InputError, match="from 0 to 1"):
         each_method.suggest(new[0], min_probability=50)
 

@@ -42,6 +42,7 @@ PRIOR, SPREAD, TAG_SPREAD = np.array(
 # On a handful of pages, chance can make the SVM look worse than useless. Its ranking is never reversed.
 _LEAST_SLOPE = 1.0
 _MOST_CHECKED = 5000
+_TAGS_AT_ONCE = 320  # solved by steps together, at a cost that grows by their cube
 _RECENT_SPREAD = 1.0  # of the log-odds by which a tag may have risen or fallen
 _MOST_PAIRS = 5_000_000  # of pages, in a kernel matrix for scoring
 
@@ -97,11 +98,9 @@ class WeightedSections(Method):
 
     def _fit_exactly(self, rows: Ints, labels: Bools) -> tuple[Ints, Floats]:
         """Set the SVMs' weights. Gives some of the rows, and their left-out scores less the intercept."""
-        whole = len(rows) == len(self.weights)
+        whole, shared = len(rows) == len(self.weights), self.training.stages.cache is not None
         kernel = self._kernel(self.training) if whole else products(self.vectors[rows], self.vectors[rows])
-        svms = fit_least_squares(
-            kernel, labels, self.settings.C, overwrite=self.training.stages.cache is None
-        )
+        svms = fit_least_squares(kernel, labels, self.settings.C, overwrite=not shared)
         del kernel
         self.weights[rows], lift = svms.weights, svms.left_out
         for tags in tag_runs(*labels.shape):
@@ -113,9 +112,12 @@ class WeightedSections(Method):
         checked, C = sample_of(len(rows), min(len(rows) // 3, _MOST_CHECKED)), self.settings.C
         self.shortcut = f"For speed, SVMs are solved by steps, and calibrated on {len(checked):,} pages."
         rest = np.delete(np.arange(len(rows)), checked)
-        self.weights[rows[rest]] = ridge_weights(self.vectors[rows[rest]], labels[rest], C)
-        lift = kernel_times(self.vectors[rows[checked]], self.vectors, self.weights)
-        self.weights[rows] = ridge_weights(self.vectors[rows], labels, C, self.weights[rows])
+        lift = np.empty((len(checked), len(self.tags)))
+        for tags in (slice(at, at + _TAGS_AT_ONCE) for at in range(0, len(self.tags), _TAGS_AT_ONCE)):
+            weights = self.weights[:, tags]
+            weights[rows[rest]] = ridge_weights(self.vectors[rows[rest]], labels[rest, tags], C)
+            lift[:, tags] = kernel_times(self.vectors[rows[checked]], self.vectors, weights)
+            weights[rows] = ridge_weights(self.vectors[rows], labels[:, tags], C, weights[rows])
         return checked, lift
 
     def scores(self, sections: Sections) -> Floats:
@@ -138,14 +140,11 @@ class WeightedSections(Method):
         bags, (wanted, places) = sections.bags, np.unique(tags, return_inverse=True)
         vectors, terms, pages = own_columns(self.page_vectors(sections), np.arange(len(bags) + 1))
         used, rows = np.unique(terms, return_inverse=True)
-        by_term = (self._by_term[used] @ self.weights[:, wanted])[
-            rows[:, None], places.reshape(tags.shape)[pages]
-        ]
-        by_term *= vectors.sum(axis=0)[:, None]
+        by_term = self._by_term[used] @ self.weights[:, wanted]
+        by_term = by_term[rows[:, None], places.reshape(tags.shape)[pages]] * vectors.sum(axis=0)[:, None]
         # Each term's part of the score is shared among the sections by what each put in.
-        put_in = own_columns(
-            bags.instances.multiply(_section_weights(sections)[:, None]).tocsr(), bags.offsets
-        )[0]
+        put_in = bags.instances.multiply(_section_weights(sections)[:, None]).tocsr()
+        put_in = own_columns(put_in, bags.offsets)[0]
         in_body = terms < bags.width
         shares = Stack(put_in @ (by_term[in_body] / put_in.sum(axis=0)[:, None]), bags.offsets)
         titles = (vectors[:, ~in_body] > 0) @ by_term[~in_body]
