@@ -70,4 +70,4 @@ def measure(data):
     for name, (times, busy) in runs.items():
         median, high = np.percentile(times, [50, 95]) / 1000
         also = f"median {duration(median)}; {busy.mean():.0%} of moves during a refit"
-        yield at_most(3, f"Curve, {name}, 95th percentile", high, "a bare widget", bare, also)
+        yield at_most(2, f"Curve, {name}, 95th percentile", high, "a bare widget", bare, also)

@@ -94,15 +94,17 @@ def medoids(
     if not hasattr(model.fitted, "training"):
         raise InputError("A saved model keeps no training page, so it has no map. Use a tagger fitted here.")
     training = model.fitted.training
-    trained = set(training.pages)
-    others = [one for one in as_pages(corpus) if one not in trained]
+    trained = {(one.title, one.text) for one in training.pages}
+    others = [one for one in as_pages(corpus) if (one.title, one.text) not in trained]
     pages, parts = [*training.pages, *others], [(np.arange(len(training.pages)), training)]
     parts += [(np.arange(len(training.pages), len(pages)), model.read(others))] if others else []
     tag, title = tag and _tag_of(model, tag), f"A map of {count(len(pages), 'page')}"
     reading = row = None
     if page is not None:
         [page] = as_pages([page])
-        row = pages.index(page) if page in pages else None
+        row = next(
+            (at for at, one in enumerate(pages) if (one.title, one.text) == (page.title, page.text)), None
+        )
         reading = Reading(model, model.read([page if row is None else pages[row]]))
         title = f"Pages like “{clip(title_of(page), 70)}”" if reading.known else NO_KNOWN_WORD
         tag = tag or (model.tags[reading.ranking[0]] if reading.known else None)

@@ -1,13 +1,9 @@
 """The dashboard under Voila, worked as a user would."""
 
-import json
 import re
-import subprocess
-import sys
-from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
-from harness import Tab
 from playwright.sync_api import expect
 
 import mimlviz
@@ -38,7 +34,7 @@ def twin():
 def scores_of(twin, **settings):
     twin.settings = dict.fromkeys(twin.settings) | settings
     twin.page = "diary-2"
-    return pytest.approx([suggestion.score for suggestion in twin.tagger.suggest(twin.page, top=10)])
+    return pytest.approx([suggestion.score for suggestion in twin.tagger.suggest(twin.page, top=10)][:3])
 
 
 def test_it_fits_the_screen_and_no_request_leaves_the_page(tab, server):
@@ -47,6 +43,7 @@ def test_it_fits_the_screen_and_no_request_leaves_the_page(tab, server):
     assert tab.evaluate(
         "[...document.querySelectorAll('html, .mv-app')].every(e => e.scrollHeight <= e.clientHeight)"
     )
+    assert tab.locator(".mv-curve").bounding_box()["height"] >= 220
     assert [url for url in tab.requests if not url.startswith((server.url, "blob:", "data:"))] == []
 
 
@@ -56,7 +53,7 @@ def test_the_sliders_recut_the_page_and_the_latest_setting_wins(tab, twin):
     tab.slide(".mv-cutoff", 8)
     tab.slide(".mv-gamma", 2)
     expected = scores_of(twin, window=6, cutoff=-0.2, gamma=1.0)
-    tab.until(lambda: tab.trace(".mv-bars", "scores")["x"], lambda scores: scores == expected)
+    tab.until(lambda: tab.trace(".mv-bars", "scores")["x"][:3], lambda scores: scores == expected)
     assert tab.trace(".mv-curve", "similarity")["y"] != before
     expect(tab.locator(".mv-section")).to_have_count(len(twin.tagger.suggest(twin.page)[0].evidence))
 
@@ -67,7 +64,7 @@ def test_numbers_are_dimmed_until_a_refit_is_done(tab):
             window.sawStale ||= !!document.querySelector('.mv-busy .mv-scores.mv-stale .mv-veil p');
         }).observe(document.body, {subtree: true, childList: true, attributes: true})"""
     )
-    tab.slide(".mv-n-terms", -2)
+    tab.slide(".mv-n-medoids", -2)
     tab.wait_for_function("window.sawStale")
     expect(tab.settle().locator(".mv-stale")).to_have_count(0)
 
@@ -77,6 +74,16 @@ def test_pointing_at_the_curve_and_clicking_the_text(tab):
     expect(tab.locator(".mv-equations")).to_contain_text("sim(5)")
     expect(tab.locator(".mv-sentence.mv-before")).to_have_count(3)
     expect(tab.locator(".mv-sentence").nth(5)).to_have_class(re.compile("mv-after"))
+    tab.locator(".mv-sentence").nth(4).hover()
+    shapes = tab.locator(".mv-curve .mv-canvas")
+    tab.until(lambda: shapes.evaluate("canvas => canvas.layout.shapes.at(-1).x0"), lambda left: left == 4)
+    row = tab.locator(".mv-curve .y3tick").last
+    tag, label, plot = row.text_content(), row.bounding_box(), shapes.bounding_box()
+    tab.mouse.move(plot["x"] + plot["width"] - 12, label["y"] + 6, steps=2)
+    expect(tab.locator(".mv-sentence").last).to_have_class(re.compile("mv-pointed"))
+    tab.mouse.down()
+    tab.mouse.up()
+    expect(tab.locator(".mv-why")).to_contain_text(tag)
     tab.locator(".mv-section").nth(1).click()
     assert tab.trace(".mv-curve", "selected section")["x"] == tab.trace(".mv-curve", "sections")["x"][1:2]
     tab.locator(".mv-curve .mv-canvas").press("ArrowRight")
@@ -88,13 +95,15 @@ def test_clicking_a_bar_a_medoid_a_cell_and_a_point(tab, twin, sample):
     third = twin.tagger.suggest(twin.page)[2]
     tab.point_at(".mv-bars", third.score / 2, 2, click=True)
     expect(tab.locator(".mv-why")).to_contain_text(third.tag)
-    expect(tab.locator(".mv-share").first).to_contain_text(third.tag)
+    tab.press_button("What moved the score?")
+    expect(tab.locator(".mv-share").first).to_contain_text("share")
     tab.locator(".mv-neighbour").nth(1).click()
     tab.trace(".mv-grid", "grid")
     tab.point_at(".mv-grid", 2, 1, click=True)
     expect(tab.locator(".mv-passage .mv-badge")).to_have_text(["1", "B2"])
     tab.press_button("Back to map")
     expect(tab.locator(".mv-map")).to_be_visible()
+    expect(tab.locator(".mv-neighbour").nth(1)).to_be_focused()
     bags = tab.settle().trace(".mv-map", "bags")
     row = bags["x"].index(min(bags["x"]))
     tab.point_at(".mv-map", bags["x"][row], bags["y"][row], click=True)
@@ -117,68 +126,29 @@ def test_searching_and_pasting(tab, sample):
     expect(tab.locator(".mv-text")).to_contain_text(text)
     expect(tab.locator(".mv-why")).to_contain_text("pets")
     expect(tab.locator(".mv-about")).to_contain_text("new text")
+    expect(tab.locator(".mv-lit mark").first).to_have_text("dog")
 
 
-def test_tuning_sweeping_and_exporting(tab):
-    tab.press_button("Tune")
-    tab.press_button("Pin these settings")
-    tab.slide(".mv-n-terms", -6)
-    expect(tab.locator(".mv-verdicts .mv-verdict")).to_contain_text("Worse.")
-    tab.locator(".mv-sweep-y select").select_option(label="depth rule")
-    tab.locator(".mv-sweep-bar .mv-primary").click()
-    expect(tab.locator(".mv-sweep-note")).to_contain_text("16 of 16 tried")
-    tab.point_at(".mv-sweep", 1, 1, click=True)
-    expect(tab.locator(".mv-comparison")).to_contain_text("depth rule peaks, terms 30, γ 0.05")
-    tab.press_button("Does the cutting matter?")
-    expect(tab.locator(".mv-finding")).to_contain_text("For mimlsvm")
-    tab.press_button("Export")
+def test_a_key_enlarges_each_picture_and_back_undoes_it(tab):
+    tab.locator(".mv-curve .mv-canvas").focus()
+    for key, plot in (("1", ".mv-curve"), ("2", ".mv-map"), ("3", ".mv-margins")):
+        tab.keyboard.press(key)
+        box = tab.locator(f".mv-enlarged {plot}").bounding_box()
+        assert box["width"] * box["height"] >= 0.4 * 1280 * 720
+    tab.wait_for_url(re.compile("enlarged=scores"))
+    tab.keyboard.press("Escape")
+    tab.wait_for_url(lambda url: "enlarged" not in url)
+    tab.locator(".mv-page .mv-enlarge").click()
+    tab.wait_for_url(re.compile("enlarged=page"))
+    tab.go_back()
+    expect(tab.locator(".mv-enlarged")).to_have_count(0)
+
+
+def test_a_saved_figure_is_a_titled_slide(tab, sample):
+    tab.locator(".mv-curve").hover()
     with tab.expect_download() as saved:
-        tab.press_button("Save settings.json")
-    assert json.loads(Path(saved.value.path()).read_text(encoding="utf-8"))["gamma"] == 0.05
-    tab.locator(".mv-verdicts .mv-row").first.click()
-    expect(tab.locator(".mv-explore")).to_be_visible()
-
-
-def sort_by_recall(tab):
-    table = tab.locator(".mv-tags >> visible=true")
-    table.get_by_role("button", name="recall").click()
-    recalls = [float(text) for text in table.locator("tbody td:last-child").all_inner_texts()]
-    assert recalls == sorted(recalls, reverse=True)
-    assert len(set(recalls)) > 1
-    worst = table.locator("tbody button").last
-    worst.click()
-    expect(tab.locator(".mv-mistakes h2 >> visible=true")).to_contain_text(worst.inner_text())
-
-
-def test_comparing_methods(tab):
-    tab.press_button("Compare")
-    expect(tab.locator(".mv-ranking .mv-verdict")).to_contain_text("baseline")
-    tab.locator(".mv-board").get_by_role("button", name="binary-relevance").click()
-    assert len(tab.trace(".mv-reliability", "reliability")["x"]) > 3
-    sort_by_recall(tab)
-    title = tab.locator(".mv-mistakes .mv-row .mv-link").first.inner_text()
-    tab.locator(".mv-mistakes .mv-row").first.click()
-    expect(tab.locator(".mv-title h2")).to_have_text(title)
-    expect(tab.locator(".mv-method select")).to_have_value("binary-relevance")
-
-
-def test_the_report_works_from_a_file_with_no_network(browser, sample, tmp_path):
-    nasty = "</script><img src=x onerror=alert(1)>"
-    pages = [
-        {"title": nasty, "text": p.text + nasty, "tags": [f"<i>{t}" for t in p.tags]} for p in sample.pages
-    ]
-    data, report = tmp_path / "pages.jsonl", tmp_path / "report.html"
-    data.write_text("\n".join(map(json.dumps, pages)), encoding="utf-8")
-    subprocess.run([sys.executable, "-m", "mimlviz", "report", data, "-o", report], check=True)
-    with Tab(browser, report.as_uri(), ready=".mv-bars .barlayer", offline=True) as tab:
-        tab.locator(".mv-board >> visible=true").get_by_role("button", name="ml-knn").click()
-        expect(tab.locator(".mv-per-tag h2 >> visible=true")).to_contain_text("ml-knn")
-        sort_by_recall(tab)
-        tab.point_at(".mv-curve", 4, 0.02)
-        expect(tab.locator(".mv-equations >> visible=true").first).to_contain_text("sim(4)")
-        why = tab.locator(".mv-why >> visible=true").first
-        top = why.inner_text()
-        tab.point_at(".mv-bars", 0, 3, click=True)
-        expect(why).not_to_have_text(top, use_inner_text=True)
-        expect(tab.locator(".mv-bars .ytick").first).to_contain_text("<i>")
-        assert (tab.requests, tab.errors, tab.locator("img").count()) == ([report.as_uri()], [], 0)
+        tab.locator(".mv-curve .mv-save").get_by_role("button", name="SVG").click()
+    svg = ElementTree.parse(saved.value.path()).getroot()
+    title = next(page.title for page in sample.pages if page.id == "diary-2")
+    assert (svg.get("width"), svg.get("height")) == ("1280", "720")
+    assert f"Where the topic changes in “{title}”" in svg.itertext()

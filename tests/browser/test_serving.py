@@ -39,7 +39,9 @@ def test_it_listens_on_loopback_only_and_under_no_other_name(server):
         direct.open(request)
 
 
-def test_a_failing_handler_shows_a_sweep_cancels_and_closing_the_tab_frees_the_kernel(browser, tmp_path):
+def test_a_failing_handler_shows_a_stalled_fit_cancels_and_closing_the_tab_frees_the_kernel(
+    browser, tmp_path
+):
     with serving_code(tmp_path, FAILING) as server:
         tab = Tab(browser, server.url, ready=".mv-bars .barlayer").settle()
         tab.press_button("Next page")
@@ -48,12 +50,11 @@ def test_a_failing_handler_shows_a_sweep_cancels_and_closing_the_tab_frees_the_k
         tab.slide(".mv-window", 1)
         tab.until(lambda: tab.trace(".mv-curve", "similarity")["y"], lambda now: now != before)
         expect(tab.locator(".mv-error")).to_have_count(0)
-        tab.press_button("Tune")
-        tab.locator(".mv-sweep-bar .mv-primary").click()
-        expect(tab.locator(".mv-sweep-note")).to_contain_text("Trial 3 of 7")
-        assert len(tab.trace(".mv-sweep", "sweep")["x"]) == 2
-        tab.press_button("Cancel")
-        expect(tab.settle().locator(".mv-sweep-note")).to_contain_text("2 of 7 tried")
+        tab.settle().keyboard.press("2")
+        tab.slide(".mv-n-terms", -4)
+        expect(tab.locator(".mv-header > .mv-progress")).to_contain_text("Stalling")
+        tab.slide(".mv-n-terms", 4)
+        expect(tab.settle().locator(".mv-stale")).to_have_count(0)
 
         (kernel,) = server.children()
         tab.close(run_before_unload=True)
@@ -80,7 +81,7 @@ def run_all_cells(tab):
     tab.locator('.lm-Menu [data-command="runmenu:run-all"]').click()
 
 
-def test_jupyterlab_gives_the_same_view_and_opens_the_lessons(lab, sample):
+def test_jupyterlab_gives_the_same_view_opens_the_lessons_and_draws_each_panel_alone(lab, sample):
     run_all_cells(lab)
     before = lab.trace(".mv-bars", "scores")["x"]
     lab.settle().slide(".mv-window", 2)
@@ -95,11 +96,20 @@ def test_jupyterlab_gives_the_same_view_and_opens_the_lessons(lab, sample):
     expect(lab.locator(".lm-DockPanel .lm-mod-current")).to_contain_text("lesson_3_distance")
     assert all(url.startswith(("http://127.0.0.1", "blob:", "data:")) for url in lab.requests)
 
-
-def test_the_panels_work_one_by_one(open_notebook, sample):
-    with open_notebook("your_data", ready=".mv-bars .barlayer") as tab:
-        expect(tab.locator(".mv-title h2")).to_have_text(sample.pages[-1].title)
-        expect(tab.locator(".mv-window .widget-readout").first).to_have_text("4")
-        tab.press_button("Next page")
-        expect(tab.get_by_text("Now reading: " + sample.pages[0].title)).to_be_visible()
-        expect(tab.locator(".mv-note").last).to_contain_text("at_paragraphs made the cuts")
+    lab.locator(".jp-DirListing-item", has_text="your_data.ipynb").dblclick()
+    notebook = lab.locator(".jp-NotebookPanel").last
+    expect(notebook).to_contain_text("view.medoids")
+    lab.set_viewport_size({"width": 1280, "height": 8000})  # JupyterLab draws only the cells in sight
+    run_all_cells(lab)
+    expect(notebook.locator(".mv-title h2")).to_have_text(sample.pages[-1].title)
+    expect(notebook.locator(".mv-window .widget-readout").first).to_have_text("4")
+    expect(notebook.locator(".mv-note").last).to_contain_text("at_paragraphs made the cuts")
+    for plot in (".mv-curve", ".mv-map", ".mv-profile", ".mv-bars", ".mv-margins"):
+        expect(notebook.locator(f"{plot} .point").first).to_be_visible()
+        assert notebook.locator(plot).first.bounding_box()["height"] > 90
+    expect(notebook.locator(".gtitle").first).to_contain_text("The best tags")
+    notebook.get_by_role("button", name="Next page").click()
+    expect(notebook.get_by_text("Now reading: " + sample.pages[0].title)).to_be_visible()
+    notebook.locator(".mv-neighbour").first.click()
+    expect(notebook.locator(".mv-grid .hm image")).to_be_visible()
+    expect(notebook.locator(".mv-passage p")).to_have_count(2)

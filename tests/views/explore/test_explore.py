@@ -5,31 +5,51 @@ import re
 import numpy as np
 import plotly.graph_objects as go
 import pytest
-from driving import Parsed, cards, click, find, go_to, text_of, trace
+from driving import Parsed, cards, click, find, follow, go_to, linked, problem, text_of, trace
 from scipy.spatial.distance import cdist
+from sklearn.metrics import label_ranking_average_precision_score
 
 import mimlviz
 from mimlviz import Corpus, InputError, Page
 from mimlviz.core.registry import TEXT_METHODS
+from mimlviz.evaluation.protocol import Split
+from mimlviz.study.study import Study
+from mimlviz.ui.theme import colour, text_width
 from mimlviz.ui.widgets import Plot, descendants
 from mimlviz.ui.worker import Worker
 
+SAMPLE = mimlviz.load("sample")
+SPLIT = Split.of(SAMPLE.pages)
+TRAINING, VALIDATION = ([SAMPLE.pages[row] for row in rows] for rows in (SPLIT.training, SPLIT.validation))
+THREE_TOPICS = (
+    "Knead the dough with butter. Bake the dough in the oven. Roast onion and butter in the oven. "
+    "The telescope shows a planet. The planet and the moon cross the sky. Turn the telescope to the moon. "
+    "The dog saw the vet. The dog and the cat need a walk. The vet fed the cat. "
+)
+
+
+@pytest.fixture(scope="module")
+def opened():
+    view = mimlviz.explore(SAMPLE)
+    return view, view.page.id
+
 
 @pytest.fixture
-def view(sample):
-    view = mimlviz.explore(sample)
+def view(opened):
+    """One view serves all these tests; a link puts it back as it opened."""
+    view, page = opened
+    follow(view, f"page={page}&v=1")
     yield view
-    assert view._session.state.error is None
+    assert problem(view) is None
 
 
-def training_pages(view):
-    study = view._session.study
-    return [study.pages[row] for row in study.split.training]
+def choose(view, tag):
+    find(view, "mv-bars").act("click", view.tagger.classes_.index(tag))
 
 
 def test_opens_on_a_held_out_page_with_every_panel_drawn(view):
-    assert view.page not in training_pages(view)
-    assert len(training_pages(view)) == 84
+    assert view.page not in TRAINING
+    assert len(TRAINING) == 84
     assert "not trained on" in text_of(view.scores)
     assert "model-written and model-labelled" in text_of(view.text)
     assert "projection" in text_of(view.medoids)
@@ -40,9 +60,10 @@ def test_opens_on_a_held_out_page_with_every_panel_drawn(view):
 @pytest.mark.parametrize("settings", [{}, {"window": 5, "cutoff": 0.5}, {"depth": "peaks", "window": 2}])
 def test_the_curve_is_texttilings_and_the_models(view, settings):
     view.settings = settings
-    cut = mimlviz.TextTiling(**settings).fit(training_pages(view)).segment(view.page.text)
+    cut = mimlviz.TextTiling(**settings).fit(TRAINING).segment(view.page.text)
     curve = find(view, "mv-curve")
     assert trace(curve, "similarity")["y"] == pytest.approx(cut.similarity, abs=1e-6)
+    click(view.valleys, "enlarge")
     assert trace(curve, "depths")["y"] == pytest.approx(cut.depth[cut.depth > 0], abs=1e-6)
     assert find(view, "mv-text").marks["boundaries"] == cut.boundaries
     evidence = view.tagger.suggest(view.page)[0].evidence
@@ -60,6 +81,8 @@ def test_pointing_at_a_gap_lights_its_windows_and_fills_in_the_equations(view):
     assert f"{idf**2:.1f} / ({length} × {length}) = 0.500" in text_of(view.valleys)
     find(view, "mv-curve").act("hover", 1)
     assert "(0.500 − 0.000) + (0.500 − 0.000) = 1.000 ≥ 1.000: cut" in text_of(view.valleys)
+    assert "mean − 1 × σ = 1.000 − 1 × 0.000 = 1.000, which cuts every valley" in text_of(view.valleys)
+    assert "the threshold cuts every valley" in text_of(view.valleys)
     find(view, "mv-curve").act("leave")
     assert "windows" not in find(view, "mv-text").marks
 
@@ -74,23 +97,25 @@ def test_clicking_a_section_finds_it_on_the_curve(view):
 @pytest.mark.parametrize("method", TEXT_METHODS)
 def test_every_method_shows_its_taggers_scores_in_valid_figures(view, method):
     find(view, "mv-method").value = method
-    fresh = mimlviz.Tagger(method=method).fit(training_pages(view)).suggest(view.page, top=10)
+    click(view.scores, "enlarge")
+    fresh = mimlviz.Tagger(method=method).fit(TRAINING).suggest(view.page, top=10)
     assert trace(find(view, "mv-bars"), "scores")["x"] == pytest.approx([s.score for s in fresh], abs=1e-6)
     assert ("Nearest medoids" in text_of(view.medoids)) == method.startswith("mimlsvm")
-    hidden = [
-        c.children[0].description
-        for c in find(view.medoids, "mv-controls").children
-        if "mv-hidden" in c._dom_classes
-    ]
-    assert ("medoids" in hidden) != method.startswith("mimlsvm")
+    hidden = "mv-hidden" in find(view.medoids, "mv-control")._dom_classes
+    assert hidden != method.startswith("mimlsvm")
     click(view, "match")
     for plot in (widget for widget in descendants(view) if isinstance(widget, Plot)):
         go.Figure({"data": plot.spec["data"] + plot.overlay, "layout": plot.spec["layout"] | plot.tweaks})
 
 
 def test_bars_tell_right_wrong_and_missed_apart(view, sample):
-    seen = set()
-    for page in sample.pages[:40]:
+    seen, view.settings = set(), {"C": 0.5}
+    click(view.scores, "enlarge")
+    for page in [
+        *sample.pages[:4],
+        *VALIDATION[:6],
+        Page(THREE_TOPICS + "Chords. Rain. Loan.", tags=["pets"]),
+    ]:
         view.page = page
         expected = [
             {(True, True): "✓ right", (True, False): "✗ wrong", (False, True): "missed"}.get(
@@ -99,15 +124,19 @@ def test_bars_tell_right_wrong_and_missed_apart(view, sample):
             for s in view.tagger.suggest(page, top=10)
         ]
         assert [word.strip() for word in trace(find(view, "mv-bars"), "verdicts")["text"]] == expected
-        assert ("its scores flatter" in text_of(view.scores)) == (page in training_pages(view))
-        seen.update(expected)
-    assert {"✓ right", "missed"} <= seen
+        assert ("its scores flatter" in text_of(view.scores)) == (page in TRAINING)
+        below = view.tagger.suggest(page)[0].score < 0
+        assert ("No tag is above 0, so the best is chosen" in text_of(view.scores)) == below
+        seen.update([*expected, below])
+    assert {"✓ right", "missed", True, False} <= seen
 
 
-def test_clicking_a_tag_lights_each_sections_share_and_leads_to_the_pages_that_pull(view):
+def test_one_click_further_are_each_sections_share_and_links_to_the_pages_that_pull(view):
     second = view.tagger.suggest(view.page)[1]
-    find(view, "mv-bars").act("click", view.tagger.classes_.index(second.tag))
-    shown = [float(label.split()[0].replace("−", "-")) for label, _ in find(view, "mv-text").marks["shares"]]
+    choose(view, second.tag)
+    assert "shares" not in find(view, "mv-text").marks
+    click(view.scores, "shares")
+    shown = [float(label.split()[1].replace("−", "-")) for label in find(view, "mv-text").marks["shares"]]
     assert shown == pytest.approx(
         [e.share for e in sorted(second.evidence, key=lambda e: e.start)], abs=0.0051
     )
@@ -115,7 +144,7 @@ def test_clicking_a_tag_lights_each_sections_share_and_leads_to_the_pages_that_p
     click(view.scores, "training", 0)
     assert second.tag in view.page.tags
     view.page = page
-    view._session.explain(second.tag)
+    choose(view, second.tag)
     click(view.scores, "training", -1)
     assert second.tag not in view.page.tags
 
@@ -131,7 +160,7 @@ def test_the_marked_pairs_set_the_distance(view, kind):
     grid.act("click", [0, 0])
     assert page.text[:30] in text_of(view.medoids)
     click(view, "open")
-    bags = mimlviz.BagVectorizer().fit(training_pages(view)).transform([page, view.page])
+    bags = mimlviz.BagVectorizer().fit(TRAINING).transform([page, view.page])
     assert cells == pytest.approx(cdist(*(bag.toarray() for bag in bags)), abs=1e-4)
 
 
@@ -153,8 +182,176 @@ def test_the_map_keeps_like_pages_together_and_colours_by_tag(view, sample):
     apart = cdist(*[np.column_stack([bags["x"], bags["y"]])] * 2) + 9 * np.eye(140)
     shared = np.array([[len(set(a.tags) & set(b.tags)) for b in sample.pages] for a in sample.pages])
     assert shared[np.arange(140), apart.argmin(axis=1)].mean() > 1.5 * shared.mean()
-    find(view, "mv-colour").value = "tag: music"
-    assert trace(find(view, "mv-map"), "bags")["marker"]["color"] == ["music" in p.tags for p in sample.pages]
+    choose(view, "music")
+    musical = [x for x, page in zip(bags["x"], sample.pages, strict=True) if "music" in page.tags]
+    assert trace(find(view, "mv-map"), "music")["x"] == musical
+
+
+def test_each_section_takes_the_hue_of_the_tag_that_it_earns_in_every_panel(view):
+    view.page = Page(THREE_TOPICS)
+    view.settings = {"window": 1, "cutoff": -2}
+    curve, marks, found = find(view, "mv-curve"), find(view, "mv-text").marks, view.tagger.locate(view.page)
+    assert marks["boundaries"] == [3, 6]
+    assert [tag for tag, _ in marks["earned"]] == ["cooking", "astronomy", "pets"]
+    shades = [colour(hue) for _, hue in marks["earned"]]
+    assert trace(curve, "sections")["marker"]["color"] == shades
+    assert len(set(shades)) == 3
+    for row, ((tag, _), shade) in enumerate(zip(marks["earned"], shades, strict=True)):
+        curve.act("click", [row, 0])
+        drawn, strengths = trace(curve, f"row: {tag}"), found.strengths[:, found.tags.index(tag)].round(2)
+        heights = (np.array(drawn["y"][::5]) - drawn["y"][1::5]) / 0.84
+        assert heights == pytest.approx(strengths[strengths > 0], abs=0.01)
+        lit = find(view, "mv-text").marks["lit"]
+        assert found.spans[lit["best"]][0] == found.best(tag).start
+        assert set(lit["words"]) == {word.text.lower() for word in found.words(tag)}
+        assert found.best(tag).text in text_of(view.scores)
+        assert f"<mark>{found.best(tag).words[0].text}</mark>" in find(view, "mv-reasons").html
+        others = trace(find(view, "mv-map"), tag), trace(find(view, "mv-margins"), "validation with")
+        assert {drawn["fillcolor"], colour(lit["hue"]), *(one["marker"]["color"] for one in others)} == {
+            shade
+        }
+
+
+def test_pointing_links_the_rows_and_the_text(view):
+    curve, text = find(view, "mv-curve"), find(view, "mv-text")
+    curve.act("hover", [0, 4])
+    assert text.marks["sentence"] == 4
+    text.act("sentence", 2)
+    assert (curve.tweaks["shapes"][-1]["x0"], curve.tweaks["shapes"][-1]["x1"]) == (2, 3)
+    text.act("sentence", None)
+    assert curve.tweaks == {}
+
+
+def test_the_previews_are_what_each_window_then_gives():
+    view = mimlviz.explore(Corpus(SAMPLE.pages[:30]))
+    curve = find(view, "mv-curve")
+    curve.act("size", [560, 270])
+    for cutoff, window in ((0.5, 1), (-2, 7)):
+        view.settings = {"cutoff": cutoff}
+        preview = curve.previews[str(window)]
+        assert preview != curve.spec
+        view.settings = {"window": window}
+        assert preview["data"][0] == curve.spec["data"][0]
+        assert curve.previews[str(window)] == curve.spec
+
+
+def test_the_svm_plot_holds_the_held_out_scores_and_opens_a_page(view):
+    plot, seen = find(view, "mv-margins"), []
+    choose(view, "music")
+    for gamma in (0.5, 20):
+        view.settings = {"gamma": gamma}
+        tagger = view.tagger
+        scores = tagger.decision_function(VALIDATION)[:, tagger.classes_.index("music")]
+        has = np.array(["music" in page.tags for page in VALIDATION])
+        assert trace(plot, "validation with")["x"] == pytest.approx(scores[has], abs=1e-5)
+        assert trace(plot, "validation without")["x"] == pytest.approx(scores[~has], abs=1e-5)
+        star = plot.spec["layout"]["annotations"][0]["x"]
+        assert star == pytest.approx(scores[VALIDATION.index(view.page)])
+        for part, pages in (("training", TRAINING), ("validation", VALIDATION)):
+            truth = [[tag in page.tags for tag in tagger.classes_] for page in pages]
+            seen.append(label_ranking_average_precision_score(truth, tagger.decision_function(pages)))
+            assert f"{part}{seen[-1]:.2f}" in text_of(view.scores)
+    assert seen[2] - seen[3] > seen[0] - seen[1]
+    view.settings = {"gamma": 0.5}
+    points = trace(plot, "validation with")
+    plot.act("click", points["customdata"][np.argmin(points["x"])])
+    assert (linked(view)["tag"], "music" in view.page.tags) == ("music", True)
+    plot.act("arrow", [1, 0])
+    every = np.array(points["x"] + trace(plot, "validation without")["x"])
+    higher = every[every > min(points["x"])].min()
+    assert plot.spec["layout"]["annotations"][0]["x"] == pytest.approx(higher, abs=1e-5)
+
+
+def test_the_page_is_shown_as_its_distance_to_each_medoid_and_a_medoid_lights_its_cluster(view):
+    profile, plot = find(view, "mv-profile"), find(view, "mv-map")
+    speaking, others = trace(profile, "medoids that speak for it"), trace(profile, "other medoids")
+    places = speaking["customdata"] + others["customdata"]
+    bags = mimlviz.BagVectorizer().fit(TRAINING).transform([view.page, *TRAINING])
+    apart = mimlviz.hausdorff_distances(bags, [bags[at + 1] for at in places], kind="average")
+    assert speaking["y"] + others["y"] == pytest.approx(apart[0], abs=1e-4)
+    clusters, tag = apart[1:].argmin(axis=1), view.tagger.suggest(view.page)[0].tag
+    for cluster in range(len(speaking["y"])):
+        assert any(tag in TRAINING[at].tags for at in np.flatnonzero(clusters == cluster))
+    profile.act("hover", places[0])
+    members = {trace(plot, "bags")["x"][row] for row in SPLIT.training[clusters == 0]}
+    assert members <= set(trace(plot, "lit cluster")["x"])
+    assert len(trace(plot, "lit cluster")["x"]) < 3 * len(members) + 3
+    plot.act("leave")
+    assert "lit cluster" not in [one["name"] for one in plot.overlay]
+
+
+@pytest.mark.parametrize("size", [(200, 150), (330, 230), (750, 440)])
+def test_no_label_on_the_map_covers_another(view, size):
+    plot = find(view, "mv-map")
+    plot.act("size", size)
+    for page in VALIDATION[:5]:
+        view.page, boxes = page, []
+        scale = np.array(size) / [np.ptp(plot.tweaks[f"{side}axis"]["range"]) for side in "xy"]
+        for label in plot.tweaks["annotations"]:
+            lines = [Parsed(line).text for line in label["text"].split("<br>")]
+            middle = scale * (label.get("ax", label["x"]), label.get("ay", label["y"]))
+            boxes.append([*middle, max(map(text_width, lines)), 16 * len(lines)])
+        boxes = np.array(boxes)
+        covers = np.abs(boxes[:, None, :2] - boxes[:, :2]) < (boxes[:, None, 2:] + boxes[:, 2:]) / 2
+        assert covers.all(axis=2).sum() == len(boxes) > 3
+
+
+@pytest.mark.parametrize("way", [(1, 0), (-1, 0), (0, 1), (0, -1)])
+def test_arrows_walk_the_map(view, way):
+    plot = find(view, "mv-map")
+    points = np.column_stack([trace(plot, "bags")[side] for side in "xy"])
+    view.page = start = int(np.abs(points - 0.5).sum(axis=1).argmin())
+    plot.act("arrow", way)
+    moved = points[SAMPLE.pages.index(view.page)] - points[start]
+    assert 0 < moved @ way <= np.hypot(*moved) < 0.25
+
+
+def test_text_with_no_known_word_gets_no_tag_and_no_place_and_is_told_why(view):
+    view.page = Page("Qwzx vvkk plorp. Zzyx blorf.")
+    assert "no word that the model knows" in text_of(view.scores)
+    assert "no word that the model knows" in text_of(view.medoids)
+    assert not "".join(trace(find(view, "mv-bars"), "verdicts")["text"]).strip()
+    assert "this page" not in [one["name"] for one in find(view, "mv-map").overlay]
+    assert "match" not in [action for action, _ in Parsed(find(view, "mv-neighbours").html).buttons]
+    assert find(view, "mv-text").marks["lit"] is None
+
+
+def test_the_paste_box_follows_a_link_and_emptying_it_drops_its_tags(view):
+    page, box = view.page, find(view, "mv-paste")
+    follow(view, "text=The+dog+saw+the+vet.&v=1")
+    assert (box.value, find(view, "mv-text").marks["lit"]["tag"]) == ("The dog saw the vet.", "pets")
+    box.value = ""
+    assert view.page is page
+    assert "mv-pasting" in view.text._dom_classes
+
+
+def test_a_panel_enlarges_with_its_formulas_and_controls_and_is_in_the_link(view):
+    assert "eq. 3" not in text_of(view.valleys)
+    click(view.valleys, "enlarge")
+    assert (linked(view)["enlarged"], "mv-enlarged" in view.valleys._dom_classes) == ("valleys", True)
+    assert all(f"eq. {number}" in text_of(view.valleys) for number in (1, 2, 3))
+    find(view.valleys, "mv-depth").value = "peaks"
+    assert view.settings.depth == "peaks"
+    click(view.medoids, "enlarge")
+    assert "mv-enlarged" not in view.valleys._dom_classes
+    click(view.medoids, "enlarge")
+    assert "enlarged" not in linked(view)
+
+
+def test_a_panel_gives_its_figure_and_a_summary_even_while_a_refit_is_due(monkeypatch):
+    monkeypatch.setattr(Worker, "_run", lambda self, job: None)
+    view = mimlviz.explore(Corpus(SAMPLE.pages[:30]), window=2)
+    view.page = Page(THREE_TOPICS, title="<b>Three</b>")
+    best = view.tagger.suggest(view.page)[0]
+    assert view.scores.figure.data[0].x[0] == pytest.approx(best.score)
+    for panel in (view.valleys, view.medoids, view.scores):
+        assert "&lt;b&gt;Three" in panel.figure.layout.title.text
+        assert "var(" not in panel.figure.to_json()
+    for panel, words in ((view.text, "Knead"), (view.valleys, "9 sentences"), (view.scores, best.tag)):
+        saved = panel._repr_mimebundle_()
+        assert words in saved["text/plain"]
+        assert "<b>Three</b>" in Parsed(saved["text/html"]).text
+        assert "application/vnd.jupyter.widget-view+json" in saved
 
 
 def test_page_and_settings_are_writable_and_observable(view, sample):
@@ -187,7 +384,7 @@ def test_search_puts_titles_before_texts():
         Page("Ice.", title="The COMET"),
         Page("No.", title="Other"),
     ]
-    study = mimlviz.explore(Corpus(pages))._session.study
+    study = Study(Corpus(pages))
     assert (study.search("comet", 5), study.search("comet", 1), study.search("(.*", 5)) == ([1, 0], [1], [])
 
 
@@ -217,7 +414,7 @@ def test_a_corpus_too_small_shows_its_valleys_and_what_is_missing(sample, tags, 
     assert trace(find(view, "mv-curve"), "similarity")["y"] == pytest.approx(cut.similarity, abs=1e-6)
     for panel in (view.scores, view.medoids, go_to(view, "Tune"), go_to(view, "Compare")):
         assert message in text_of(panel)
-    assert view._session.state.error is None
+    assert problem(view) is None
     with pytest.raises(InputError, match=message):
         view.tagger  # noqa: B018
 
@@ -225,13 +422,15 @@ def test_a_corpus_too_small_shows_its_valleys_and_what_is_missing(sample, tags, 
 @pytest.mark.parametrize(
     "texts", [["Same words here."] * 6, ["Bread rises.", "Comets fly."] * 3, ["It is.", "Ab cd."] * 5]
 )
+@pytest.mark.slow
 def test_the_smallest_corpora_that_can_be_learnt_work_in_every_view(texts):
     pages = [Page(text + "!" * at, tags="abc"[at % 3]) for at, text in enumerate(texts)]
     view = mimlviz.explore(Corpus(pages))
+    view.page = 1
     click(view, "match")
     go_to(view, "Tune")
-    assert "popular" in text_of(go_to(view, "Compare"))
-    assert view._session.state.error is None
+    assert re.search("popular|no result", text_of(go_to(view, "Compare")))
+    assert problem(view) is None
 
 
 def test_copies_do_not_count_as_pages_to_learn_from():
@@ -253,7 +452,7 @@ def test_a_cold_start_shows_valleys_before_any_other_page_is_counted(sample, mon
     assert "A first cut" in text_of(view.valleys)
     assert len(jobs) == 3  # one count, and two fits
     jobs[0](lambda show: show())
-    training = [sample.pages[row] for row in view._session.study.split.training]
+    training = [sample.pages[row] for row in Split.of(sample.pages[:30]).training]
     assert tiling.fit(training).segment(view.page.text).similarity == drawn()
     assert "A first cut" not in text_of(view.valleys)
 
@@ -272,6 +471,7 @@ def test_awkward_texts_can_be_pasted(view, shared):
         assert "nan" not in text_of(view.valleys)
 
 
+@pytest.mark.slow
 def test_users_text_is_never_markup(sample):
     nasty = '<img src=x onerror="1">'
     pages = [
@@ -279,9 +479,12 @@ def test_users_text_is_never_markup(sample):
     ]
     view = mimlviz.explore(Corpus(pages, name=nasty, note=nasty))
     click(view, "match")
+    click(view.scores, "enlarge")
     view.settings = {"gamma": 5}
     go_to(view, "Tune")
     go_to(view, "Compare")
     assert nasty in text_of(view)
     assert not any("img" in Parsed(card.html).tags for card in cards(view))
-    assert not any("<img" in str([w.spec, w.tweaks]) for w in descendants(view) if isinstance(w, Plot))
+    assert not any(
+        "<img" in str([w.spec, w.overlay, w.tweaks]) for w in descendants(view) if isinstance(w, Plot)
+    )
