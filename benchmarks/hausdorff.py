@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 from corpora import digitalgov
-from measuring import Row, at_least, best_of, noted
+from measuring import Row, at_least, best_of, duration, noted
+from scipy import sparse
 from scipy.io import loadmat
 from scipy.spatial.distance import cdist
 
@@ -53,15 +54,22 @@ def measure(data: Path) -> Iterator[Row]:
         assert difference <= TOLERANCE, f"{name} differs from SciPy by {difference}"
         # Each unordered pair of instances counts once, at two operations a feature.
         rate = sum(bag.shape[0] for bag in bags) ** 2 * bags[0].shape[1] / fast
-        share = f"{rate / plain_rate:.0%} of the plain product's rate"
-        return at_least(
-            20, f"Hausdorff `{kind}`, {name}", fast, "SciPy", slow, f"within {difference:.0e}; {share}"
-        )
+        yield at_least(20, f"Hausdorff `{kind}`, {name}", fast, "SciPy", slow, f"within {difference:.0e}")
+        if not sparse.issparse(bags[0]):
+            share = rate / plain_rate
+            yield Row(
+                "The same",
+                duration(fast),
+                "a plain product",
+                f"{share:.0%} of its rate",
+                "≥ 35%",
+                share >= 0.35,
+            )
 
     yield noted("Plain float32 matrix product", f"{plain_rate / 1e9:.0f} GFLOP/s")
     scenes = list(loadmat(data / "scene" / "miml-image-data.mat")["bags"].ravel())
     for kind in ("max", "average", "min"):
-        yield compare("2,000 scene bags", scenes, kind, partial(with_scipy, scenes, kind), 3)
+        yield from compare("2,000 scene bags", scenes, kind, partial(with_scipy, scenes, kind), 3)
     texts = mimlviz.BagVectorizer(n_terms=300, log_tf=False).fit_transform(digitalgov(data).pages)
     filled = [bag.toarray() for bag in texts]
-    yield compare("digitalgov, 300 terms", texts, "max", partial(ragged_with_scipy, filled, filled), 1)
+    yield from compare("digitalgov, 300 terms", texts, "max", partial(ragged_with_scipy, filled, filled), 1)

@@ -1,12 +1,16 @@
 """From a changed setting to fresh validation scores, as the dashboard computes them."""
 
+import io
+import subprocess
+import sys
+import tarfile
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from corpora import digitalgov
+from corpora import DIGITALGOV, SCHOOLS, digitalgov, schools
 from measuring import Row, at_most, duration, empty_cache, timed
 
 import mimlviz
@@ -20,6 +24,31 @@ from mimlviz.study.study import Study
 GAMMA, C, K = ("gamma", 1.0, 0.2, 1), ("C", 8.0, 0.2, 1), ("n_medoids", 0.3, 0.3, 1)
 WINDOW, CUTOFF = ("window", 5, 0, 3), ("cutoff", 0.0, 0, 3)
 CHANGES = {"mimlsvm": [GAMMA, C, K, WINDOW, CUTOFF], "section-svm": [C, WINDOW]}
+
+
+EARLIER = "7aef199"
+_ITS_COLD_FIT = """
+import sys, time, mimlviz
+from mimlviz.experiment.atlas import fit_study
+from mimlviz.experiment.study import Study
+from mimlviz.settings import Settings
+study, start = Study(mimlviz.load(sys.argv[1]), lasting=True), time.perf_counter()
+fit_study(study, Settings())
+print(time.perf_counter() - start)
+"""
+
+
+def earlier_cold_fit(corpus: Path) -> float:
+    """The seconds that an earlier commit takes to `mimlsvm`'s validation scores."""
+    root = Path(__file__).parents[1]
+    with empty_cache() as home:
+        with tarfile.open(
+            fileobj=io.BytesIO(subprocess.check_output(["git", "archive", EARLIER], cwd=root))
+        ) as tar:
+            tar.extractall(home, filter="data")
+        return float(
+            subprocess.check_output([sys.executable, "-c", _ITS_COLD_FIT, corpus.resolve()], cwd=home)
+        )
 
 
 def refit(study: Study, settings: Settings) -> tuple[float, Outcome, list[str]]:
@@ -51,7 +80,7 @@ def time_to_stop(study: Study, settings: Settings, after: float) -> float:
 
 
 def measure(data: Path) -> Iterator[Row]:
-    corpus = digitalgov(data)
+    corpus, earlier = digitalgov(data), min(earlier_cold_fit(data / DIGITALGOV) for _ in range(2))
     for method, changes in CHANGES.items():
         with empty_cache():
             study, base = Study(corpus, lasting=True), Settings(method=method)
@@ -60,6 +89,16 @@ def measure(data: Path) -> Iterator[Row]:
                 seconds, outcome, steps = refit(study, base | {name: value})
                 assert "Counting words" not in steps
                 np.testing.assert_allclose(outcome.scores, from_scratch(study, outcome), atol=1e-6)
+                if method == "mimlsvm" and not share:
+                    yield at_most(
+                        0.3,
+                        f"Retune `{name}`, `{method}`",
+                        seconds,
+                        f"cold at {EARLIER}",
+                        earlier,
+                        "equal to a new fit",
+                    )
+                    continue
                 row = at_most(
                     share, f"Retune `{name}`, `{method}`", seconds, "cold", cold, "equal to a new fit"
                 )
@@ -71,3 +110,8 @@ def measure(data: Path) -> Iterator[Row]:
             )
     slowest = max(time_to_stop(Study(corpus), Settings(), after) for after in np.arange(0.1, 3.6, 0.25))
     yield Row("Cancelling, slowest of 14 moments", duration(slowest), target="≤ 1 s", met=slowest <= 1)
+    with empty_cache():
+        seconds = refit(Study(schools(data), lasting=True), Settings())[0]
+    yield at_most(
+        0.5, "schools_wikipedia, cold fit to the scores", seconds, EARLIER, earlier_cold_fit(data / SCHOOLS)
+    )
