@@ -59,7 +59,7 @@ def patches(image: Image.Image) -> Floats:
         colour,
         np.sqrt(spread),
         np.sign(slope) * np.sqrt(np.abs(slope)),
-        np.gradient(colour.reshape(ACROSS, ACROSS, 3), axis=0).reshape(-1, 3),
+        np.reshape(np.gradient(colour.reshape(ACROSS, ACROSS, 3), axis=0), (-1, 3)),
         colour - colour.mean(axis=0),
         hues.sum(axis=1),
         np.sqrt(hues),

@@ -30,7 +30,7 @@ def fit_svms(kernel: Floats, labels: Bools, C: float) -> TagSVMs:
     svms = TagSVMs(np.zeros(labels.shape), np.zeros(labels.shape[1]))
 
     def fit(tag: int) -> None:
-        with config_context(assume_finite=True):
+        with config_context(assume_finite=True, skip_parameter_validation=True):
             # The seed is unused, but without one SVC draws from NumPy's global generator.
             svm = SVC(kernel="precomputed", C=C, random_state=0).fit(kernel, labels[:, tag])
         svms.weights[svm.support_, tag] = svm.dual_coef_[0]

@@ -50,7 +50,7 @@ def blunders(outcome: Outcome) -> list[Blunder]:
 
     Having no tag scores 0, and counts where it is the truth or where one tag is all there is.
     """
-    tags, untagged = [*outcome.tags, None], ~outcome.truth.any(axis=1)
+    tags, untagged = [*outcome.tags, None], np.asarray(~outcome.truth.any(axis=1))
     truth = np.column_stack([outcome.truth, untagged])
     scores = np.column_stack([outcome.scores, np.where(untagged | (len(outcome.tags) == 1), 0, -np.inf)])
     false, true = (np.where(side, scores, -np.inf) for side in (~truth, truth))
