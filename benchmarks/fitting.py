@@ -2,7 +2,10 @@
 
 import io
 import random
+import subprocess
+import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -67,13 +70,31 @@ def tfidf_and_omikuji(pages: Sequence[Page]) -> None:
 
 
 def tiling(data: Path) -> Iterator[Row]:
-    long = [page.text for page in schools(data).pages if len(page.text.split()) >= 3000]
-    texts = random.Random(0).sample(long, 20)
-    theirs, their_cuts = timed(lambda: [NLTK.tokenize(text) for text in texts])
-    ours, cuts = best_of(3, lambda: [mimlviz.TextTiling().segment(text).sections for text in texts])
-    assert [*map("".join, cuts)] == [*map("".join, their_cuts)] == texts
-    what = f"TextTiling, 20 pages of {np.mean([len(text.split()) for text in texts]):,.0f} words on average"
-    yield at_least(100, what, ours, "NLTK", theirs, "both give back the text")
+    articles = [page.text for page in schools(data).pages]
+    short = sorted((text for text in articles if len(text.split()) > 600), key=lambda text: len(text.split()))
+    long = random.Random(0).sample([text for text in articles if len(text.split()) >= 3000], 20)
+    for texts in (short[:25], long):
+        theirs, their_cuts = timed(lambda texts=texts: [NLTK.tokenize(text) for text in texts])
+        ours, cuts = best_of(5, lambda texts=texts: [mimlviz.TextTiling().segment(t).sections for t in texts])
+        assert [*map("".join, cuts)] == [*map("".join, their_cuts)] == texts
+        what = (
+            f"TextTiling, {len(texts)} pages of {np.mean([len(text.split()) for text in texts]):,.0f} words"
+        )
+        yield at_least(150, what, ours, "NLTK", theirs, "both give back the text")
+
+
+def commands(data: Path) -> Iterator[Row]:
+    """Each in a process of its own, imports included."""
+    pages, mimlviz_command = data / "text" / "blog18f.jsonl.gz", [sys.executable, "-m", "mimlviz"]
+    with TemporaryDirectory() as folder:
+        model, table = Path(folder, "model"), Path(folder, "tags.csv")
+        train, suggest = (
+            best_of(3, partial(subprocess.run, [*mimlviz_command, *words], check=True, capture_output=True))[
+                0
+            ]
+            for words in (["train", pages, "-o", model], ["suggest", model, pages, "-o", table])
+        )
+    yield at_most(1.5, "`suggest -o` on blog18f's own pages", suggest, "`train`", train)
 
 
 def whole_fit(data: Path) -> Iterator[Row]:
@@ -92,9 +113,10 @@ def whole_fit(data: Path) -> Iterator[Row]:
         f"scores within {difference:.0e} on the same cuts of {len(few)} pages",
     )
     yield at_most(
-        1.5,
-        "Cold fit, `section-svm`",
+        0.75,
+        "Cold fit, `section-svm`, with locating",
         best_of(3, lambda: mimlviz.Tagger("section-svm").fit(pages))[0],
         "tf-idf, Omikuji",
         best_of(3, lambda: tfidf_and_omikuji(pages))[0],
     )
+    yield from commands(data)

@@ -1,4 +1,4 @@
-"""Ten times the pages: the time, the memory, and what the large route loses."""
+"""Ten times the pages, and thousands of tags: the time, the memory, and what the large route loses."""
 
 import threading
 import time
@@ -12,8 +12,8 @@ from unittest.mock import patch
 
 import numpy as np
 import psutil
-from corpora import pieces, schools
-from measuring import Row, at_most, timed
+from corpora import pieces, schools, with_more_tags
+from measuring import Row, at_most, duration, timed
 
 import mimlviz
 from mimlviz.core.records import Page, tag_matrix
@@ -56,12 +56,15 @@ def quality(method: str, training: Sequence[Page], held: Sequence[Page], *, exac
 
 def measure(data: Path) -> Iterator[Row]:
     pages = pieces(schools(data).pages)
+    seconds, peak = in_new_process("section-svm", with_more_tags(pages[:5000], 4700))
+    what = "5,000 pages with 4,700 tags, `section-svm`"
+    yield Row(what, f"{peak / 1e9:.1f} GB", target="≤ 1.5 GB", met=peak <= 1.5e9, check=duration(seconds))
     for method in ("section-svm", "mimlsvm"):
         # In turns, so that a slow spell of the machine does not fall on one size alone.
         runs = np.array([[in_new_process(method, pages[:n]) for n in (2000, 20000)] for _ in range(3)])
         (small, large), peak = np.median(runs[..., 0], axis=0), runs[..., 1].max()
         row = at_most(
-            12, f"20,000 pages, `{method}`", large, "2,000 pages", small, f"peak {peak / 1e9:.1f} GB"
+            11, f"20,000 pages, `{method}`", large, "2,000 pages", small, f"peak {peak / 1e9:.1f} GB"
         )
         yield replace(row, target=f"{row.target}, 3 GB", met=row.met and peak <= 3e9)
         fast, exact = (quality(method, pages[:BOTH_ROUTES], pages[-6000::3], exact=e) for e in (False, True))

@@ -66,23 +66,16 @@ class Model:
         return t_criterion(scores) & self.known(sections)[:, None]
 
     def locate(
-        self,
-        sections: Sections,
-        spans: str | Iterable[Span] = "sentences",
-        *,
-        page: int = 0,
-        columns: Sequence[int] | None = None,
-        scores: Floats | None = None,
+        self, sections: Sections, spans: str | Iterable[Span] = "sentences", *, scores: Floats | None = None
     ) -> Located:
-        """Where all the tags, or those in `columns`, are on a page. `scores` is its row, if at hand."""
+        """Where each tag is on one page. `scores` is the page's row of them, if that is at hand."""
         if not self.settings.kind.text:
             raise InputError("Tags are located in text, and this model has learnt from bags of numbers.")
-        sections = sections.only(page)
         if isinstance(spans, str) and spans in ("sentences", "sections"):
             given = sections.spans(0) if spans == "sections" else None
         else:
             given = checked_spans(spans, sections.pages[0].text)
-        tags = np.array([range(len(self.tags)) if columns is None else columns], dtype=int)
+        tags = np.arange(len(self.tags))[None]
         return next(self.locate_each(sections, tags, None if scores is None else scores[None], given))
 
     def locate_each(
@@ -161,7 +154,7 @@ def _fit_listed(given: Batch, tags: Sequence[str], settings: Settings, listed: d
     own = settings if first else Settings(language=settings.language, method=DEFAULT_METHOD).resolved()
     model = _fit(training, labels, ListedSections(own, tags), locating=False)
 
-    sections, unused = model.fitted.training, ~labels.any(axis=0)
+    sections, unused = model.fitted.training, labels.sum(axis=0) == 0
     scores = model.fitted.scores(sections)
     labels |= np.where(labels.any(axis=1)[:, None], (scores >= 0) & unused, model.chosen(sections, scores))
     labels[len(given.pages) :] = np.tile(np.eye(len(tags), dtype=bool), (2, 1))

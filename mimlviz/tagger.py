@@ -199,7 +199,7 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         truth = tag_matrix(given, tags)
         if not len(rows := np.flatnonzero(truth.any(axis=1) | (len(tags) == 1))):
             raise InputError("No page has a tag, so there is nothing to score against.")
-        sections, truth = model.read([given[row] for row in rows]), truth[rows]
+        sections, truth = model.read([given[row] for row in rows.tolist()]), truth[rows]
         scores = model.scores(sections, tags)
         if len(tags) == 1:
             each = (model.chosen(sections, scores) == truth)[:, 0] * 1.0

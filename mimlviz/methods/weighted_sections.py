@@ -70,7 +70,7 @@ class WeightedSections(Method):
 
         `more` are further features, pages x tags, after the usual ones in `priors`. Their weights come back.
         """
-        self.weights = np.zeros((self.vectors.shape[0], len(self.tags)))
+        self.weights: Floats = np.zeros((self.vectors.shape[0], len(self.tags)))
         fit = self._fit_exactly if len(rows) <= MAX_EXACT else self._fit_by_steps
         checked, lift = fit(rows, labels) if len(rows) else (rows, self.weights[rows])
         rows, labels = rows[checked], labels[checked]

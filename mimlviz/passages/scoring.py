@@ -38,7 +38,8 @@ def locate(
     above = _above_page(sentences @ by_stem, rows)
     if spans is None:
         passages, inside = sentences, squared_lengths(sentences)[:, None] * above
-        first, stop = np.arange(len(above)), np.arange(len(above)) + 1
+        first: Ints = np.arange(len(above))
+        stop: Ints = first + 1
     else:
         passages = _vectors(_counts_in(spans, batch, weights.language)[:, used], idf)
         first, stop = _touched(spans, offsets_of(batch.tokens.lengths[0]))

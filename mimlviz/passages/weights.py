@@ -47,7 +47,7 @@ class StemWeights:
         vectors = Vocabulary(stems, idf, log_tf=True).vectors(matrix)
         # A page with many tags says less about each.
         targets = sparse.diags_array(np.maximum(labels.sum(axis=1), 1) ** -0.5) @ sparse.csr_array(labels)
-        mass = np.bincount(vectors.indices, vectors.data**2, len(stems))
+        mass = vectors.power(2).sum(axis=0)
         damping = np.where(mass > 0, mass, 1) ** -DAMPING
         sums = sparse.csr_array(sparse.diags_array(damping) @ (vectors.T @ targets))
         pages = labels.sum(axis=0)
