@@ -138,9 +138,12 @@ def queue_card(cursor: Cursor) -> Markup:
 def expectation_card(cursor: Cursor | None) -> Markup:
     if cursor is None or not cursor.predictions.tags:
         return el("p.mv-hint", "Precision and recall show once there is a model.")
-    n_confident = len(cursor.confident(cursor.queue(UNTAGGED)))
-    label = f"Accept all {n_confident:,} on untagged pages"
-    accept = n_confident > 0 and button("mv-button", "accept_all", None, label)
+    n_confident = len(cursor.confident(rows := cursor.queue(UNTAGGED)))
+    label = f"Accept all {n_confident:,} on untagged pages" if n_confident else "No more to accept at once"
+    # Never `disabled` or taken away, which would lose the keyboard's focus.
+    accept = bool(rows) and button(
+        "mv-button", "accept_all", None, label, aria_disabled=flag(not n_confident)
+    )
     if (expected := cursor.predictions.expect(cursor.threshold)) is None:
         return join(el("p.mv-hint", "Too few pages are tagged to say how often it is right."), accept)
     came_tagged = all(cursor.review.corpus.pages[row].tags for row in cursor.predictions.measured)
