@@ -41,13 +41,13 @@ class Cursor:
         return self.predictions is self._first and bool(self.predictions.tags)
 
     def learn(self, predictions: Predictions, *, at_once: bool = False) -> None:
-        self._coming = predictions
+        self.latest = predictions
         if at_once or self.row is None or not self.lines():
             self._use(predictions)
             self.turn(0)
 
     def _use(self, predictions: Predictions) -> None:
-        self.predictions = self._coming = predictions
+        self.predictions = self.latest = predictions
         self.confidence, self._kept = predictions.confidence(), self.row
         self._reasons: dict[tuple[int, tuple[str, ...]], dict[str, Suggestion]] = {}
 
@@ -65,8 +65,8 @@ class Cursor:
 
     def go(self, row: int | None) -> None:
         has_moved, self.row, self._typed = row != self.row, row, self.review.typed()
-        if has_moved and self._coming is not self.predictions:
-            self._use(self._coming)
+        if has_moved and self.latest is not self.predictions:
+            self._use(self.latest)
         if row is not None:
             self.which = INCOMPLETE if self.review.corpus.pages[row].tags else UNTAGGED
         self.line = next((at for at, line in enumerate(self.lines()) if not line.verdict), 0)
@@ -159,7 +159,9 @@ class Cursor:
 
     def undo(self) -> None:
         """Take back the last step, and return to where it was taken."""
-        row, tag = next(iter(self.review.undo()), (None, ""))
+        row, tag = next(iter(step := self.review.undo()), (None, ""))
+        if ACCEPTED in step.values():
+            self.latest = self.predictions  # a newer model has learnt what is now undone
         if row is not None:
             self.go(row)
             self.point_at(tag)

@@ -148,9 +148,9 @@ class Review:
 
         def alter(saved: Saved) -> Saved:
             entries, places, merges = list(saved.pages), self._follow(), dict(saved.merges)
-            for row, at in places.items():  # so that a page is still known after a second edit
+            for known, at in places.items():  # so that a page is still known after a second edit
                 old = entries[at]
-                entries[at] = replace(self._blanks[row], accepted=old.accepted, rejected=old.rejected)
+                entries[at] = replace(self._blanks[known], accepted=old.accepted, rejected=old.rejected)
             for (row, tag), new in step.items():
                 now = merges.get(tag) if row is None else self.verdict(row, tag)
                 if now == new or (expected and now != expected[row, tag]):

@@ -1,4 +1,4 @@
-"""What to review: each page's tag probabilities, from a model that has not seen the page's tags."""
+"""What to review: each page's tag probabilities, from a model that has not seen the tags it came with."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,13 +8,15 @@ from scipy.special import expit
 
 from mimlviz.core.arrays import Bools, Floats, Ints
 from mimlviz.core.progress import part_of
-from mimlviz.core.records import Corpus, originals, tag_matrix, tags_of
+from mimlviz.core.records import Corpus, Page, originals, tag_matrix, tags_of
 from mimlviz.core.registry import DEFAULT_METHOD
 from mimlviz.core.settings import Settings
 from mimlviz.evaluation.protocol import N_FOLDS, folds, tagged_rows
 from mimlviz.pipeline import Model, Pipeline
 from mimlviz.study.study import Study
 from mimlviz.tagger import Suggestion, explain
+
+Scored = tuple[Ints, Model, Floats]  # some rows, their model, and its probabilities for them
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,8 @@ class Predictions:
     has: Bools
     models: dict[int, Model]  # by row
     measured: Ints  # the rows that `expect` is measured on
-    missing: str | None = None
+    missing: str | None
+    folds: tuple[object, Sequence[Scored]]  # what they were learnt from, and themselves
 
     def expect(self, threshold: float) -> Expectation | None:
         if not len(self.measured):
@@ -64,36 +67,50 @@ class Predictions:
         return {one.tag: one for one in explain(model, page, model.fitted.scores(page)[0], columns)}
 
 
-def predict(corpus: Corpus, language: str, came_tagged: Ints, tag_list: Mapping[str, str]) -> Predictions:
-    """Score the tagged pages out of fold, and the others by a model of all the tagged ones.
+def predict(
+    read: Corpus, corpus: Corpus, language: str, listed: Mapping[str, str], earlier: Predictions | None = None
+) -> Predictions:
+    """Score the pages that came tagged out of fold, and the others by a model of all that is known.
 
-    With too few for folds, one model learns from them and the list, and nothing is measured. Pages tagged in
-    the review got the tags that a model offered, and would flatter it. So quality is measured on the rows in
-    `came_tagged`, unless they are too few.
+    `corpus` is the one `read`, with the review's tags. Those on the other pages were offered by a model that
+    had seen the held-out pages, and would flatter the folds, which learn from them only if too few pages came
+    tagged. With too few even then, nothing is measured. The `earlier` folds serve while they hold.
     """
-    pages, rows = corpus.pages, tagged_rows(corpus.pages)
-    everything, missing = np.arange(len(pages)), Study(corpus).missing
-    if not missing and len(set(originals([pages[row] for row in rows]))) < N_FOLDS:
-        missing = f"Learning needs {N_FOLDS} tagged pages that are not copies of each other."
-    tags = sorted({tag.casefold(): tag for tag in [*tag_list, *tags_of(pages)]}.values())
-    if missing and (not tag_list or len(tags) < 2):
+    pages = corpus.pages
+    tags = sorted({tag.casefold(): tag for tag in [*listed, *tags_of(pages)]}.values())
+    column, missing = {tag.casefold(): at for at, tag in enumerate(tags)}, _missing(pages)
+    came = [new if old.tags else old for old, new in zip(read.pages, pages, strict=True)]
+    base = pages if _missing(came) else came
+    rows = tagged_rows([] if missing else base)
+    if missing and (not listed or len(tags) < 2):
         nothing = np.zeros((len(pages), 0))
-        return Predictions(corpus, (), nothing, nothing > 0, {}, rows[:0], missing)
-    parts, untagged = [] if missing else folds(rows, pages=pages), np.setdiff1d(everything, rows)
-    if missing or len(untagged):
-        parts.append((rows, everything if missing else untagged))
-    settings = Settings(method=DEFAULT_METHOD, language=language)
-    pipeline, probabilities = Pipeline(pages), np.zeros((len(pages), len(tags)))
-    models: dict[int, Model] = {}
-    column = {tag.casefold(): at for at, tag in enumerate(tags)}
-    listed = {tags[column[tag.casefold()]]: description for tag, description in tag_list.items()}
-    for at, (tagged, held) in enumerate(parts):
-        with part_of(f"Review model {at + 1} of {len(parts)}", at, len(parts)):
-            training = np.union1d(tagged, untagged) if listed else tagged
-            model = pipeline.model(training, settings, listed)
-            sections = model.reader.read(pipeline.batch(held, training, language))
-            chances = expit(model.fitted.scores(sections)) * model.known(sections)[:, None]
+        return Predictions(corpus, (), nothing, nothing > 0, {}, rows, missing, (None, ()))
+    settings, pipeline = Settings(method=DEFAULT_METHOD, language=language), Pipeline(base)
+
+    def scored(pipeline: Pipeline, tagged: Ints, held: Ints) -> Scored:
+        untagged = np.setdiff1d(np.arange(len(pages)), tagged_rows(pipeline.pages))
+        training = np.union1d(tagged, untagged) if listed else tagged
+        model = pipeline.model(training, settings, listed)
+        sections = model.reader.read(pipeline.batch(held, training, language))
+        return held, model, expit(model.fitted.scores(sections)) * model.known(sections)[:, None]
+
+    key, parts = (language, listed, [page.tags for page in base]), list[Scored]()
+    if earlier and earlier.folds[0] == key:
+        parts += earlier.folds[1]
+    for at, part in enumerate([] if parts or missing else folds(rows, pages=base)):
+        with part_of(f"Review model {at + 1} of {N_FOLDS}", at, N_FOLDS):
+            parts.append(scored(pipeline, *part))
+    kept = key, tuple(parts)
+    if len(others := np.setdiff1d(np.arange(len(pages)), rows)):
+        parts.append(scored(pipeline if [*base] == [*pages] else Pipeline(pages), tagged_rows(pages), others))
+    probabilities, models = np.zeros((len(pages), len(tags))), dict[int, Model]()
+    for held, model, chances in parts:
         probabilities[np.ix_(held, np.array([column[tag.casefold()] for tag in model.tags]))] = chances
         models |= dict.fromkeys(held.tolist(), model)
-    measured = rows[:0] if missing else came_tagged if len(came_tagged) >= N_FOLDS else rows
-    return Predictions(corpus, tags, probabilities, tag_matrix(pages, tags), models, measured)
+    return Predictions(corpus, tags, probabilities, tag_matrix(pages, tags), models, rows, None, kept)
+
+
+def _missing(pages: Sequence[Page]) -> str | None:
+    n_distinct = len(set(originals([page for page in pages if page.tags])))
+    too_few = f"Learning needs {N_FOLDS} tagged pages that are not copies of each other."
+    return Study(Corpus(pages)).missing or (too_few if n_distinct < N_FOLDS else None)

@@ -34,7 +34,12 @@ def test_decisions_made_by_keyboard_outlive_the_server_and_come_back_in_the_zip(
         page = tab.locator(".mv-sheet h3").get_attribute("title")
         top = tab.locator(".mv-named b").first.inner_text()
         tab.keyboard.type("arau")  # accept, reject, accept, undo
-        tab.keyboard.type("tcraft\n\n")  # type a tag, and go on
+        tab.keyboard.type("tcraft\n")
+        expect(tab.locator(".mv-gained")).to_have_text([f"✓ {top}", "✓ craft"])
+        shown = tab.locator(".mv-offers").inner_html()
+        assert tab.settle().locator(".mv-offers").inner_html() == shown  # though the model has learnt since
+        tab.keyboard.press("Enter")
+        expect(tab.locator(".mv-named", has_text="craft")).to_contain_text("%")
         expect(tab.locator(".mv-turning")).to_contain_text("2 of 18")
         expect(tab.locator(".mv-decided")).to_contain_text("2 tags accepted, 1 rejected")
         assert tab.locator(".mv-app").evaluate("app => app.scrollHeight <= app.clientHeight")
@@ -46,6 +51,7 @@ def test_decisions_made_by_keyboard_outlive_the_server_and_come_back_in_the_zip(
 
     with serving_code(tmp_path, CODE, env=env) as server, Tab(browser, server.url, ready=".mv-tab") as tab:
         tab.press_button("My pages")
+        expect(tab.locator(".mv-waiting")).to_contain_text("Your decisions on my blog.zip are safe")
         bring(tab)
         expect(tab.locator(".mv-decided")).to_contain_text("2 tags accepted, 1 rejected")
         with tab.expect_download() as saving:

@@ -35,11 +35,11 @@ def reviews(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def scored():
-    return predict(BLOG, "en", tagged_rows(BLOG.pages), {})
+    return predict(BLOG, BLOG, "en", {})
 
 
-def learnt(review):
-    return predict(review.for_learning(), "en", tagged_rows(review.corpus.pages), review.tag_list())
+def learnt(review, earlier=None):
+    return predict(review.corpus, review.for_learning(), "en", review.tag_list(), earlier)
 
 
 def trained(review):
@@ -135,6 +135,15 @@ def test_a_newer_model_waits_for_the_next_page_and_a_typed_tag_is_offered_there(
     cursor.turn(1)
     assert (cursor.row, cursor.queue(UNTAGGED)) == (rows[1], rows)
     assert 0 < next(line.probability for line in cursor.lines() if line.tag == "mine") < 1
+
+
+def test_accepted_suggestions_do_not_flatter_the_folds_which_are_kept_while_they_hold(scored):
+    cursor = Cursor(Review(BLOG), scored, 0.05)
+    cursor.accept_all()
+    assert learnt(cursor.review).probabilities[::2] == pytest.approx(scored.probabilities[::2], abs=1e-6)
+    assert learnt(cursor.review, scored).models[0] is scored.models[0]
+    cursor.review.type_in(0, "baking")
+    assert learnt(cursor.review, scored).models[0] is not scored.models[0]
 
 
 def test_a_merge_holds_before_any_training(scored):

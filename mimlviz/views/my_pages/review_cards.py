@@ -38,7 +38,8 @@ def sheet(cursor: Cursor, lines: Sequence[Line]) -> Markup:
     ]
     undo = button("mv-button", "undo", None, "Undo", disabled=None if cursor.review.can_undo else "")
     head = el("div.mv-head", heading("Review", 2), el("span.mv-buttons", queues), undo)
-    missing = cursor.predictions.missing
+    if missing := cursor.predictions.missing:
+        missing += " A list of tags, under Your pages, does instead."
     if cursor.row is None:
         none_missed = missing or "No tagged page seems to miss a tag. A lower threshold shows more."
         nothing = none_missed if cursor.which == INCOMPLETE else "Every page has a tag."
@@ -60,9 +61,7 @@ def sheet(cursor: Cursor, lines: Sequence[Line]) -> Markup:
     ]
     own = [el("span.mv-role", tag) for tag in page.tags]
     offers = [_line(line, cursor.threshold, at == cursor.line) for at, line in enumerate(lines)]
-    if missing:
-        missing += " Give a list of tags under Your pages, or type some here."
-    elif not cursor.predictions.ranking(cursor.row):
+    if not missing and not cursor.predictions.ranking(cursor.row):
         missing = NO_KNOWN_WORD
     keys = _KEYS | {"Enter": f"accept {cursor.threshold:.0%} and over, go on"}
     return join(
@@ -96,7 +95,7 @@ def _line(line: Line, threshold: float, current: bool) -> Markup:
             "point",
             line.tag,
             el("span.mv-named", el("b.mv-clip", line.tag, title=line.tag), el("span.mv-odds", odds)),
-            el("span.mv-quote", quote(line.reason) if line.reason else "Typed on another page." * (not odds)),
+            el("span.mv-quote", quote(line.reason) if line.reason else "Typed by you." * (not odds)),
         ),
         el("span.mv-buttons", judging),
         aria_current=flag(current),

@@ -11,7 +11,6 @@ from mimlviz.core.records import Corpus
 from mimlviz.data.fetch.bookmark_pages import fetch_pages
 from mimlviz.data.pages.fields import UnclearFields
 from mimlviz.data.tables.tag_lists import parse_tag_list
-from mimlviz.evaluation.protocol import tagged_rows
 from mimlviz.review.cursor import THRESHOLD, Cursor
 from mimlviz.review.decisions import Review
 from mimlviz.review.predictions import Predictions, predict
@@ -206,6 +205,7 @@ class MyPages(Store[MyPagesState]):
         if old == new and not afresh:
             return
         loaded.learnt, corpus = new, review.for_learning()
+        latest = loaded.cursor.latest if loaded.cursor else None
         afresh = afresh or self.state.training or loaded.cursor is None
         if is_merged := old is not None and old.merges != new.merges:
             self._datasets.put(Study(corpus))
@@ -220,7 +220,7 @@ class MyPages(Store[MyPagesState]):
             self._learn()
 
         def job(publish: Publish) -> None:
-            result = predict(corpus, new.language, tagged_rows(review.corpus.pages), new.tag_list)
+            result = predict(review.corpus, corpus, new.language, new.tag_list, latest)
             publish(lambda: trained(result))
 
         self.update(training=afresh, problem=None)

@@ -7,7 +7,7 @@ from mimlviz.ui.html import button
 from mimlviz.ui.widgets import Card, box
 from mimlviz.views.my_pages.state import MyPages
 
-_HINT = "Tags to offer, one a line:\nname, or name: description"
+_HINT = "Tags to offer, one a line:\nname: any description"
 
 
 class TagTools(w.Box):  # type: ignore[misc]

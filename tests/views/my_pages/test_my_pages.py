@@ -132,7 +132,7 @@ def test_the_threshold_moves_precision_and_recall_and_the_language_retrains(monk
     find(view, "mv-threshold").value = 0.05
     assert text_of(find(view, "mv-sureness")) != before
     languages, predict = [], state.predict
-    monkeypatch.setattr(state, "predict", lambda *given: languages.append(given[1]) or predict(*given))
+    monkeypatch.setattr(state, "predict", lambda *given: languages.append(given[2]) or predict(*given))
     find(find(view, "mv-read"), "mv-language").value = "de"
     assert languages == ["de"]
     assert "accept 5% and over" in sheet(view).text
@@ -152,7 +152,7 @@ def test_the_reason_is_first_the_lit_sentence_and_then_the_shares():
 def test_a_list_of_tags_serves_pages_with_none_and_any_two_tags_merge_at_once():
     bare = mimlviz.Corpus([*(replace(page, tags=()) for page in blog(12).pages), mimlviz.Page("Qwzx vvkk.")])
     view = opened(bare)
-    assert "Give a list of tags" in sheet(view).text
+    assert "A list of tags" in sheet(view).text
     find(view, "mv-tag-list").value = "garden: soil, seed\nbaking: flour, oven\ncycling: pedal, gear"
     click(view, "use_list")
     assert "By its name alone" in sheet(view).text
