@@ -46,11 +46,6 @@ def flag(on: bool) -> str:
     return "true" if on else "false"
 
 
-def badge(section: int) -> Markup:
-    """A section's number in its colour, as in every panel."""
-    return el(f"span.mv-badge.mv-c{section % 8}", section + 1)
-
-
 def key(*entries: tuple[str, str]) -> Markup:
     """A legend from pairs of a symbol's class and its meaning."""
     return el("div.mv-key", [el("span", el(f"i.mv-sym.mv-sym-{symbol}"), text) for symbol, text in entries])

@@ -14,11 +14,17 @@ from mimlviz.ui.assets import asset, plotly_js, stylesheet
 from mimlviz.ui.store import Store
 
 
+@cache
+def _layout() -> w.Layout:
+    """The style sheets do the laying out. A Layout for each widget would double those that a page loads."""
+    return w.Layout()
+
+
 class Part(AnyWidget):
     """A widget whose script sends messages of an action and a value."""
 
     def __init__(self, store: Store[Any], classes: str = "", **traits: Any) -> None:
-        super().__init__(_dom_classes=classes.split(), **traits)
+        super().__init__(_dom_classes=classes.split(), layout=_layout(), **traits)
         self._store = store
         self._handlers: dict[str, Callable[[Any], None]] = {}
         self.on_msg(
@@ -108,12 +114,12 @@ class PageText(Part):
 class Shell(Part):
     """Brings the style sheet and the theme. Every panel holds it, so that each works alone."""
 
-    _esm = asset("ui/theme.js") + asset("ui/enlarge.js") + asset("ui/shell.js")
+    _esm = "".join(asset(f"ui/{name}.js") for name in ("patience", "theme", "enlarge", "shell"))
     _css = stylesheet()
 
 
 def box(classes: str, *children: w.Widget) -> w.Box:
-    return w.Box(children, _dom_classes=classes.split())
+    return w.Box(children, _dom_classes=classes.split(), layout=_layout())
 
 
 def set_class(widget: w.DOMWidget, name: str, on: bool) -> None:

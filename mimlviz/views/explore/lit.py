@@ -1,13 +1,13 @@
 """Where a page's tags are: the hue of each, its row of sentences, and its lit words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
-from mimlviz.passages.located import Located, Passage
+from mimlviz.passages.located import Located, Passage, Word
 from mimlviz.review.excerpts import excerpt
 from mimlviz.study.page import Reading
 from mimlviz.ui.html import el
@@ -16,7 +16,8 @@ from mimlviz.ui.theme import numbers
 _HUES = (0, 1, 2, 3, 6, 4, 7)  # the first four are the easiest to tell apart
 _N_BEST, _N_TRUE = 2, 5  # tags with a row; a third best is added where there would be only two rows
 _EARNED = 0.15  # the mean strength at which a section takes a tag's hue
-_BEST_LIT = 0.3  # a tag's best sentence always shows
+_LIT = 0.6  # of the strongest sentence's strength
+_N_WORDS, _N_QUOTED_WORDS = 10, 5  # lit on the page, and in the best sentence
 
 
 def hues_for(tags: Sequence[int]) -> dict[int, int]:
@@ -72,16 +73,25 @@ def tag_rows(reading: Reading | None, selected: str | None) -> TagRows:
 
 def lit_marks(found: Located, column: int, hue: int = 0) -> dict[str, Any]:
     """PageText's `lit` mark, for a tag located in the page's sentences."""
-    tag, strengths = found.tags[column], numbers(found.strengths[:, column], 2)
-    passage, best = found.best(tag), None
-    if passage:
+    tag, strengths = found.tags[column], found.strengths[:, column]
+    strengths = numbers(strengths * (strengths >= _LIT * strengths.max()), 2)
+    words, best = _strongest(found.words(tag), _N_WORDS), None
+    if passage := found.best(tag):
         best = next(at for at, (_, end) in enumerate(found.spans) if end > passage.start)
-        strengths[best] = max(strengths[best], _BEST_LIT)
-    words = sorted({word.text.lower() for word in found.words(tag)})
-    return {"tag": tag, "hue": hue, "strengths": strengths, "words": words, "best": best}
+        strengths[best], words = 1, words + _strongest(passage.words, _N_QUOTED_WORDS)
+    spellings = sorted({word.text.lower() for word in words})
+    return {"tag": tag, "hue": hue, "strengths": strengths, "words": spellings, "best": best}
+
+
+def _strongest(words: Sequence[Word], most: int) -> list[Word]:
+    """Every occurrence of the strongest few. All the forms of a word have one weight."""
+    weights = [*dict.fromkeys(word.weight for word in words)][:most]
+    return [word for word in words if word.weight >= weights[-1]]
 
 
 def lit_passage(passage: Passage, most: int | None = None) -> Markup:
-    """With its words marked. One of over `most` characters is cut down to those around its strongest word."""
-    runs = excerpt(passage, most or len(passage.text))
+    """With its strongest words marked, and cut to the `most` characters around them."""
+    runs = excerpt(
+        replace(passage, words=_strongest(passage.words, _N_QUOTED_WORDS)), most or len(passage.text)
+    )
     return el("p.mv-best", [el("mark", text) if lit else text for text, lit in runs], dir="auto")

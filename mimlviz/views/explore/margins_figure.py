@@ -59,7 +59,7 @@ def margins_figure(
             theme.band(-1, 1, LINE, 0.45, name="margin"),
             uprights([-1, 1], stroke(FAINT, dash="dash")),
         ]
-        title += "; the band is the margin"
+        title += " (margin shaded)"
     if own is not None:
         shapes.append(uprights([own], stroke(INK, 1.5, dash="dot")))
         words, side = (

@@ -150,7 +150,10 @@ class MedoidsPanel(Panel):
             self._map.overlay, self._map.title = self._marks, self._map_title
             self._map.tweaks = maps.map_view(corpus_map, self._view, self._size, here, near)
         unzoom = self._view != WHOLE_MAP and button("mv-button", "zoom", None, "Whole map")
-        self._caption.show(unzoom or el("span", "2-D projection", title=_PROJECTION))
+        ringed = [("ring", f"members of A–{LETTERS[len(near) - 1]}")] * bool(
+            len(near) and reading.has_medoids
+        )
+        self._caption.show(unzoom or join(el("span", "2-D projection", title=_PROJECTION), key(*ringed)))
 
     def _pick_neighbour(self, place: int | None) -> None:
         self._session.update(neighbour=None if place == self._state.neighbour else place)

@@ -17,12 +17,12 @@ from mimlviz.ui.pictures import thumb, thumbnail
 from mimlviz.ui.theme import FAINT, INK, PAPER, SOFT, Figure, Trace, axis, font, numbers, plain, stroke
 
 Box = Sequence[float]  # left, right, bottom, top
-WHOLE_MAP: Box = (-0.05, 1.05, -0.08, 1.08)
+WHOLE_MAP: Box = (-0.05, 1.05, -0.11, 1.07)
 LETTERS = "ABCDE"
 
 _TITLED_FROM = 480  # pixels across, from which the nearest medoids have their titles on the map
 _THUMBNAIL = 38  # pixels along the longer side
-_PER_NAME, _PER_THUMBNAIL = 36_000, 4500  # square pixels of the map
+_PER_NAME, _PER_THUMBNAIL = 30_000, 4500  # square pixels of the map
 _SPEAKS = 0.1  # of the strongest cluster's pull
 _TURNS = np.pi / 6 * np.array([0, 6, 3, 9, 1, 11, 5, 7, 2, 10, 4, 8])  # a label's sides, by the clock
 
@@ -53,7 +53,14 @@ def map_figure(corpus_map: CorpusMap) -> Figure:
         return _points(corpus_map, name, rows, size, **marker) | about
 
     bags = layer("bags", np.arange(len(hover)), 6, color=FAINT, opacity=0.4)
-    diamonds = layer("medoids", medoids, 8, symbol="diamond", color=PAPER, line=stroke(FAINT, 1.1))
+    diamonds = layer(
+        "medoids",
+        medoids,
+        8,
+        symbol="diamond",
+        color=PAPER,
+        line=stroke(FAINT, 1.1 if len(medoids) < 100 else 0.6),
+    )
     return theme.figure([bags, diamonds | {"showlegend": bool(len(medoids))}], (0, 0, 0, 0), dragmode="pan")
 
 
@@ -101,7 +108,7 @@ class _Places:
     def __init__(self, view: Box, size: Sequence[float]) -> None:
         self.corner, self.size = np.array(view[::2]), np.array(size)
         self.scale = self.size / (np.array(view[1::2]) - self.corner)
-        self.taken = np.array([[0, 0, 180, 56]])  # the caption's corner
+        self.taken = np.array([[0, 0, 440, 32]])  # the caption's corner
 
     def keep(self, point: Floats, *extent: float) -> None:
         self.taken = np.vstack([self.taken, [*((point - self.corner) * self.scale), *extent]])
@@ -152,12 +159,10 @@ def map_view(
         }
     names: dict[str, Any] = {}
     for row, name in largest:  # each tag names only the largest of its clusters that has room
-        wanted, text = (
-            name and name not in names and len(names) < 3 + np.prod(size) / _PER_NAME,
-            clip(name, 40),
-        )
-        if wanted and (at := places.take(points[row], (theme.text_width(text) + 4, 16), [5])):
-            names[name] = theme.label(at[0], at[1], f"<i>{plain(text)}</i>", bgcolor=PAPER, opacity=0.8)
+        width = theme.text_width(name) + 4
+        wanted = name and name not in names and len(names) < 1 + np.prod(size) / _PER_NAME
+        if wanted and width < 0.37 * size[0] and (at := places.take(points[row], (width, 16), [5])):
+            names[name] = theme.label(at[0], at[1], f"<i>{plain(name)}</i>", bgcolor=PAPER, opacity=0.8)
     return layout | {"annotations": [*names.values(), *labels[::-1]]}
 
 
@@ -227,14 +232,14 @@ def neighbours_card(reading: Reading, names: dict[int, str], selected: int | Non
     kind, rows = settings.kind, []
     for place, (at, far) in enumerate([*reading.neighbours.items()][:most]):
         title = title_of(training[at])
-        detail = f"members: {names[at]}" if names.get(at) else ", ".join(training[at].tags)
+        detail = f"cluster on {names[at]}" if names.get(at) else ", ".join(training[at].tags)
         if not kind.text and settings.distance in ("max", "min"):
             [(own, other)] = reading.match(at).witness.pairs
             detail = f"{kind.section} {own + 1} ↔ {LETTERS[place]}{other + 1}"
         cells = [el("span.mv-letter", LETTERS[place]), thumb(training[at], kind)]
         cells += [
             el("span.mv-lines", el("span", title), el("small", detail)),
-            el("span.mv-number", f"{far:.2f}"),
+            el("span.mv-number", f"{far:.3f}"),
         ]
         about = {"title": f"Compare with “{title}”, {kind.section} by {kind.section}", "data_hover": at}
         rows.append(

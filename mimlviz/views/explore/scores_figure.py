@@ -19,7 +19,7 @@ from mimlviz.views.explore.lit import lit_passage, tag_hues
 N_BARS = 10
 _N_PIECES = 4
 _N_PULLS = 3
-_QUOTED = 135  # characters
+_QUOTED = 175  # characters
 
 
 class Bar(NamedTuple):
@@ -143,9 +143,8 @@ def _pieces(reading: Reading, evidence: Sequence[Evidence], score: float, most: 
             button("mv-row", "section", at, cells) if piece.kind == "section" else el("div.mv-row", cells)
         )
     if not additive:
-        return join(
-            el("p.mv-hint", kind.say("What each {section} adds: the score, less the score without it")), rows
-        )
+        how = kind.say("What each {section} adds: the score, less the score without it")
+        return el("div", rows, title=how) if kind.text else join(el("p.mv-hint", how), rows)
     shown, total = sum(evidence[at].share for at in order), sum(piece.share for piece in evidence)
     rest = (
         f", {len(evidence) - len(order)} more {signed(total - shown)}" if len(evidence) > len(order) else ""

@@ -75,7 +75,7 @@ export default {
       spans.forEach((_, at) => {
         const side = at < first || at >= stop ? "" : at < middle ? "mv-before" : "mv-after";
         const strength = side ? 0 : (lit?.strengths[at] ?? 0);
-        const classes = [side, strength && "mv-lit", at === marks.sentence && "mv-pointed", marks.known.includes(at) && "mv-known"];
+        const classes = [side, strength && "mv-lit", strength && at === lit.best && "mv-peak", at === marks.sentence && "mv-pointed", marks.known.includes(at) && "mv-known"];
         dress(at, classes.filter(Boolean).join(" "), strength, side ? shared : strength ? words : null);
       });
 
