@@ -35,8 +35,10 @@ def estimate(per_page: Floats) -> Estimate:
 
 
 def interval(outcome: Outcome, measure: str) -> Estimate:
-    found = estimate(outcome.per_page[measure])
-    return replace(found, low=max(found.low, 0.0), high=min(found.high, 1.0))
+    """Resampling pages that are all right, or all wrong, shows no doubt. There the bound is Wilson's."""
+    found, doubt = estimate(values := outcome.per_page[measure]), 1.96**2 / (len(values) + 1.96**2)
+    low = 1 - doubt if found.mean == 1 else max(found.low, 0.0)
+    return replace(found, low=low, high=doubt if found.mean == 0 else min(found.high, 1.0))
 
 
 def difference(new: Outcome, old: Outcome, measure: str | None = None) -> Estimate:

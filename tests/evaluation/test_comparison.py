@@ -65,6 +65,13 @@ def test_the_interval_of_an_auc_matches_resampling_the_auc_itself():
     assert (found.low, found.high) == pytest.approx(expected, abs=0.015)
 
 
+@pytest.mark.parametrize("hits", [0, 20])
+def test_a_clean_sweep_of_a_few_pages_leaves_doubt(hits):
+    found = interval(outcome([[1, 0]] * 20, [[hits, 1]] * 20), "precision_at_1")
+    expected = stats.binomtest(hits, 20).proportion_ci(method="wilson")
+    assert (found.low, found.high) == pytest.approx(expected, abs=1e-4)
+
+
 def test_with_one_label_a_page_gains_by_crossing_to_the_right_side():
     truth = [[1], [0], [0]]
     found = compare(outcome(truth, [[1], [-1], [1]]), outcome(truth, [[1], [1], [-1]]))
