@@ -83,7 +83,7 @@ def with_tags(raw: bytes, tags: Iterable[str], *, key: str = "", generator: str 
         raise InputError("its encoding is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
     eol = found[0] if (found := LINE_END.search(text)) else "\n"
     text, matter = _with_header(text, eol, generator)
-    fields, generator = matter.fields(), "pelican" if matter.style == "pelican" else generator
+    fields, generator = matter.fields(), _generator_of(matter, text, generator)
     key = _own_key(fields, key.split(", ") if key else [tags_key(fields) or "tags"], generator)
     old = tags_under(fields, key, generator)
     if not (new := Page("", tags=[*old, *wanted]).tags[len(old) :]):
@@ -110,6 +110,13 @@ def with_tags(raw: bytes, tags: Iterable[str], *, key: str = "", generator: str 
     raise InputError(f"{generator.title() or 'it'} would not read its {key} as before, with more added")
 
 
+def _generator_of(matter: FrontMatter, text: str, known: str) -> str:
+    """A header's style may show it, where the site's files do not."""
+    is_unfenced = matter.style == "yaml" and not text[: matter.start].strip()
+    shown = "hexo" if is_unfenced else "hugo" if matter.style == "toml" else ""
+    return "pelican" if matter.style == "pelican" else known or shown
+
+
 def _besides(fields: Mapping[str, object], key: str) -> dict[str, object]:
     """Nor is the key's table among them, which is a field of its own while it is empty."""
     return {name: value for name, value in fields.items() if name != key and (value or name != "taxonomies")}
@@ -132,7 +139,7 @@ def _own_key(fields: Mapping[str, object], keys: Sequence[str], generator: str) 
         keys = [f"taxonomies.{bare_key(key)}" for key in keys]
     elif generator in ("jekyll", "hexo"):  # they read only one of tag and tags, and Jekyll the first
         for one in filter(fields.get, (_SINGULAR.get(key, "") for key in keys)):
-            if generator == "jekyll" or not any(map(fields.get, keys)):
+            if (generator, one) == ("jekyll", "tag") or not any(map(fields.get, keys)):
                 return one
     own = [key for key in fields if plain(key) in map(plain, keys)]
     return min(own, key=lambda key: not fields[key], default=keys[0])

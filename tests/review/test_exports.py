@@ -10,6 +10,8 @@ from dataclasses import replace
 
 import pytest
 from blogs import blog, zipped
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mimlviz.review.decisions import REJECTED, Review
 from mimlviz.review.exports import OWN, export, formats
@@ -43,6 +45,7 @@ OWN_FILES = {
     '  {"text": "Thé.", "tags": [{"name": "x"}«, {"name": "new"}»]},\n'
     '  {"text": "Two.", "tags": [«{"name": "crème"}, {"name": "C++"}»]}\n]}',
 }
+CELLS = st.text('aé ,;"\n', max_size=6)
 ADDED = [["new"], ["crème", "C++"]]
 
 
@@ -50,7 +53,7 @@ def before(marked):
     return re.sub("«.*?»", "", marked)
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def _home(tmp_path, monkeypatch):
     monkeypatch.setenv("MIMLVIZ_HOME", str(tmp_path))
 
@@ -65,6 +68,15 @@ def test_the_users_file_comes_back_the_same_but_for_the_tags(name, encoding):
     made = export(Source(name, before(OWN_FILES[name]).encode(encoding)).read(), ADDED, OWN)
     assert made.content.decode(encoding) == re.sub("[«»]", "", OWN_FILES[name])
     assert (made.name, made.left) == (name.replace(".", "-tagged."), [])
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4), st.sampled_from(",;\t"), st.integers(0, 1))
+def test_any_table_keeps_its_other_cells(cells, delimiter, quoting):
+    rows, out = [["note", "tags", "text"], *([a, "old", f"Text {b}."] for a, b in cells)], io.StringIO()
+    csv.writer(out, delimiter=delimiter, quoting=quoting).writerows(rows)
+    made = export(Source("posts.csv", out.getvalue().encode()).read(), [["new"]] * len(cells), OWN)
+    again = csv.reader(io.StringIO(made.content.decode(), newline=""), delimiter=delimiter)
+    assert list(again) == [rows[0], *([a, "old, new", b] for a, _, b in rows[1:])]
 
 
 def test_an_export_that_came_packed_comes_back_unpacked():
@@ -101,6 +113,7 @@ def test_a_private_link_stays_private_and_dated_in_every_format():
     assert [row["private"] for row in csv.DictReader(io.StringIO(table))] == ["1", "0"]
 
 
+@pytest.mark.usefixtures("_home")
 def test_the_zip_comes_back_the_same_but_for_the_new_tags():
     content = zipped(BLOG, photo=b"\x89PNG\0\1")
     source = Source("my blog.zip", content).read()
@@ -143,6 +156,7 @@ def test_a_zip_keeps_its_sites_key_its_unflagged_names_and_files_that_take_no_fr
     )
 
 
+@pytest.mark.usefixtures("_home")
 def test_tables_and_bookmarks_hold_old_and_new_tags_as_text():
     marks = """<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>
     <DT><A HREF="https://example.org/?a=1&amp;b=2" TAGS="rare">=1+1 &lt;b&gt;</A><DD>My note

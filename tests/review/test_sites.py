@@ -52,6 +52,7 @@ LEFT = [
     ({}, '{\n"title": "A"\n}\n\n', "JSON"),
     (JEKYLL, "---\ntags: a, b\n---\n", "Jekyll would not read"),
     (HUGO, "---\ntags: a, b\n---\n", "Hugo would not read"),
+    ({}, "title: A\ntags: a, b\n---\n", "Hexo would not read"),
     (PELICAN, "Title: A\nCategory: Notes\n\n", "Pelican would not read"),
     ({"config.toml": 'base_url = "/"'}, '+++\ntitle = "A"\n+++\n', "Zola takes"),
 ]
