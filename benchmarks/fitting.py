@@ -2,10 +2,7 @@
 
 import io
 import random
-import subprocess
-import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -83,20 +80,6 @@ def tiling(data: Path) -> Iterator[Row]:
         yield at_least(150, what, ours, "NLTK", theirs, "both give back the text")
 
 
-def commands(data: Path) -> Iterator[Row]:
-    """Each in a process of its own, imports included."""
-    pages, mimlviz_command = data / "text" / "blog18f.jsonl.gz", [sys.executable, "-m", "mimlviz"]
-    with TemporaryDirectory() as folder:
-        model, table = Path(folder, "model"), Path(folder, "tags.csv")
-        train, suggest = (
-            best_of(3, partial(subprocess.run, [*mimlviz_command, *words], check=True, capture_output=True))[
-                0
-            ]
-            for words in (["train", pages, "-o", model], ["suggest", model, pages, "-o", table])
-        )
-    yield at_most(1.5, "`suggest -o` on blog18f's own pages", suggest, "`train`", train)
-
-
 def whole_fit(data: Path) -> Iterator[Row]:
     pages = digitalgov(data).pages
     few = pages[::7]
@@ -119,4 +102,3 @@ def whole_fit(data: Path) -> Iterator[Row]:
         "tf-idf, Omikuji",
         best_of(3, lambda: tfidf_and_omikuji(pages))[0],
     )
-    yield from commands(data)

@@ -59,7 +59,7 @@ def measure(data):
             bare = np.percentile(sweep(tab, ".bare", (50, 400))[0], 95) / 1000
         with serving(data / DIGITALGOV) as server, Tab(browser, server.url, ready=curve) as tab:
             tab.settle()
-            tab.wait_for_timeout(12_000)  # the server readies its next kernel
+            tab.wait_for_timeout(20_000)  # the server readies its next kernel
             runs = {"dragged": sweep(tab, curve, (10, 50))}
 
             def new_cutoff(at):  # so that no refit comes from the cache

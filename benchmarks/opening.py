@@ -3,16 +3,17 @@
 import json
 import os
 import socket
-import statistics
 import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from corpora import DIGITALGOV, SCHOOLS, schools, with_more_tags
-from harness import Tab, eventually, launch, running, serving, serving_code
+from harness import Tab, eventually, launch, running, serving, write_notebook
 from live import BARE
 from measuring import Row, at_most, duration, empty_cache, noted, timed
 from playwright.sync_api import Browser, sync_playwright
@@ -27,13 +28,8 @@ DASHBOARD = {
     "scores": ".mv-bars .bars .point",
     "map": ".mv-app:not(.mv-busy) .mv-map .annotation",
 }
-REST = 12  # seconds between visits, in which the server readies its next kernel
-
-
-def visit(browser: Browser, url: str, signs: dict[str, str], start: float | None = None) -> dict[str, float]:
-    """The seconds until each sign shows."""
-    with Tab(browser, "about:blank", ready="html") as tab:
-        return arrive(tab, url, signs, start or time.perf_counter())
+N_RUNS = 5
+REST = 36  # seconds in which the server readies its next kernel
 
 
 def arrive(tab: Tab, url: str, signs: dict[str, str], start: float) -> dict[str, float]:
@@ -59,36 +55,28 @@ def plain_voila(notebook: Path) -> Iterator[subprocess.Popen]:
         yield server
 
 
-def from_command_then_visits(
-    browser: Browser, server, signs: dict[str, str]
-) -> tuple[dict[str, float], float]:
-    start, visits = time.perf_counter(), []
-    with server as process:
-        first = visit(browser, process.url, signs, start)
-        for _ in range(3):
-            time.sleep(REST)
-            visits.append(max(visit(browser, process.url, signs).values()))
-    return first, statistics.median(visits)
+def from_command(browser: Browser, server, signs: dict[str, str]) -> dict[str, float]:
+    """The seconds from starting a server until each sign shows, in a tab that is open already."""
+    with Tab(browser, "about:blank", ready="html") as tab:
+        start = time.perf_counter()
+        with server() as process:
+            return arrive(tab, process.url, signs, start)
 
 
 def measure(data: Path) -> Iterator[Row]:
+    """The three take turns, so that a slow spell of the machine falls on all of them."""
+    runs, ours = {"peer": [], "cold": [], "warm": []}, partial(serving, data / DIGITALGOV)
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
-        browser, pages = launch(playwright), data / DIGITALGOV
-        _, ready = from_command_then_visits(browser, serving_code(Path(folder), BARE, refill_delay=1), SLIDER)
-        command, plain = from_command_then_visits(
-            browser, plain_voila(Path(folder, "dashboard.ipynb")), SLIDER
-        )
-        start = time.perf_counter()
-        with serving(pages) as server:
-            cold = visit(browser, server.url, DASHBOARD, start)
-        warm, ours = from_command_then_visits(browser, serving(pages), DASHBOARD)
-    also = f"{ours / ready:.1f}× a slider whose kernel is also ready"
-    yield at_most(1.5, "Opening, warm cache", ours, "Voila with a slider", plain, also)
-    ratio = f"{warm['map'] / command['slider']:.2f}× as long"
-    yield Row(
-        "The same, from the command", duration(warm["map"]), f"Voila, {duration(command['slider'])}", ratio
-    )
-    yield noted("Cold cache, from the command", in_words(cold))
+        browser, peer = launch(playwright), partial(plain_voila, write_notebook(Path(folder), BARE))
+        for _ in range(N_RUNS):
+            runs["peer"].append(from_command(browser, peer, SLIDER))
+            with empty_cache():
+                runs["cold"].append(from_command(browser, ours, DASHBOARD))
+                runs["warm"].append(from_command(browser, ours, DASHBOARD))
+    peer, cold, warm = ({sign: median(run[sign] for run in own) for sign in own[0]} for own in runs.values())
+    beside = "Voila with a slider", peer["slider"]
+    yield at_most(1.5, "From the command to the map, warm cache", warm["map"], *beside, in_words(warm))
+    yield at_most(1.8, "The same to the valleys, cold cache", cold["valleys"], *beside, in_words(cold))
 
 
 def in_words(seconds: dict[str, float]) -> str:
@@ -105,7 +93,7 @@ def large(data: Path) -> Iterator[Row]:
         for name, path in {"schools_wikipedia": data / SCHOOLS, "The same with 843 tags": tagged}.items():
             with empty_cache(), serving(path) as server, Tab(browser, "about:blank", ready="html") as tab:
                 cold = arrive(tab, server.url, DASHBOARD, time.perf_counter())
-                time.sleep(3 * REST)
+                time.sleep(REST)
                 moves = {
                     "next page": timed(lambda: changed(tab, lambda: tab.press_button("Next page")))[0],
                     "γ": timed(lambda: changed(tab, lambda: tab.slide(".mv-gamma", 1)))[0],

@@ -2,7 +2,7 @@
 
     uv run --group benchmarks python benchmarks/speed.py DATA [PART]...
 
-DATA holds scene/miml-image-data.mat, text/digitalgov.jsonl.gz and text/schools_wikipedia.jsonl.gz.
+DATA holds scene/miml-image-data.mat and, in text/, blog18f, digitalgov and schools_wikipedia as .jsonl.gz.
 Prints the table of docs/results/performance.md. Stops if results disagree; exits with 1 on a missed target.
 """
 
@@ -21,12 +21,14 @@ import hausdorff
 import live
 import opening
 import retuning
+import suggesting
 from measuring import HEADER, empty_cache
 
 PARTS = {
     "tiling": fitting.tiling,
     "hausdorff": hausdorff.measure,
     "fit": fitting.whole_fit,
+    "suggesting": suggesting.measure,
     "retuning": retuning.measure,
     "live": live.measure,
     "opening": opening.measure,

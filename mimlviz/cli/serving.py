@@ -20,7 +20,9 @@ from mimlviz.cli.common import (
     settings_in,
 )
 from mimlviz.core.errors import InputError
+from mimlviz.core.records import Corpus
 from mimlviz.core.settings import Settings
+from mimlviz.data import already_read, source_of
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The first port to try; 0 takes any free one.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
@@ -65,6 +67,8 @@ def serve(
         reading |= {"include": include, "exclude": exclude}
         # So that bad data or settings are refused here, not in a browser tab.
         found = read(data, **reading)
+        if host is None and isinstance(found, Corpus):
+            already_read[source_of(data)] = found
         if given:
             from mimlviz.data.bagsets.bag_pages import kind_of
 

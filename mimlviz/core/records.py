@@ -206,8 +206,16 @@ def originals(pages: Sequence[Page]) -> list[int]:
 
     A page with no text, such as one that stands for a bag, is its own original.
     """
-    first: dict[str | int, int] = {}
-    return [first.setdefault(" ".join(p.text.casefold().split()) or at, at) for at, p in enumerate(pages)]
+
+    def words(page: Page, most: int = -1) -> str:
+        return " ".join(page.text.split(maxsplit=most)[: most if most > 0 else None]).casefold()
+
+    openings = [words(page, 12) for page in pages]  # which tell most pages apart, at far less cost
+    uses, first = Counter(openings), dict[str, int]()
+    return [
+        first.setdefault(words(page), at) if opening and uses[opening] > 1 else at
+        for at, (page, opening) in enumerate(zip(pages, openings, strict=True))
+    ]
 
 
 def tags_of(pages: Iterable[Page], min_pages: int = 1) -> tuple[str, ...]:

@@ -5,8 +5,8 @@ and becomes that kernel.
 """
 
 import gc
-import json
 import os
+import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +14,8 @@ from importlib import import_module
 from subprocess import PIPE, Popen
 
 from jupyter_client.launcher import launch_kernel
+
+from mimlviz.data import already_read
 
 _waiting: list[Popen[bytes]] = []
 
@@ -38,7 +40,8 @@ def take() -> Popen[bytes] | None:
 def become_kernel(process: Popen[bytes], arguments: list[str], env: dict[str, str], cwd: str) -> None:
     assert process.stdin
     with process.stdin as line:
-        line.write(json.dumps([arguments, env, cwd]).encode())
+        line.write(pickle.dumps((arguments, env, cwd, already_read)))
+    already_read.clear()
 
 
 def _wait_and_run() -> None:
@@ -47,10 +50,11 @@ def _wait_and_run() -> None:
 
     for module in ("mimlviz.views.app.view", "mimlviz.views.explore.view"):
         import_module(module)
-    gc.freeze()
-    gc.enable()
-    if line := sys.stdin.buffer.read():
-        arguments, environment, folder = json.loads(line)
+    if message := sys.stdin.buffer.read():
+        arguments, environment, folder, read = pickle.loads(message)
+        already_read.update(read)
+        gc.freeze()
+        gc.enable()
         os.environ.update(environment)
         os.chdir(folder)
         launch_new_instance(arguments)

@@ -1,5 +1,6 @@
 """Launching a kernel, in the process that has a head start if there is one."""
 
+import asyncio
 import os
 from typing import Any
 
@@ -15,7 +16,8 @@ class _Provisioner(LocalProvisioner):
             return await super().launch_kernel(cmd, **kwargs)
         self.process, self.pid = process, process.pid
         self.pgid = os.getpgid(process.pid) if hasattr(os, "getpgid") else None
-        head_start.become_kernel(process, cmd[cmd.index("-f") :], kwargs["env"], kwargs["cwd"])
+        arguments = process, cmd[cmd.index("-f") :], kwargs["env"], kwargs["cwd"]
+        await asyncio.to_thread(head_start.become_kernel, *arguments)  # it may still be importing
         return self.connection_info
 
 

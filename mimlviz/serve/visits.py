@@ -11,7 +11,7 @@ from mimlviz.serve.visit import Visit
 from mimlviz.study.syllabus import DASHBOARD
 
 HOME = f"{DASHBOARD}.ipynb"
-REFILL_DELAY = 5  # seconds after a page was sent, which the browser needs to draw it
+REFILL_DELAY = 12  # seconds after a page was sent, in which a slow machine draws it and fits its model
 # The seconds that a kernel waits for its tab to connect, and to come back. In a class others want the place.
 PATIENCE, PATIENCE_IN_CLASS = (300, 300), (120, 30)
 _HANDOVER = 3  # seconds; a tab that follows a link may ask for the next page before it gives up the last

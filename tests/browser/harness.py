@@ -56,13 +56,18 @@ def serving(*arguments, **options):
     return _announced("-m", "mimlviz", "serve", "--port", 0, "--no-browser", *arguments, **options)
 
 
-def serving_code(folder, code, *, refill_delay=600, places=None, **options):
-    """The same server, on a notebook of one cell. Unless asked to, it spends no time on a second spare."""
+def write_notebook(folder, code):
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = nbformat.v4.new_notebook(
         cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel}
     )
     nbformat.write(notebook, folder / "dashboard.ipynb")
+    return folder / "dashboard.ipynb"
+
+
+def serving_code(folder, code, *, refill_delay=600, places=None, **options):
+    """The same server, on a notebook of one cell. Unless asked to, it spends no time on a second spare."""
+    write_notebook(folder, code)
     start = (
         "import sys; from mimlviz.serve import server, visits; "
         f"visits.REFILL_DELAY = {refill_delay}; "

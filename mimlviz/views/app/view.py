@@ -13,7 +13,7 @@ from mimlviz.core.bagset import BagSet
 from mimlviz.core.errors import InputError
 from mimlviz.core.records import Corpus, Page
 from mimlviz.core.settings import Settings
-from mimlviz.data import load, source_of
+from mimlviz.data import already_read, load, source_of
 from mimlviz.study.scenes import opening_settings
 from mimlviz.study.study import Study
 from mimlviz.tagger import Tagger, tagger_of
@@ -126,5 +126,6 @@ def explore(
     if isinstance(data, Corpus | BagSet):
         study = Study(data, lasting=True)
     else:
-        study = Study(load(data, **load_options or {}), source_of(data), options=load_options)
+        found = already_read.pop(str(data), None) or load(data, **load_options or {})
+        study = Study(found, source_of(data), options=load_options)
     return View(study.twin or study, opening_settings(study.kind) | settings)
