@@ -58,6 +58,7 @@ def plain_voila(notebook: Path) -> Iterator[subprocess.Popen]:
 def from_command(browser: Browser, server, signs: dict[str, str]) -> dict[str, float]:
     """The seconds from starting a server until each sign shows, in a tab that is open already."""
     with Tab(browser, "about:blank", ready="html") as tab:
+        time.sleep(2)  # for the tab to start, and the last one to end
         start = time.perf_counter()
         with server() as process:
             return arrive(tab, process.url, signs, start)

@@ -1,5 +1,6 @@
 """The command line. Results go to standard output and progress to standard error."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -34,6 +35,7 @@ def _default(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports and reading make many objects, and hardly any garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a Windows console may lack a tag's letters

@@ -6,11 +6,11 @@ from typing import Any
 from jupyter_server.base.handlers import APIHandler
 from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 from tornado.iostream import StreamClosedError
-from tornado.web import HTTPError, RequestHandler, StaticFileHandler, authenticated
+from tornado.web import HTTPError, RequestHandler, authenticated
 from voila.handler import BaseVoilaHandler
 
 from mimlviz.serve.visit import Visit
-from mimlviz.ui.assets import PLOTLY_JS
+from mimlviz.ui.assets import lazy_plotly_js
 
 # Voila has no switch for MathJax, a megabyte that no page of ours needs. With these it asks for a script
 # called "null" in its place, and gets one that does nothing.
@@ -34,10 +34,10 @@ class RefusalHandler(RequestHandler):
         _turn_away(self, 404 if self.settings["gate"].has_token(self.request) else 403)
 
 
-class MathJaxHandler(RequestHandler):
-    def get(self) -> None:
-        self.set_header("Content-Type", "text/javascript")
-        self.finish(_IDLE_MATHJAX)
+class ScriptHandler(RequestHandler):
+    def get(self, name: str) -> None:
+        self.set_header("Content-Type", "text/javascript; charset=UTF-8")
+        self.finish(_IDLE_MATHJAX if name == "null" else lazy_plotly_js())
 
 
 class PageHandler(BaseVoilaHandler):  # type: ignore[misc]
@@ -92,8 +92,8 @@ class LeavingHandler(APIHandler):
 
 def visit_routes(configuration: object) -> list[tuple[Any, ...]]:
     return [
-        (r"/voila/static/(plotly\.min\.js)", StaticFileHandler, {"path": str(PLOTLY_JS.parent)}),
-        ("/voila/render/null", MathJaxHandler),
+        (r"/voila/static/(plotly\.min\.js)", ScriptHandler),
+        ("/voila/render/(null)", ScriptHandler),
         (r"/voila/render/(.*)", PageHandler, {"voila_configuration": configuration}),
         (r"/api/kernels/(?P<kernel_id>[\w-]+)/channels", ChannelsHandler),
         (r"/voila/api/shutdown/(?P<kernel_id>[\w-]+)", LeavingHandler),

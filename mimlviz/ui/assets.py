@@ -1,9 +1,10 @@
 """The scripts and style sheets that ship with the package. Each lies beside the code that uses it."""
 
+import re
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-PLOTLY_JS = Path(str(files("plotly")), "package_data", "plotly.min.js")
 _PACKAGE = Path(__file__).parents[1]
 _FIRST_SHEETS = ("ui/base.css", "ui/controls.css")
 
@@ -19,4 +20,16 @@ def stylesheet() -> str:
 
 
 def plotly_js() -> str:
-    return PLOTLY_JS.read_text(encoding="utf-8")
+    return (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+
+
+@cache
+def lazy_plotly_js() -> bytes:
+    """plotly.js ends by running and registering some 50 kinds of trace, which is half of its start-up.
+
+    Here it lists them instead, for draw.js to register as they are needed. Any other build stays as it is.
+    """
+    start, call, end = plotly_js().rpartition(".register([")
+    if kinds := re.match(r"(?:[\w$]+\(\),?){30,}(?=\]\))", end):
+        call, end = ".unregistered=([", kinds[0].replace("()", "") + end[kinds.end() :]
+    return (start + call + end).encode()

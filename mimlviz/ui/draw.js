@@ -25,8 +25,19 @@ function hasWebGL() {
   return (globalThis.mimlvizWebGL ??= !!document.createElement("canvas").getContext("webgl"));
 }
 
+// See `lazy_plotly_js`. The common kinds of trace come first.
+function register(type) {
+  const known = (Plotly.registered ??= new Set(["scatter"]));
+  while (!known.has(type) && Plotly.unregistered?.length) {
+    const kind = Plotly.unregistered.shift()();
+    Plotly.register(kind);
+    known.add(kind.name);
+  }
+}
+
 function drawFigure(canvas, { data, layout }, { width, height, palette }) {
   data = data.map((trace) => (trace.type === "scattergl" && !hasWebGL() ? { ...trace, type: "scatter" } : trace));
+  data.forEach(({ type = "scatter" }) => register(type));
   canvas.figure = { data, layout };
   return Plotly.react(canvas, themed(data, palette), { ...themed(layout, palette), width, height }, {
     displayModeBar: false,

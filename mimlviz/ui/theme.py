@@ -70,7 +70,7 @@ def scatter(x: Any, y: Any, mode: str, **options: Any) -> Trace:
 
 def scatter_type(n_points: int) -> str:
     """WebGL takes long to start, and so pays only for many points. Its traces hide any that are not."""
-    return "scattergl" if n_points >= 1500 else "scatter"
+    return "scattergl" if n_points >= 3000 else "scatter"
 
 
 def bars(x: Any, y: Any, **options: Any) -> Trace:
