@@ -1,5 +1,6 @@
 """Fixtures shared by all tests."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -22,6 +23,16 @@ settings.register_profile(
 settings.load_profile("quick")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_cmdline_main(config):
+    """A run that names no file has a worker for each core, up to four. `-n 0` gives one process."""
+    whole = config.args_source == pytest.Config.ArgsSource.TESTPATHS and not hasattr(config, "workerinput")
+    if whole and config.getoption("numprocesses", 0) is None and not config.option.usepdb:
+        config.option.numprocesses, config.option.dist = min(os.cpu_count() or 1, 4), "loadfile"
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # idle BLAS threads would spin on the other cores
+    return (yield)
 
 
 @pytest.fixture(scope="session")

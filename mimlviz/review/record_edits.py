@@ -76,6 +76,9 @@ def row_slots(text: str, corpus: Corpus, key: str) -> Iterator[Slot]:
         cells = next(reader := csv.reader(below, delimiter=delimiter, skipinitialspace=True))
         last = lines[line + reader.line_num - 2]
         span = lines[line - 1].start(), last.start() + len(last[0].rstrip("\r\n"))
+        spaced = next(csv.reader(io.StringIO(text[slice(*span)], newline=""), delimiter=delimiter))
+        if [*map(str.lstrip, spaced)] == [*map(str.lstrip, cells)]:  # no quote stands after a space
+            cells = spaced
         yield Slot(dict(zip(names, cells, strict=False)), partial(put, cells, *span))
 
 

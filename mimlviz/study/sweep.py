@@ -32,10 +32,15 @@ class Sweep:
 
     @property
     def cells(self) -> list[Cell]:
-        """In an order that changes the pipeline's earlier, costlier stage least often."""
+        """Outwards from the base's, changing the pipeline's earlier, costlier stage least often."""
         cells = product(*(range(len(values)) for values in self.axes.values()))
         stages = [list(self.base).index(name) for name in self.axes]
-        return sorted(cells, key=lambda cell: [at for _, at in sorted(zip(stages, cell, strict=True))])
+        middle = self.cell_of(self.base) or [0] * len(stages)
+
+        def turn(cell: Cell) -> list[tuple[int, int, int]]:
+            return sorted((s, abs(at - own), at) for s, at, own in zip(stages, cell, middle, strict=True))
+
+        return sorted(cells, key=turn)
 
     def changes(self, cell: Cell) -> dict[str, Any]:
         return {name: values[at] for (name, values), at in zip(self.axes.items(), cell, strict=True)}

@@ -20,13 +20,15 @@ function loadPlotly(model) {
 const ARROWS = { ArrowLeft: [-1, 0], ArrowUp: [0, 1], ArrowRight: [1, 0], ArrowDown: [0, -1] };
 
 // A trace that stands for rows of cells gives the row under the pointer, and its own point as the column.
-function valueOf({ points: [point], event }) {
+function valueAt(canvas, { points: [point], event }) {
   if (point.data.meta !== "rows") return point.customdata ?? point.pointNumber;
-  return [Math.round(point.yaxis.p2d(event.pointerY - point.yaxis._offset)), point.pointNumber];
+  const down = (event.changedTouches?.[0] ?? event).clientY - canvas.getBoundingClientRect().top;
+  return [Math.round(point.yaxis.p2d(down - point.yaxis._offset)), point.pointNumber];
 }
 
 function listen(canvas, model) {
   const send = (act, value) => model.send({ act, value });
+  const valueOf = (event) => valueAt(canvas, event);
   let hovered = null;
   canvas.on("plotly_click", (event) => send("click", valueOf(event)));
   canvas.on("plotly_hover", (event) => {

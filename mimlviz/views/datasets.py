@@ -69,9 +69,12 @@ class Datasets(Mapping[str, Callable[[], Study]]):
 
     def go(self, tab: str) -> None:
         session = self._session
-        if tab in HOMES and tab != session.home:
-            earlier = [study for study in session.left if study.kind.view == tab]
-            self._turn_to(earlier[-1] if earlier else self.for_tab(tab))
+        # Bags that Scenes brought with it have nothing to review.
+        borrowed = session.study is not self._served and session.study.source in SETS
+        home = "Explore" if tab == "My pages" and borrowed else tab
+        if home in HOMES and home != session.home:
+            earlier = [study for study in session.left if study.kind.view == home]
+            self._turn_to(earlier[-1] if earlier else self.for_tab(home))
         session.turn_to(tab)
 
     def choose(self, name: str) -> None:

@@ -12,6 +12,8 @@ import psutil
 
 SCREEN = {"width": 1280, "height": 720}
 ELSEWHERE = "class.test"  # leads to loopback, but Chromium trusts it no more than another machine
+# Each new window would spend seconds on an address bar that no test sees. This replaces Playwright's list.
+UNUSED = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,HttpsUpgrades,PaintHolding,Translate"
 PATIENCE = 60_000  # milliseconds; only a failing test waits this long
 
 
@@ -24,7 +26,11 @@ def launch(playwright):
     return playwright.chromium.launch(
         executable_path=find_chromium(),
         ignore_default_args=["--hide-scrollbars"],
-        args=["--no-proxy-server", f"--host-resolver-rules=MAP {ELSEWHERE} 127.0.0.1"],
+        args=[
+            "--no-proxy-server",
+            f"--host-resolver-rules=MAP {ELSEWHERE} 127.0.0.1",
+            f"--disable-features={UNUSED}",
+        ],
     )
 
 

@@ -77,7 +77,7 @@ def test_pointing_at_the_curve_and_clicking_the_text(tab):
     tab.locator(".mv-sentence").nth(4).hover()
     shapes = tab.locator(".mv-curve .mv-canvas")
     tab.until(lambda: shapes.evaluate("canvas => canvas.layout.shapes.at(-1).x0"), lambda left: left == 4)
-    row = tab.locator(".mv-curve .y3tick").last
+    row = tab.locator(".mv-curve .y3tick:not(:has([style*=bold]))").last  # not the selected tag's
     tag, label, plot = row.text_content(), row.bounding_box(), shapes.bounding_box()
     tab.mouse.move(plot["x"] + plot["width"] - 12, label["y"] + 6, steps=2)
     expect(tab.locator(".mv-sentence").last).to_have_class(re.compile("mv-pointed"))

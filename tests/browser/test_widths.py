@@ -10,7 +10,8 @@ from mimlviz.views import VIEWS
 
 FAULTS = Path(__file__).with_name("layout.js").read_text(encoding="utf-8")
 SCREENS = [(1280, 720, False), (1280, 720, True), (820, 1100, False), (390, 800, False)]
-DRAWN = """() => [...document.querySelectorAll('.mv-canvas')].every(canvas => !canvas.checkVisibility()
+DRAWN = """() => [...document.querySelectorAll('.mv-plot > .mv-canvas')].every(canvas =>
+    !canvas.checkVisibility()
     || canvas.clientHeight < 20 || Math.abs(canvas._fullLayout?.width - canvas.clientWidth) < 2)"""
 
 

@@ -84,7 +84,8 @@ def test_suggest_shows_what_the_tagger_gives(run, site):
     assert all(set(page.tags) <= set(rows[name]["tags"].split(", ")) for name, page in pages.items())
 
 
-def test_the_sentence_comes_first_and_the_shares_one_flag_further(run, site):
+def test_the_sentence_comes_first_and_the_shares_one_flag_further(run, site, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "110")
     run("train", site, "-o", "model")
     best = Tagger.open("model").suggest(load(site / "posts/new.md").pages[0])[0]
     _, out, err = run("suggest", "model", site / "posts/new.md", "--top", 1)

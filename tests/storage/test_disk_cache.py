@@ -83,7 +83,7 @@ def test_a_second_study_counts_measures_and_lays_out_nothing(sample, monkeypatch
         with listening(lambda step, done, steps=steps: steps.add(step)):
             runs.append((map_study(study, fit_study(study, Settings(method=method))), steps))
     (first, cold), (second, warm) = runs
-    costly = {"Counting words", "Cutting pages", "Laying out the map"}
+    costly = {"Counting words", "Comparing windows", "Laying out the map"}
     costly |= {"Measuring distances", "Training an SVM per tag"} if method == "mimlsvm" else set()
     assert costly <= cold
     assert not costly & warm

@@ -111,10 +111,10 @@ def curves_figure(board: Leaderboard, which: Curves, selected: Entry) -> Figure:
             cliponaxis=False,
         )
         data.append(trace)
-    shares = {"tickformat": ".0%", "showgrid": True, "automargin": True}
+    shares = {"tickformat": ".0%", "showgrid": True}
     return figure(
         data[::-1],
-        (8, 16, 38, 56),
+        (34, 16, 38, 56),
         xaxis=axis(say(which.x_label), **({"dtick": 1} if which.x_label == "k" else shares)),
         yaxis=axis(say(which.y_label), **shares),
         showlegend=True,

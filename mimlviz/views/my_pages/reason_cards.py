@@ -49,6 +49,6 @@ def shares_list(reason: Suggestion) -> Markup:
     rows = [(one.share, _KINDS.get(one.kind, ""), clip(one.text, 300)) for one in reason.evidence]
     rows += [(reason.baseline, "Before any of the text", ""), (reason.score, "The score, as log-odds", "")]
     return join(
-        el("div.mv-share", el("b.mv-number", signed(share)), el("span", el("i", kind), text))
+        el("div.mv-moved", el("b.mv-number", signed(share)), el("span", el("i", kind), text))
         for share, kind, text in rows
     )

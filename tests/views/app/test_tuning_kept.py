@@ -92,3 +92,11 @@ def test_best_is_never_a_trial_on_fewer_tags(view):
     view.settings = {"min_tag_pages": None}
     assert best().split('data-value="')[1][0] == before
     assert " on 10 tags" in best()
+
+
+def test_my_pages_leaves_the_digits_that_scenes_brought(sample):
+    view = mimlviz.explore(mimlviz.Corpus(sample.pages[:20], name="mine"), method="popular")
+    go_to(view, "Scenes")
+    assert find(view, "mv-data").value == "digits"
+    find(view, "mv-masthead").act("tab", "My pages")
+    assert find(view, "mv-data").value == "mine"

@@ -230,7 +230,7 @@ def test_an_own_part_works_in_every_view(view, sample, name, part):
     open_tool(view, 2)
     assert "JSON cannot hold" in find(view, "mv-json").hint
     assert exported(view, halves=halves, between_means=between_means, Centroids=Centroids) == quality
-    assert f"as tuned{quality}" in text_of(go_to(view, "Compare"))
+    assert f"{'Centroids' if name == 'method' else 'as tuned'}{quality}" in text_of(go_to(view, "Compare"))
     assert "supplies no" in text_of(view.valleys if name == "segmenter" else view.medoids)
 
 
