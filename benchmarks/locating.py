@@ -182,23 +182,7 @@ def tag_list(data: Path) -> Iterator[list[str]]:
         yield [str(label), *cells]
 
 
-def recency(data: Path) -> Iterator[list[str]]:
-    """Precision at 1 / average precision, for a tagger of all the older pages."""
-    yield ["`recency`", *(f"{name}, {part} fifth" for name in SITES for part in ("fourth", "newest"))]
-    dated = [sorted((p for p in pages_of(data, name) if p.date), key=lambda p: p.date) for name in SITES]
-    for value in (0, 0.05, 0.1, 0.2, 0.4):
-        cells = []
-        for pages in dated:
-            for fifth in (3, 4):
-                start, stop = len(pages) * fifth // 5, len(pages) * (fifth + 1) // 5
-                tagger = Tagger(recency=value).fit(pages[:start])
-                held = pages[start:stop]
-                result = mimlviz.score(tag_matrix(held, tagger.classes_), tagger.decision_function(held))
-                cells.append(f"{result['precision'][0]:.3f} / {result['average_precision']:.3f}")
-        yield [str(value), *cells]
-
-
-PARTS = {"scorers": scorers, "cuts": cuts, "ranking": ranking, "list": tag_list, "recency": recency}
+PARTS = {"scorers": scorers, "cuts": cuts, "ranking": ranking, "list": tag_list}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

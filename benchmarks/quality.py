@@ -183,7 +183,6 @@ def print_newest(pages: Sequence[Page]) -> None:
     if not any(page.date for page in pages):
         return
     methods = {f"`{name}`": name for name in ("section-svm", "page-svm", "mimlsvm", "popular")}
-    methods["`section-svm`, `recency` 0.2"] = mimlviz.Tagger(recency=0.2)
     result = mimlviz.evaluate(pages, methods=methods, test="newest")
     print(f"\n{result.summary}")
     header("On the newest fifth", "P@1", "Average precision", "Less `section-svm`'s")

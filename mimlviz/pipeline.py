@@ -156,7 +156,9 @@ def _fit_listed(given: Batch, tags: Sequence[str], settings: Settings, listed: d
 
     sections, unused = model.fitted.training, labels.sum(axis=0) == 0
     scores = model.fitted.scores(sections)
-    labels |= np.where(labels.any(axis=1)[:, None], (scores >= 0) & unused, model.chosen(sections, scores))
+    labels |= np.where(
+        labels.any(axis=1, keepdims=True), (scores >= 0) & unused, model.chosen(sections, scores)
+    )
     labels[len(given.pages) :] = np.tile(np.eye(len(tags), dtype=bool), (2, 1))
     if first:
         model = replace(model, learnt_weights=StemWeights.fit(training, labels, tags, settings.language))

@@ -127,7 +127,6 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         distance: Any = None,
         gamma: float | None = None,
         C: float | None = None,
-        recency: float | None = None,
         min_tag_pages: int | None = None,
         random_state: int | None = 0,
     ) -> None:
@@ -142,7 +141,6 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         self.distance = distance
         self.gamma = gamma
         self.C = C
-        self.recency = recency
         self.min_tag_pages = min_tag_pages
         self.random_state = random_state
 
@@ -166,10 +164,7 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         if not (tags or listed) and pages:
             raise InputError(f"No tag is on {settings.min_tag_pages} pages or more. Lower min_tag_pages.")
         check_size(len(pages), len(tags))
-        notes = settings.ignored()
-        if settings.resolved().recency and not any(page.date for page in pages):
-            notes.append("recency is ignored, since no page has a date.")
-        for note in notes:
+        for note in settings.ignored():
             warnings.warn(note, stacklevel=2)
         batch = Batch.of(pages, settings.language)
         model = fit_model(batch, tags, settings, listed)

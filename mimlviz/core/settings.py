@@ -84,12 +84,6 @@ def _all_or_count(name: str, value: object) -> object:
     return value if value == "all" else whole_number(f'{name}, unless "all",', value, 1)
 
 
-def _share(name: str, value: object) -> float:
-    if not 0 <= (share := finite_number(name, value)) <= 1:
-        raise InputError(f"{name} must be a share from 0 to 1, not {value!r}.")
-    return share
-
-
 def _always(settings: "Settings") -> bool:
     return True
 
@@ -193,14 +187,6 @@ class Settings(Mapping[str, Any]):
         values=(0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0),
         check=positive_number,
         sweep=(0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 16.0),
-    )
-    recency: Any = _declare(
-        None,
-        label="recency",
-        hint="Favours the {tags} of this newest share of the {pages}; 0 is off",
-        step="scoring",
-        values=(0.0, 0.05, 0.1, 0.2, 0.4),
-        check=_share,
     )
     min_tag_pages: int | None = _declare(
         None,

@@ -57,7 +57,8 @@ def make_plan(
     if not (n_tags := len(tags_of(pages))):
         raise InputError(kind.say("No {page} has a {tag}, so there is nothing to evaluate."))
     # As for a Tagger, the only tag has the untagged pages as its negatives.
-    every, learnt = np.arange(len(pages)), pages
+    every: Ints = np.arange(len(pages))
+    learnt = pages
     tagged = rows = every if n_tags == 1 else tagged_rows(pages)
     tags: Sequence[str] = telling_tags(pages, least)
     if split := Split.of(pages) if test == DASHBOARD else None:

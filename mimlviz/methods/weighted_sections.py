@@ -10,9 +10,8 @@ from scipy import sparse
 from mimlviz.bags.sections import Sections
 from mimlviz.bags.terms import own_columns
 from mimlviz.core.arrays import Bools, Floats, Ints, Sparse, compact, ranges, sample_of, unit_rows
-from mimlviz.core.records import Page
 from mimlviz.core.stack import Stack
-from mimlviz.learn.calibration import fit_logistic, fit_pooled, tag_runs
+from mimlviz.learn.calibration import fit_pooled, tag_runs
 from mimlviz.learn.least_squares import fit_least_squares
 from mimlviz.learn.linear import kernel_times, products, ridge_weights
 from mimlviz.learn.svm import MAX_EXACT
@@ -43,7 +42,6 @@ PRIOR, SPREAD, TAG_SPREAD = np.array(
 _LEAST_SLOPE = 1.0
 _MOST_CHECKED = 5000
 _TAGS_AT_ONCE = 320  # solved by steps together, at a cost that grows by their cube
-_RECENT_SPREAD = 1.0  # of the log-odds by which a tag may have risen or fallen
 _MOST_PAIRS = 5_000_000  # of pages, in a kernel matrix for scoring
 
 
@@ -51,7 +49,7 @@ class WeightedSections(Method):
     """Log-odds = the tag's baseline + kernel row · the tag's weights + the name's features · theirs."""
 
     summary = "a linear SVM on weighted sections and the title, with the tag's name, as probabilities"
-    defaults = {"n_terms": "all", "C": 1.0, "recency": 0.0}
+    defaults = {"n_terms": "all", "C": 1.0}
     titles = probabilistic = calibrated = additive = True
 
     def learn(self, training: Sections, labels: Bools) -> None:
@@ -85,12 +83,8 @@ class WeightedSections(Method):
         mix = fit_pooled(features, labels, *priors)
         mix[self.always, 4:] = 0
         mix[:, 0], mix[:, 1] = np.maximum(mix[:, 0] + mix[:, 1] * rarity, _LEAST_SLOPE), 0
-        ages = recency_weights(self.training.pages, rows, self.settings.recency)
         for tags in tag_runs(*labels.shape):  # each run's lift gives way to its log-odds
             lift[:, tags] = (features(tags) @ mix[tags, :, None])[..., 0].T
-            if ages is not None:
-                mix[tags, 3] += (drift := _drift(lift[:, tags], labels[:, tags], ages))
-                lift[:, tags] += drift
         self.left_out = LeftOut.of(always_first(lift, self.always) if self.always.any() else lift, labels)
         self.weights *= mix[:, 0]
         self._baselines, self._name_weights = mix[:, 2] * log_odds + mix[:, 3], mix[:, 4:8]
@@ -121,6 +115,7 @@ class WeightedSections(Method):
         return checked, lift
 
     def scores(self, sections: Sections) -> Floats:
+        scores: Floats
         if len(sections.pages) * len(self.weights) > _MOST_PAIRS:
             scores = kernel_times(self.page_vectors(sections), self.vectors, self.weights)
         else:
@@ -198,26 +193,6 @@ class WeightedSections(Method):
 
     def _kernel(self, sections: Sections) -> Floats:
         return sections.stages.kept("kernel", (), lambda: products(self.page_vectors(sections), self.vectors))
-
-
-def recency_weights(pages: Sequence[Page], rows: Ints, half_life: float | None) -> Floats | None:
-    """1 for the newest of the rows' pages, halving with each such share of them. An undated page has 0."""
-    days = np.array(
-        [date.toordinal() if (date := pages[row].date) else 0 for row in rows] if half_life else []
-    )
-    if not (half_life and len(dated := np.sort(days[days > 0]))):
-        return None
-    newer = len(dated) - np.searchsorted(dated, days, "right")
-    return np.asarray(0.5 ** (newer / (half_life * len(dated))) * (days > 0))
-
-
-def _drift(log_odds: Floats, labels: Bools, ages: Floats) -> Floats:
-    """By how much each tag's log-odds should rise to fit the recent pages."""
-    features, counts = (
-        np.stack(np.broadcast_arrays(log_odds.T, 1.0), 2),
-        np.broadcast_to(ages, labels.T.shape),
-    )
-    return fit_logistic(features, labels.T, counts, np.array([1.0, 0]), np.array([0, _RECENT_SPREAD]))[:, 1]
 
 
 def _section_weights(sections: Sections) -> Floats:

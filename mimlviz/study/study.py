@@ -58,7 +58,6 @@ class Study:
         self.pages = corpus.pages
         self.split = Split.of(self.pages)
         self.tags = tags_of(self.pages)
-        self._dated = any(page.date for page in self.pages)
         self.corrected = False  # whether it is the twin with the right labels
         self._mended = data.corrected if isinstance(data, BagSet) else None
         self._pipeline = Pipeline(self.pages, lasting=self.lasting)
@@ -102,10 +101,6 @@ class Study:
         twin = Study(mended, self.source, options=self.options, lasting=self.lasting)
         twin.twin, twin.corrected = self, True
         return twin
-
-    def uses(self, settings: Settings, name: str) -> bool:
-        """Whether a setting has any effect on these pages."""
-        return settings.uses(name) and (name != "recency" or self._dated)
 
     def row_of(self, page: Page) -> int | None:
         row = self._rows.get(id(page))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
+from textwrap import wrap
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -19,7 +20,7 @@ N_COLOURS = 8
 FONT = '"Segoe UI", -apple-system, Roboto, "Helvetica Neue", Arial, sans-serif'
 RAMP = [[0, "var(--mv-ramp-low)"], [1, "var(--mv-ramp-high)"]]
 SLIDE, SLIDE_SCALE = (960, 540), 1.25  # pixels, and the size of its type against a panel's
-_NAME_WIDTH = 135  # pixels
+NAME_WIDTH = 135  # pixels
 
 
 def colour(index: int) -> str:
@@ -107,17 +108,25 @@ def uprights(at: Iterable[float], line: dict[str, Any], **options: Any) -> dict[
     return {"type": "path", "path": path, "yref": "paper", "layer": "between", "line": line} | options
 
 
-def named_rows(names: Sequence[str], bold: str | None = None) -> tuple[dict[str, Any], int]:
-    """An axis with a row for each of these texts, from the top; and the margin that they need."""
+def named_rows(
+    names: Sequence[str], bold: str | None = None, width: int = NAME_WIDTH, lines: int = 1
+) -> tuple[dict[str, Any], int]:
+    """An axis with a row for each of these texts, from the top; and the margin that they need.
+
+    A name wider than `width` pixels first takes more `lines`, then shrinks, and is cut last of all.
+    """
     texts, widest = [], 0.0
     for name in names:
-        shown = clip(name, 34 if name.isascii() else 20)
-        scale = min(
-            max(_NAME_WIDTH / text_width(shown or " "), 0.8), 1
-        )  # a long name shrinks before it is cut
-        text = f"<b>{plain(shown)}</b>" if name == bold else plain(shown)
+        most = width // (4 if name.isascii() else 7) + 1  # characters, at the smallest size
+        parts = wrap(clip(name, most * lines - lines + 1), most) or [" "]
+        parts = (
+            parts if len(parts) <= lines else [*parts[: lines - 1], clip(" ".join(parts[lines - 1 :]), most)]
+        )
+        scale = min(max(width / (natural := max(map(text_width, parts))), 0.8), 1)
+        text = "<br>".join(map(plain, parts))
+        text = f"<b>{text}</b>" if name == bold else text
         texts.append(text if scale == 1 else f'<span style="font-size:{scale:.0%}">{text}</span>')
-        widest = max(widest, scale * text_width(shown))
+        widest = max(widest, scale * natural)
     ticks = {"tickvals": list(range(len(names))), "ticktext": texts, "ticklabeloverflow": "allow"}
     rows = axis(range=[len(names) - 0.5, -0.5], tickfont=font(), ticklabelstandoff=4, **ticks)
     return rows, round(12 + widest)

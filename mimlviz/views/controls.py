@@ -67,7 +67,7 @@ class Control(w.Box):  # type: ignore[misc]
 
     def _follow(self) -> None:
         settings = self._session.state.settings
-        used = self._session.study.uses(settings, self._name)
+        used = settings.uses(self._name)
         set_class(self, "mv-hidden", not used)
         if not used:
             return

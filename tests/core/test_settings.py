@@ -21,7 +21,6 @@ BAD = {
     "distance": ["mean"],
     "gamma": [0, -1],
     "C": [0, np.inf],
-    "recency": [-0.1, 2, "new"],
     "min_tag_pages": [0],
     "random_state": [-1, 2**32],
 }

@@ -1,7 +1,5 @@
 """The section-svm method: its arithmetic, its evidence, and its quality on real sites."""
 
-from dataclasses import replace
-from datetime import date, timedelta
 from functools import partial
 
 import numpy as np
@@ -179,18 +177,6 @@ def test_sampling_the_easy_pairs_gives_nearly_the_same_weights(monkeypatch):
     exact = fit()
     monkeypatch.setattr(calibration, "MOST_PAIRS", 20_000)
     assert 0 < np.abs(fit() - exact).max() < 0.15
-
-
-def test_recency_favours_the_tag_in_use_of_late():
-    texts = ["Rain fell on the hills.", "Rain and wind came.", "Wind on the hills."] * 20
-    pages = [
-        Page(text, tags="weather" if at < 36 else "forecast", date=date(2020, 1, 1) + timedelta(at))
-        for at, text in enumerate(texts)
-    ]
-    assert Tagger().fit(pages).suggest("Rain and wind.")[0].tag == "weather"
-    assert Tagger(recency=0.2).fit(pages[::-1]).suggest("Rain and wind.")[0].tag == "forecast"
-    with pytest.warns(UserWarning, match="no page has a date"):
-        Tagger(recency=0.2).fit([replace(page, date=None) for page in pages])
 
 
 @pytest.mark.slow

@@ -160,4 +160,5 @@ class CompareView(w.Box):  # type: ignore[misc]
 
 
 def _contest(study: Study, test: Any, min_tag_pages: int | None) -> Contest:
-    return Contest(study, test.read().data if isinstance(test, Source) else test, min_tag_pages)
+    held: Any = test.read().data if isinstance(test, Source) else test
+    return Contest(study, held, min_tag_pages)

@@ -46,7 +46,12 @@ def verdict(reading: Reading, tag: int, judged: bool) -> str:
 
 
 def bars_figure(
-    reading: Reading, selected: int | None, *, most: int = N_BARS, judged: bool | None = None
+    reading: Reading,
+    selected: int | None,
+    *,
+    most: int = N_BARS,
+    judged: bool | None = None,
+    narrow: bool = False,
 ) -> Figure:
     """`judged` says whether the page's true tags are known, as they are if it has any."""
     hues, judged = tag_hues(reading, selected), bool(reading.page.tags) if judged is None else judged
@@ -55,10 +60,13 @@ def bars_figure(
         Bar(at, tags[at], scores[at], at in reading.chosen, verdict(reading, at, judged), hues.get(at))
         for at in shown_tags(reading, selected, most)
     ]
-    return tag_bars(shown, reading.model.fitted.probabilistic, None if selected is None else tags[selected])
+    name = None if selected is None else tags[selected]
+    return tag_bars(shown, reading.model.fitted.probabilistic, name, narrow=narrow)
 
 
-def tag_bars(shown: Sequence[Bar], probabilistic: bool, selected: str | None = None) -> Figure:
+def tag_bars(
+    shown: Sequence[Bar], probabilistic: bool, selected: str | None = None, *, narrow: bool = False
+) -> Figure:
     columns, tags, scores, chosen, verdicts, hues = map(list, zip(*shown, strict=True))
     places, reach = list(range(len(shown))), max(*map(abs, scores), 1e-6)
     # Each label stands across the zero line from its bar, so both sides need room.
@@ -83,7 +91,7 @@ def tag_bars(shown: Sequence[Bar], probabilistic: bool, selected: str | None = N
     ]
     title = "score, in log-odds" if probabilistic else "score"
     xaxis = theme.axis(title, range=[low, high], zeroline=True, zerolinecolor=INK, nticks=4, tickangle=0)
-    yaxis, left = theme.named_rows(tags, selected)
+    yaxis, left = theme.named_rows(tags, selected, 76, 2) if narrow else theme.named_rows(tags, selected)
     yaxis["range"][0] = max(len(shown), 3) - 0.5
     across = [{"xref": "paper", "yref": "y", "y0": at - 0.5, "y1": at + 0.5} for at in places]
     shapes = [theme.band(-9, 9, shades[at], 0.12, **across[at]) for at in places if tags[at] == selected]

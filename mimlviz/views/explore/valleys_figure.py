@@ -49,11 +49,15 @@ def _areas(name: str, outlines: Iterable[Iterable[Sequence[float]]], fill: str, 
     return theme.paths(outlines, "none", name=name, fill="toself", fillcolor=fill, **options)
 
 
-def curve_figure(cutting: Cutting, rows: TagRows | None = None, *, depths: bool = True) -> Figure:
-    return cut_figure(cutting.cut, rows, cutting.known or (), depths=depths)
+def curve_figure(
+    cutting: Cutting, rows: TagRows | None = None, *, depths: bool = True, narrow: bool = False
+) -> Figure:
+    return cut_figure(cutting.cut, rows, cutting.known or (), depths=depths, narrow=narrow)
 
 
-def cut_figure(cut: Cut, rows: TagRows | None, known: Sequence[int] = (), *, depths: bool = True) -> Figure:
+def cut_figure(
+    cut: Cut, rows: TagRows | None, known: Sequence[int] = (), *, depths: bool = True, narrow: bool = False
+) -> Figure:
     """Gap g, after sentence g, is drawn at x = g, so sentence i (from 0) spans i to i + 1."""
     n, top = len(cut.sentences), _top(cut.similarity)
     valleys = {at + 1: False for at in np.flatnonzero(cut.depth > 0).tolist()}  # and whether each is cut
@@ -61,7 +65,7 @@ def cut_figure(cut: Cut, rows: TagRows | None, known: Sequence[int] = (), *, dep
     data, axes, floor, left = _curve_traces(cut, rows, valleys), {}, 0.0, 0
     if rows and rows.tags:
         floor = min(_ROW * len(rows.tags), _ROWS - depths * _DEPTHS / 2)
-        tags, left = theme.named_rows(rows.tags, rows.selected)
+        tags, left = theme.named_rows(rows.tags, rows.selected, 60 if narrow else theme.NAME_WIDTH)
         data, axes["yaxis3"] = data + _row_traces(rows, "y3"), tags | {"domain": [0, floor]}
     if depths:
         deepest = 1.15 * max(float(cut.depth.max(initial=0)), cut.threshold or 0, 0.02)

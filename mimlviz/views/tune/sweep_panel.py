@@ -103,7 +103,7 @@ class SweepTool(w.Box):  # type: ignore[misc]
 
     def _list_settings(self) -> None:
         settings = self._state.settings
-        offered = [name for name in _SWEPT if self._state.study.uses(settings, name)]
+        offered = [name for name in _SWEPT if settings.uses(name)]
         if offered == self._offered:
             return
         self._offered, self._listing = offered, True

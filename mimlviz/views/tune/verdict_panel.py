@@ -29,11 +29,10 @@ class Pictures(w.Box):  # type: ignore[misc]
 
     def draw(self, words: str, cutting: Cutting, reading: Reading | None, tag: str | None) -> None:
         self._caption.show(join(el("b", self._name), " ", words))
-        self._cuts.spec = (
-            curve_figure(cutting, tag_rows(reading, tag), depths=False) if cutting.page.text else {}
-        )
+        rows = tag_rows(reading if cutting.page.text else None, tag)
+        self._cuts.spec = curve_figure(cutting, rows, depths=False, narrow=True) if cutting.page.text else {}
         set_class(self, "mv-uncut", not cutting.page.text)
-        self._scores.spec = bars_figure(reading, None, most=5) if reading else {}
+        self._scores.spec = bars_figure(reading, None, most=5, narrow=True) if reading else {}
 
 
 class VerdictPanel(Panel):
