@@ -87,7 +87,8 @@ class WeightedSections(Method):
             lift[:, tags] = (features(tags) @ mix[tags, :, None])[..., 0].T
         self.left_out = LeftOut.of(always_first(lift, self.always) if self.always.any() else lift, labels)
         self.weights *= mix[:, 0]
-        self._baselines, self._name_weights = mix[:, 2] * log_odds + mix[:, 3], mix[:, 4:8]
+        self._baselines: Floats = mix[:, 2] * log_odds + mix[:, 3]
+        self._name_weights = mix[:, 4:8]
         return mix[:, 8:]
 
     def _fit_exactly(self, rows: Ints, labels: Bools) -> tuple[Ints, Floats]:
@@ -115,7 +116,6 @@ class WeightedSections(Method):
         return checked, lift
 
     def scores(self, sections: Sections) -> Floats:
-        scores: Floats
         if len(sections.pages) * len(self.weights) > _MOST_PAIRS:
             scores = kernel_times(self.page_vectors(sections), self.vectors, self.weights)
         else:
