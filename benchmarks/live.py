@@ -57,7 +57,10 @@ def measure(data):
         browser = launch(playwright)
         with serving_code(Path(folder), BARE) as server, Tab(browser, server.url, ready=".bare") as tab:
             bare = np.percentile(sweep(tab, ".bare", (50, 400))[0], 95) / 1000
-        with serving(data / DIGITALGOV) as server, Tab(browser, server.url, ready=curve) as tab:
+        with (
+            serving(data / DIGITALGOV) as server,
+            Tab(browser, server.url, ready=curve, background=True) as tab,
+        ):
             tab.settle()
             tab.wait_for_timeout(20_000)  # the server readies its next kernel
             runs = {"dragged": sweep(tab, curve, (10, 50))}

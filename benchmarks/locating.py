@@ -6,12 +6,16 @@ text/blog18f.jsonl.gz and text/digitalgov.jsonl.gz.
 
 import argparse
 import random
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
 import numpy as np
+from dealing import dealt_pages
 from scipy.stats import sem
 
 import mimlviz
@@ -20,7 +24,7 @@ from mimlviz.core import metrics
 from mimlviz.core.arrays import Floats
 from mimlviz.core.records import tag_matrix, tags_of
 from mimlviz.core.settings import Settings
-from mimlviz.evaluation.passages import PassageMeasures, dealt_pages, judged_scores, passage_measures
+from mimlviz.evaluation.passages import PassageMeasures, judged_scores, passage_measures
 from mimlviz.pipeline import Model
 from mimlviz.tagger import model_of
 

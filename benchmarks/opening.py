@@ -57,7 +57,7 @@ def plain_voila(notebook: Path) -> Iterator[subprocess.Popen]:
 
 def from_command(browser: Browser, server, signs: dict[str, str]) -> dict[str, float]:
     """The seconds from starting a server until each sign shows, in a tab that is open already."""
-    with Tab(browser, "about:blank", ready="html") as tab:
+    with Tab(browser, "about:blank", ready="html", background=True) as tab:
         time.sleep(2)  # for the tab to start, and the last one to end
         start = time.perf_counter()
         with server() as process:
@@ -92,7 +92,11 @@ def large(data: Path) -> Iterator[Row]:
             for page in with_more_tags(schools(data).pages, 843):
                 print(json.dumps({"title": page.title, "text": page.text, "tags": page.tags}), file=file)
         for name, path in {"schools_wikipedia": data / SCHOOLS, "The same with 843 tags": tagged}.items():
-            with empty_cache(), serving(path) as server, Tab(browser, "about:blank", ready="html") as tab:
+            with (
+                empty_cache(),
+                serving(path) as server,
+                Tab(browser, "about:blank", ready="html", background=True) as tab,
+            ):
                 cold = arrive(tab, server.url, DASHBOARD, time.perf_counter())
                 time.sleep(REST)
                 moves = {

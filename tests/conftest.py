@@ -31,8 +31,14 @@ def pytest_cmdline_main(config):
     whole = config.args_source == pytest.Config.ArgsSource.TESTPATHS and not hasattr(config, "workerinput")
     if whole and config.getoption("numprocesses", 0) is None and not config.option.usepdb:
         config.option.numprocesses, config.option.dist = min(os.cpu_count() or 1, 4), "loadfile"
+        config.option.loadscopereorder = False  # or the long browser tests would come last
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # idle BLAS threads would spin on the other cores
     return (yield)
+
+
+def pytest_itemcollected(item):
+    if {"browser", "shared"} & {*getattr(item, "fixturenames", ()), item.path.parent.name}:
+        item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")

@@ -119,9 +119,8 @@ def named_rows(
     for name in names:
         most = width // (4 if name.isascii() else 7) + 1  # characters, at the smallest size
         parts = wrap(clip(name, most * lines - lines + 1), most) or [" "]
-        parts = (
-            parts if len(parts) <= lines else [*parts[: lines - 1], clip(" ".join(parts[lines - 1 :]), most)]
-        )
+        if len(parts) > lines:
+            parts[lines - 1 :] = [clip(" ".join(parts[lines - 1 :]), most)]
         scale = min(max(width / (natural := max(map(text_width, parts))), 0.8), 1)
         text = "<br>".join(map(plain, parts))
         text = f"<b>{text}</b>" if name == bold else text

@@ -87,10 +87,13 @@ def serving_code(folder, code, *, refill_delay=600, places=None, **options):
 class Tab:
     """A Playwright page, with the few moves that every test makes. Anything else is passed on to it."""
 
-    def __init__(self, browser, url, *, ready=".mv-app", **options):
+    def __init__(self, browser, url, *, ready=".mv-app", background=False, **options):
+        """Without `background`, the page says that it is hidden, which spares the sliders' many fits."""
         context = browser.new_context(
             viewport=SCREEN, permissions=["clipboard-read", "clipboard-write"], **options
         )
+        if not background:
+            context.add_init_script("Object.defineProperty(document, 'hidden', { value: true })")
         self.page = context.new_page()
         self.page.set_default_timeout(PATIENCE)
         self.requests, self.errors = [], []

@@ -105,7 +105,7 @@ def type_beside(tab, slider, text):
 
 
 def test_tuning_by_touch_and_keyboard_outlasts_back_and_a_reload(open_notebook):
-    with open_notebook("dashboard", has_touch=True) as tab:
+    with open_notebook("dashboard", has_touch=True, background=True) as tab:
         expect(tab.locator(".mv-scented:has(.mv-window) i:not(.mv-old)")).to_have_count(10)
         box = tab.locator(".mv-window .noUi-base").bounding_box()
         finger = tab.context.new_cdp_session(tab.page)
@@ -127,6 +127,7 @@ def test_tuning_by_touch_and_keyboard_outlasts_back_and_a_reload(open_notebook):
         expect(tab.locator(".mv-verdicts .mv-verdict")).to_contain_text("Worse.")
         tab.locator(".mv-sweep-y select").select_option(label="depth rule")
         expect(tab.locator(".mv-sweep-note")).to_contain_text("cannot be told")
+        tab.until(lambda: tab.evaluate(FAULTS), lambda faults: not faults)
         tab.point_at(".mv-sweep", 1, 0, click=True)
         tab.locator(".mv-sweep .mv-canvas").press("ArrowUp")
         expect(tab.locator(".mv-now .mv-setting")).to_have_text("now depth rule peaks, terms 40, γ 0.05")

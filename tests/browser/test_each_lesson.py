@@ -5,41 +5,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from harness import Tab, serving_code
 from playwright.sync_api import expect
 
 from mimlviz.study.syllabus import TOPICS
 
 FAULTS = Path(__file__).with_name("layout.js").read_text(encoding="utf-8")
-# One kernel and one page load for all the lessons, with a button for each.
-SWITCHED = """
-import ipywidgets as w, mimlviz
-own, stage = {"distance": ([(1, 1)], [(4, 1)])}, w.VBox()
-buttons = [w.Button(description=name) for name in mimlviz.lessons.__all__]
-def show(button):
-    stage.children = [getattr(mimlviz.lessons, button.description)(*own.get(button.description, ()))]
-for button in buttons:
-    button.on_click(show)
-w.VBox([stage, w.HBox(buttons)])
-"""
-
-
-@pytest.fixture(scope="module")
-def lesson(browser, tmp_path_factory):
-    with (
-        serving_code(tmp_path_factory.mktemp("lessons"), SWITCHED) as server,
-        Tab(browser, server.url, ready=".jupyter-button", has_touch=True) as tab,
-    ):
-        tab.evaluate(
-            "() => { history.replaceState = () => {}; }"
-        )  # or a lesson would open the last one's link
-
-        def open_(name):
-            tab.press_button(name)
-            tab.locator(f".mv-lesson-{name} .mv-guide").scroll_into_view_if_needed()
-            return tab
-
-        yield open_
 
 
 def test_switching_frameworks_and_bridges(lesson):

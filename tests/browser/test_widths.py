@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-import pytest
-
 from mimlviz.study.syllabus import DASHBOARD, TOPICS
 from mimlviz.views import VIEWS
 
@@ -38,15 +36,15 @@ def faults_at_each_width(tab, name):
     return found
 
 
-@pytest.mark.parametrize("notebook", [DASHBOARD, *(topic.notebook for topic in TOPICS)])
-def test_nothing_is_cut_off_or_overprinted(open_notebook, notebook):
+def test_nothing_is_cut_off_or_overprinted(open_notebook, lesson):
     faults = []
-    with open_notebook(notebook) as tab:
-        for view in VIEWS if notebook == DASHBOARD else [notebook]:
-            if view in VIEWS:
-                tab.press_button(view)
-                tab.wait_for_selector(f".mv-masthead [aria-pressed=true]:text-is('{view}')")
+    with open_notebook(DASHBOARD) as tab:
+        for view in VIEWS:
+            tab.press_button(view)
+            tab.wait_for_selector(f".mv-masthead [aria-pressed=true]:text-is('{view}')")
             faults += faults_at_each_width(tab.settle(), view)
+    for topic in TOPICS:
+        faults += faults_at_each_width(lesson(topic.name).settle(), topic.name)
     assert not faults, "\n".join(faults)
 
 

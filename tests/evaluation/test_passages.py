@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from dealing import dealt_pages
 from driving import go_to, text_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 from mimlviz import Corpus, Page, Tagger, evaluate, explore
 from mimlviz.core.kinds import TEXT
-from mimlviz.evaluation.passages import dealt_pages, judged_scores, passage_measures
+from mimlviz.evaluation.passages import judged_scores, passage_measures
 from mimlviz.evaluation.plan import make_plan
 from mimlviz.tagger import model_of
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from driving import find, problem, text_of, trace
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
@@ -13,8 +14,11 @@ from sklearn.metrics.pairwise import rbf_kernel
 import mimlviz
 from mimlviz.core.arrays import unit_rows
 from mimlviz.core.records import tag_matrix
+from mimlviz.core.settings import Settings
 from mimlviz.learn import least_squares, linear, mimlsvm
 from mimlviz.methods import weighted_sections as section_svm
+from mimlviz.study.corpus_map import fit_study, map_study
+from mimlviz.study.study import Study
 
 
 @pytest.fixture
@@ -117,20 +121,19 @@ def test_no_bag_is_measured_to_more_than_the_pool(lower_limits, settings, n_medo
 @pytest.mark.parametrize("method", ["mimlsvm", "section-svm"])
 def test_the_view_says_so_and_its_neighbours_are_the_nearest(sample, lower_limits, method):
     lower_limits()
-    view = mimlviz.explore(mimlviz.Corpus(sample.pages[1:]), method=method)
-    state = view._session.state
-    assert state.fit.model.fitted.shortcut in view.medoids._note.html
-    assert "approximate fit" in view.children[0]._about.html
+    corpus = mimlviz.Corpus(sample.pages[1:])
+    view, study = mimlviz.explore(corpus, method=method), Study(corpus)
+    fit = fit_study(study, Settings(method=method))
+    assert fit.model.fitted.shortcut in text_of(view.medoids)
+    assert "approximate fit" in text_of(find(view, "mv-header"))
     for page in (3, mimlviz.Page("Comets glow. Knead the dough.")):
         view.page = page
-        assert state.error is None
+        assert problem(view) is None
     if method == "mimlsvm":
-        fitted, corpus_map = state.fit.model.fitted, state.corpus_map
+        fitted, corpus_map = fit.model.fitted, map_study(study, fit)
         medoids = [fitted.training.instances[at] for at in fitted.embedding.medoids]
-        every = mimlviz.hausdorff_distances(
-            state.fit.model.read(state.study.pages).instances, medoids, kind="average"
-        )
+        every = mimlviz.hausdorff_distances(fit.model.read(study.pages).instances, medoids, kind="average")
         assert (corpus_map.clusters == corpus_map.medoid_rows[every.argmin(axis=1)]).all()
-        points = corpus_map.points
+        points = trace(find(view, "mv-map"), "bags")
         view.settings = {"n_medoids": 0.1}
-        assert (state.corpus_map.points == points).all()
+        assert [trace(find(view, "mv-map"), "bags")[axis] for axis in "xy"] == [points["x"], points["y"]]
