@@ -1,5 +1,6 @@
 """Fixtures shared by all tests."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -34,6 +35,11 @@ def pytest_cmdline_main(config):
         config.option.loadscopereorder = False  # or the long browser tests would come last
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # idle BLAS threads would spin on the other cores
     return (yield)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk all the imported modules
+    gc.set_threshold(50_000)
 
 
 def pytest_itemcollected(item):

@@ -115,7 +115,7 @@ class Tab:
     def settle(self):
         """Wait until nothing has been pending for a moment."""
         while True:
-            self.page.wait_for_function("() => !document.querySelector('.mv-busy')")
+            self.page.wait_for_function("() => !document.querySelector('.mv-busy')", polling=100)
             self.page.wait_for_timeout(400)
             if not self.page.locator(".mv-busy").count():
                 return self
@@ -134,7 +134,7 @@ class Tab:
         script = (
             "([plot, name]) => document.querySelector(`${plot} .mv-canvas`)?.data?.find(t => t.name === name)"
         )
-        return self.page.wait_for_function(script, arg=[plot, name]).json_value()
+        return self.page.wait_for_function(script, arg=[plot, name], polling=100).json_value()
 
     def until(self, read, check):
         """Poll until `check(read())` holds, and return what was read."""

@@ -20,7 +20,7 @@ def faults_at_each_width(tab, name):
         tab.set_viewport_size({"width": width, "height": height})
         if presenting:
             tab.press_button("Present")
-        tab.wait_for_function(DRAWN)
+        tab.wait_for_function(DRAWN, polling=100)
         for _ in range(5):  # a plot may still be fitting its margins
             if not (faults := tab.evaluate(FAULTS)):
                 break
