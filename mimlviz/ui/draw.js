@@ -38,6 +38,9 @@ function register(type) {
 function drawFigure(canvas, { data, layout }, { width, height, palette }) {
   data = data.map((trace) => (trace.type === "scattergl" && !hasWebGL() ? { ...trace, type: "scatter" } : trace));
   data.forEach(({ type = "scatter" }) => register(type));
+  // By their places alone, plotly would turn one trace into another, and leave the old one's line behind.
+  const uses = {};
+  data = data.map((trace) => ({ ...trace, uid: `${trace.mode}-${(uses[trace.mode] = (uses[trace.mode] ?? 0) + 1)}`.replaceAll("+", "-") }));
   canvas.figure = { data, layout };
   return Plotly.react(canvas, themed(data, palette), { ...themed(layout, palette), width, height }, {
     displayModeBar: false,

@@ -55,6 +55,7 @@ def test_the_sliders_recut_the_page_and_the_latest_setting_wins(tab, twin):
     expected = scores_of(twin, window=6, cutoff=-0.2, gamma=1.0)
     tab.until(lambda: tab.trace(".mv-bars", "scores")["x"][:3], lambda scores: scores == expected)
     assert tab.trace(".mv-curve", "similarity")["y"] != before
+    expect(tab.locator(".mv-curve .js-line")).to_have_count(1)
     expect(tab.locator(".mv-section")).to_have_count(len(twin.tagger.suggest(twin.page)[0].evidence))
 
 
