@@ -14,7 +14,7 @@ import numpy as np
 from mimlviz.bags.tiling import Cut, TextTiling
 from mimlviz.core.errors import InputError
 from mimlviz.core.kinds import count
-from mimlviz.core.records import Corpus, Page, as_pages
+from mimlviz.core.records import Corpus, Page, as_pages, tag_matrix
 from mimlviz.core.settings import SETTINGS
 from mimlviz.core.stack import stacked
 from mimlviz.evaluation.result import Evaluation
@@ -26,7 +26,7 @@ from mimlviz.study.corpus_map import map_pages
 from mimlviz.study.page import Reading
 from mimlviz.tagger import Suggestion, Tagger, model_of
 from mimlviz.ui.html import clip, title_of
-from mimlviz.ui.theme import slide
+from mimlviz.ui.theme import slide, with_rows_of
 from mimlviz.views.compare.comparison_figure import comparison_figure
 from mimlviz.views.explore.lit import TagRows, hues_for
 from mimlviz.views.explore.margins_figure import has_margin, margins_figure
@@ -88,7 +88,8 @@ def medoids(
 ) -> Any:
     """A map of the corpus and the training pages, with a tag's pages coloured and a page's nearest named.
 
-    Those are medoids or, for a method with none, training pages. The tag is by default the page's best.
+    Those are medoids or, for a method with none, training pages. By default the tag is the page's best or,
+    with no page, the commonest.
     """
     model = model_of(_a(Tagger, tagger, "medoids", "a fitted Tagger"))
     if not hasattr(model.fitted, "training"):
@@ -108,6 +109,8 @@ def medoids(
         reading = Reading(model, model.read([page if row is None else pages[row]]))
         title = f"Pages like “{clip(title_of(page), 70)}”" if reading.known else NO_KNOWN_WORD
         tag = tag or (model.tags[reading.ranking[0]] if reading.known else None)
+    elif not tag:
+        tag = model.tags[tag_matrix(pages, model.tags).sum(axis=0).argmax()]
     return slide(whole_figure(map_pages(model, pages, parts), reading, row, tag, 0), title)
 
 
@@ -119,8 +122,10 @@ def scores(suggestions: Iterable[Suggestion]) -> Any:
     bars = [Bar(at, one.tag, one.score, one.chosen, "chosen" * one.chosen, 0) for at, one in enumerate(given)]
     spec = tag_bars(bars, given[0].probability is not None)
     spec["data"][0]["hoverinfo"] = "x"
-    spec["layout"]["yaxis"] |= {"title": {"text": "tag"}, "automargin": True}
-    return slide(spec, NO_KNOWN_WORD if given[0].note == NO_KNOWN_WORD else "The best tags, by score")
+    return slide(
+        with_rows_of(spec, "tag"),
+        NO_KNOWN_WORD if given[0].note == NO_KNOWN_WORD else "The best tags, by score",
+    )
 
 
 def margins(tagger: Tagger, corpus: Corpus | Iterable[Page], tag: str) -> Any:
@@ -129,9 +134,9 @@ def margins(tagger: Tagger, corpus: Corpus | Iterable[Page], tag: str) -> Any:
     tag = _tag_of(model, tag)
     parts = {"": (np.arange(len(pages)), tagger.decision_function(pages)[:, model.tags.index(tag)])}
     spec = margins_figure(model, tag, 0, pages, parts)
-    spec["layout"]["yaxis"] |= {"title": {"text": "pages, by whether they have the tag"}, "automargin": True}
     return slide(
-        spec, f"The {'SVM' if has_margin(model) else 'scores'} for “{tag}”, on {count(len(pages), 'page')}"
+        with_rows_of(spec, "pages, by whether they have the tag"),
+        f"The {'SVM' if has_margin(model) else 'scores'} for “{tag}”, on {count(len(pages), 'page')}",
     )
 
 

@@ -14,7 +14,7 @@ from mimlviz.core.settings import Settings
 from mimlviz.evaluation.outcome import Outcome
 from mimlviz.learn.projection import MAX_LANDMARKS, Projection, project
 from mimlviz.methods.medoid_bags import MedoidBags
-from mimlviz.pipeline import Model
+from mimlviz.pipeline import Model, fit_key
 from mimlviz.study.page import Reading
 from mimlviz.study.study import Study
 
@@ -47,7 +47,8 @@ def fit_study(study: Study, settings: Settings) -> Fit:
     parts = _parts(study, model)
 
     def scored(rows: Ints, sections: Sections) -> Outcome:
-        truth, scores = tag_matrix(sections.pages, model.tags), model.fitted.scores(sections)
+        scores = sections.stages.get("scores", fit_key(settings), lambda: model.fitted.scores(sections))
+        truth = tag_matrix(sections.pages, model.tags)
         return replace(outcome, rows=rows, tags=model.tags, truth=truth, scores=scores, unknown=())
 
     training, validation = scored(*parts[0]), scored(*parts[1])

@@ -131,6 +131,12 @@ def named_rows(
     return rows, round(12 + widest)
 
 
+def with_rows_of(spec: Figure, title: str) -> Figure:
+    """Title the axis of `named_rows`, for which a panel has no room but a slide has."""
+    spec["layout"]["yaxis"] |= {"title": axis(title)["title"] | {"standoff": 12}, "automargin": True}
+    return spec
+
+
 def numbers(values: Any, digits: int = 6) -> Any:
     """An array as lists, short enough to send on every move of a slider."""
     return values.round(digits).tolist()

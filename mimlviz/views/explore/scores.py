@@ -6,7 +6,7 @@ from mimlviz.pipeline import NAME_ONLY, NO_KNOWN_WORD
 from mimlviz.study.corpus_map import Fit
 from mimlviz.study.page import Reading
 from mimlviz.ui.html import button, clip, el, flag, join, signed
-from mimlviz.ui.theme import slide
+from mimlviz.ui.theme import slide, with_rows_of
 from mimlviz.ui.widgets import Card, Plot, Search, box, set_class
 from mimlviz.views.explore.lit import tag_hues
 from mimlviz.views.explore.margins_figure import has_margin, margins_figure, quality_card
@@ -58,9 +58,8 @@ class ScoresPanel(Panel):
     def figure(self) -> Any:
         """The bars that the panel shows, as a plotly Figure. This waits for a refit under way."""
         reading, tag = self._settled()
-        return slide(
-            bars_figure(reading, reading.model.tags.index(tag), judged=self._judged), self._bars_title
-        )
+        bars = bars_figure(reading, reading.model.tags.index(tag), judged=self._judged)
+        return slide(with_rows_of(bars, self._session.say("{tag}")), self._bars_title)
 
     def _summary(self) -> list[str]:
         reading, _ = self._settled()
