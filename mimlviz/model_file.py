@@ -24,7 +24,7 @@ VERSION = 2
 
 def save_model(path: Path, model: Model, given: Mapping[str, Any]) -> None:
     """`given` holds the settings as the user gave them, with None for a default."""
-    if not model.settings.kind.text:
+    if not isinstance(model.reader, Reader):
         raise InputError("Only a tagger of text can be saved, and this one has learnt from bags of numbers.")
     checked = Settings() | given
     for name, value in (*checked.items(), *model.settings.items()):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from mimlviz.core.arrays import Bools, Floats, Ints
 from mimlviz.core.cache import MEMORY_BOUND, Cache, Stages
 from mimlviz.core.classroom import in_class
 from mimlviz.core.errors import InputError
+from mimlviz.core.examples import are_bags
 from mimlviz.core.metrics import t_criterion
 from mimlviz.core.plugins import part_key, part_name
 from mimlviz.core.records import Page, tag_matrix, tags_of
@@ -42,8 +44,8 @@ class Model:
     """Everything learnt from the training pages."""
 
     settings: Settings  # resolved
-    reader: Reader
-    fitted: Method
+    reader: Reader | Scaler
+    fitted: Method[Any]
     tags: Sequence[str]
     stop_words: frozenset[str] = frozenset()
     learnt_weights: StemWeights | None = None  # None for bags, and in a file of version 1
@@ -60,7 +62,7 @@ class Model:
 
     def known(self, sections: Sections) -> Bools:
         """Which pages have a word that the model knows. The others' scores say nothing about them."""
-        return self.fitted.known(sections) if self.settings.kind.text else np.ones(len(sections.pages), bool)
+        return self.fitted.known(sections)
 
     def chosen(self, sections: Sections, scores: Floats) -> Bools:
         return t_criterion(scores) & self.known(sections)[:, None]
@@ -92,6 +94,7 @@ class Model:
         """As learnt or, failing that, as the method scores each of the commonest terms by itself."""
         if self.learnt_weights:
             return self.learnt_weights
+        assert isinstance(self.reader, Reader)
         vocabulary, language = self.reader.vocabulary, self.settings.language
         order = np.argsort(-vocabulary.idf, kind="stable")[-_MOST_PROBED:].tolist()
         commonest = dict(zip(stems_of([vocabulary.terms[at] for at in order], language), order, strict=True))
@@ -131,12 +134,13 @@ def fit_model(
         ) from error
 
 
-def _fit(training: Batch, labels: Bools, method: Method, *, locating: bool = True) -> Model:
+def _fit(training: Batch, labels: Bools, method: Method[Any], *, locating: bool = True) -> Model:
     settings, tags, weights = method.settings, method.tags, None
-    if settings.kind.text:
-        reader = Reader.fit(training, settings, log_tf=method.log_tf, titles=method.titles)
-    else:
-        reader = Scaler.of(training, settings)
+    reader = (
+        Reader.fit(training, settings, log_tf=method.log_tf, titles=method.titles)
+        if settings.kind.text
+        else Scaler.of(training, settings)
+    )
     method.fit(reader.read(training), labels)
     if settings.kind.text and locating:
         weights = training.stages.get(
@@ -202,11 +206,11 @@ class Pipeline:
             whole = self._cache.kept((language, "tokens"), lambda: Batch.of(self.pages, language).tokens)
             return whole.take(rows)
 
-        return stages.get(
-            "batch",
-            (),
-            lambda: Batch([self.pages[row] for row in rows], stages.kept("tokens", (), take), stages),
-        )
+        def batch() -> Batch:
+            tokens = None if are_bags(self.pages) else stages.kept("tokens", (), take)
+            return Batch([self.pages[row] for row in rows], tokens, stages)
+
+        return stages.get("batch", (), batch)
 
     def model(self, training: Ints, settings: Settings, tag_list: TagList | None = None) -> Model:
         """The model of every tag on the training pages. It has seen nothing of any other page."""

@@ -1,16 +1,14 @@
-"""Bags of numbers in the pipeline: each is a page with no text, whose sections are its instances."""
+"""Bags of numbers in the pipeline, where scaling takes the place of cutting and counting."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from mimlviz.bags.patches import SHAPE, patches
-from mimlviz.bags.sections import Batch, Reader, Sections
-from mimlviz.bags.terms import Vocabulary
-from mimlviz.core.arrays import Bag, Bools, Floats, compact, dense
+from mimlviz.bags.sections import Batch, Sections
+from mimlviz.core.arrays import Bag, Floats, compact, dense
 from mimlviz.core.errors import InputError
 from mimlviz.core.examples import BagPage
 from mimlviz.core.progress import tracked
@@ -46,21 +44,11 @@ def _bags(pages: Sequence[Page], settings: Settings) -> Stack:
     return stacked([bag_of(page, settings) for page in each])
 
 
-class Instances(Sections):
-    """Scaled bags as a method sees them."""
-
-    @cached_property
-    def in_bag(self) -> Bools:
-        return np.ones(self.bags.offsets[-1], dtype=bool)
-
-    def spans(self, page: int) -> list[tuple[int, int]]:
-        return [(0, 0)] * int(self.bags.sizes[page])
-
-
 @dataclass(frozen=True, eq=False)
-class Scaler(Reader):
+class Scaler:
     """What reading a bag takes from the training bags: each feature's least value and its spread."""
 
+    settings: Settings
     low: Floats
     spread: Floats
 
@@ -70,24 +58,18 @@ class Scaler(Reader):
         values, standard = _unscaled(training, settings).instances, settings.recipe.standardised
         low, high = (dense(extreme).ravel() for extreme in (values.min(axis=0), values.max(axis=0)))
         spread = np.sqrt(_variances(values) * len(low)) if standard else high - low
-        no_terms = Vocabulary([], np.empty(0), False)
-        key = ("standardised" if standard else "0 to 1", _patched(settings), False)
-        return cls(settings, training.idf(), no_terms, key, low, np.where(high > low, spread, 1))
+        return cls(settings, low, np.where(high > low, spread, 1))
 
-    def read(self, batch: Batch) -> Instances:
-        stages = batch.stages.under(self.key)
+    def read(self, batch: Batch) -> Sections:
+        stages = batch.stages.under("scaled", self.settings.recipe.standardised, _patched(self.settings))
 
-        def instances() -> Instances:
+        def instances() -> Sections:
             raw = _unscaled(batch, self.settings)
             if sparse.issparse(raw.instances):  # shifting would fill the matrix, and moves no distance
                 values = compact(raw.instances.multiply(1 / self.spread).tocsr())
             else:
                 values = (raw.instances - self.low) / self.spread
-            counts, titles = sparse.csr_array((raw.offsets[-1], 0)), sparse.csr_array((len(raw), 0))
-            uncut: Sequence[Sequence[int]] = [()] * len(raw)
-            return Instances(
-                batch, uncut, self.vocabulary, counts, titles, Stack(values, raw.offsets), stages
-            )
+            return Sections(batch, Stack(values, raw.offsets), stages)
 
         return stages.get("sections", (), instances)
 

@@ -12,6 +12,8 @@ from mimlviz.bags.terms import Idf, Vocabulary, fit_vocabulary
 from mimlviz.bags.tokens import Tokens, tokenise
 from mimlviz.core.arrays import Bools, Ints, Sparse, offsets_of, sum_rows
 from mimlviz.core.cache import Stages
+from mimlviz.core.errors import InputError
+from mimlviz.core.examples import NO_TEXT, are_bags
 from mimlviz.core.records import Page
 from mimlviz.core.settings import CUTTING, Settings
 from mimlviz.core.stack import Stack
@@ -19,24 +21,32 @@ from mimlviz.core.stack import Stack
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Tokenised pages, and the place where anything computed from them is cached."""
+    """Pages with their words, and the place where anything computed from them is cached."""
 
     pages: Sequence[Page]
-    tokens: Tokens
+    counted: Tokens | None  # None for bags of numbers
     stages: Stages
 
     @classmethod
     def of(cls, pages: Sequence[Page], language: str, stop_words: frozenset[str] | None = None) -> "Batch":
         """A batch that caches nothing."""
+        if are_bags(pages):
+            return cls(pages, None, Stages())
         tokens = tokenise([p.text for p in pages], [p.title for p in pages], language, stop_words)
         return cls(pages, tokens, Stages())
+
+    @property
+    def tokens(self) -> Tokens:
+        if self.counted is None:
+            raise InputError(NO_TEXT)
+        return self.counted
 
     @property
     def sentences(self) -> Iterator[list[str]]:
         return self.tokens.sentences(self.pages)
 
     def take(self, pages: Ints) -> "Batch":
-        return Batch([self.pages[at] for at in pages], self.tokens.take(pages), Stages())
+        return Batch([self.pages[at] for at in pages], self.counted and self.counted.take(pages), Stages())
 
     def joined(self, other: "Batch") -> "Batch":
         a, b = self.tokens, other.tokens
@@ -51,13 +61,9 @@ class Batch:
 
 @dataclass(frozen=True, eq=False)
 class Sections:
-    """Pages as a method sees them."""
+    """What any method is given: a bag of rows for each page. Bags of numbers have no more than this."""
 
     batch: Batch
-    boundaries: Sequence[Sequence[int]]
-    vocabulary: Vocabulary
-    counts: Sparse  # a row of term counts per section
-    title_counts: Sparse  # and one per page
     bags: Stack  # a row per section
     stages: Stages
 
@@ -67,15 +73,8 @@ class Sections:
 
     @cached_property
     def in_bag(self) -> Bools:
-        """Which sections are instances: those with a term or, on a page with no term at all, the first.
-
-        A row of zeros lies nearer to every section than most sections lie to each other. Any page with one
-        would be every other page's neighbour.
-        """
-        kept = np.diff(self.counts.indptr) > 0
-        starts = self.bags.offsets[:-1]
-        kept[starts] |= ~np.logical_or.reduceat(kept, starts)
-        return np.asarray(kept)
+        """Which sections are instances."""
+        return np.ones(self.bags.offsets[-1], dtype=bool)
 
     @cached_property
     def instances(self) -> Stack:
@@ -88,23 +87,60 @@ class Sections:
 
     def only(self, page: int) -> "Sections":
         """One of the pages by itself."""
-        if len(self.pages) == 1:
-            return self
-        one, rows = np.array([page]), slice(*self.bags.offsets[page : page + 2])
-        counted = self.vocabulary, self.counts[rows], self.title_counts[one], self.bags.take(one)
-        return Sections(self.batch.take(one), [self.boundaries[page]], *counted, Stages())
+        return Sections(self.batch.take(one := np.array([page])), self.bags.take(one), Stages())
+
+    def known(self, *, titles: bool) -> Bools:
+        """Which pages hold something that the model knows."""
+        return np.ones(len(self.pages), dtype=bool)
 
     def instance_sections(self, page: int) -> Ints:
         """The section that each instance of the page's bag comes from."""
         return np.flatnonzero(self.in_bag[self.bags.offsets[page] : self.bags.offsets[page + 1]])
 
     def spans(self, page: int) -> list[tuple[int, int]]:
-        """Where each section starts and ends in the page's text."""
-        starts = [0, *accumulate(self.batch.tokens.lengths[page])]
-        return list(pairwise([0, *map(starts.__getitem__, self.boundaries[page]), starts[-1]]))
+        """Where each section starts and ends in the page's text. A row of numbers covers none."""
+        return [(0, 0)] * int(self.bags.sizes[page])
 
     def texts(self, page: int) -> list[str]:
         return [self.pages[page].text[start:end] for start, end in self.spans(page)]
+
+
+@dataclass(frozen=True, eq=False)
+class TextSections(Sections):
+    """Those of text, with the cuts and the counts behind the rows."""
+
+    boundaries: Sequence[Sequence[int]]
+    vocabulary: Vocabulary
+    counts: Sparse  # a row of term counts per section
+    title_counts: Sparse  # and one per page
+
+    @cached_property
+    def in_bag(self) -> Bools:
+        """The sections with a term or, on a page with no term at all, the first.
+
+        A row of zeros lies nearer to every section than most sections lie to each other. Any page with one
+        would be every other page's neighbour.
+        """
+        kept = np.diff(self.counts.indptr) > 0
+        starts = self.bags.offsets[:-1]
+        kept[starts] |= ~np.logical_or.reduceat(kept, starts)
+        return np.asarray(kept)
+
+    def only(self, page: int) -> "TextSections":
+        if len(self.pages) == 1:
+            return self
+        one, rows = np.array([page]), slice(*self.bags.offsets[page : page + 2])
+        cut = [self.boundaries[page]], self.vocabulary, self.counts[rows], self.title_counts[one]
+        return TextSections(self.batch.take(one), self.bags.take(one), Stages(), *cut)
+
+    def known(self, *, titles: bool) -> Bools:
+        telling = self.vocabulary.telling
+        in_text = np.add.reduceat(self.counts @ telling, self.bags.offsets[:-1])
+        return np.asarray(in_text + titles * (self.title_counts @ telling) > 0)
+
+    def spans(self, page: int) -> list[tuple[int, int]]:
+        starts = [0, *accumulate(self.batch.tokens.lengths[page])]
+        return list(pairwise([0, *map(starts.__getitem__, self.boundaries[page]), starts[-1]]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,11 +162,11 @@ class Reader:
         )
         return cls(settings, training.idf(), vocabulary, key)
 
-    def read(self, batch: Batch) -> Sections:
+    def read(self, batch: Batch) -> TextSections:
         cutting = self.settings.key(*CUTTING)
         stages = batch.stages.under(cutting, self.key)
 
-        def sections() -> Sections:
+        def sections() -> TextSections:
             boundaries = batch.stages.kept(
                 "cuts",
                 cutting,
@@ -144,6 +180,6 @@ class Reader:
             counts.sort_indices()
             titles = self.vocabulary.count(batch.tokens.titles)
             bags = Stack(self.vocabulary.vectors(counts), offsets)
-            return Sections(batch, boundaries, self.vocabulary, counts, titles, bags, stages)
+            return TextSections(batch, bags, stages, boundaries, self.vocabulary, counts, titles)
 
         return stages.get("sections", (), sections)

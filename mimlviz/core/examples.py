@@ -1,6 +1,6 @@
 """A bag of numbers among a study's examples."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from PIL import Image
@@ -8,10 +8,15 @@ from PIL import Image
 from mimlviz.core.arrays import Bag
 from mimlviz.core.records import Page
 
+NO_TEXT = "This data is bags of numbers, which have no text."
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BagPage(Page):
-    """A bag, unscaled, with its classes as tags. `picture` opens the picture that it was made from."""
+    """A bag, unscaled, with its classes as tags. `picture` opens the picture that it was made from.
+
+    It is a Page because a view's `page` is released as one. It is never tokenised or cut.
+    """
 
     bag: Bag
     picture: Callable[[], Image.Image] | None = None
@@ -23,3 +28,7 @@ class BagPage(Page):
 
     def __repr__(self) -> str:
         return f"<Bag {self.id!r}: {self.bag.shape[0]:,} instances, classes {list(self.tags)}>"
+
+
+def are_bags(pages: Sequence[Page]) -> bool:
+    return bool(pages) and isinstance(pages[0], BagPage)

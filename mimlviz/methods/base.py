@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, cast
+from typing import Any, Generic, Self, TypeVar, cast
 
 import numpy as np
 from scipy import sparse
@@ -20,6 +20,7 @@ from mimlviz.methods.left_out import LeftOut
 from mimlviz.storage.model_zip import Stored
 
 _ROWS_AT_ONCE = 512
+Read = TypeVar("Read", bound=Sections)
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,11 @@ class Evidence:
     share: float
 
 
-class Method(Recipe, ABC):
-    """Subclasses give `summary`, `learn` and `scores`. An argument called `page` holds just one."""
+class Method(Recipe, ABC, Generic[Read]):
+    """Subclasses give `summary`, `learn` and `scores`. An argument called `page` holds just one.
+
+    A method that needs words reads `TextSections`. One that reads `Sections` also suits bags of numbers.
+    """
 
     #: Whether scores are log-odds.
     probabilistic = False
@@ -55,33 +59,31 @@ class Method(Recipe, ABC):
         """`settings` are resolved. Either `fit` or `restore` comes next."""
         self.settings, self.tags = settings, tags
 
-    def fit(self, training: Sections, labels: Bools) -> Self:
+    def fit(self, training: Read, labels: Bools) -> Self:
         self.training = training
         self.pool: Ints = np.arange(len(training.pages))  # those that `distances` can measure to
         self.learn(training, labels)
         return self
 
     @abstractmethod
-    def learn(self, training: Sections, labels: Bools) -> None:
+    def learn(self, training: Read, labels: Bools) -> None:
         """`labels` has a row per page and a column per tag. Every tag is on at least one page."""
 
     @abstractmethod
-    def scores(self, sections: Sections) -> Floats:
+    def scores(self, sections: Read) -> Floats:
         """A row per page and a column per tag, finite, with the threshold at 0."""
 
-    def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
+    def evidence(self, page: Read, tags: Sequence[int]) -> list[list[Evidence]]:
         """For each of `tags`: the sections in page order, then anything else. Empty with no working."""
         return [[] for _ in tags]
 
-    def evidence_each(self, sections: Sections, tags: Ints) -> Iterator[list[list[Evidence]]]:
+    def evidence_each(self, sections: Read, tags: Ints) -> Iterator[list[list[Evidence]]]:
         """`evidence` for each page, for its own row of `tags`."""
-        return (self.evidence(sections.only(page), own) for page, own in enumerate(tags.tolist()))
+        return (self.evidence(cast(Read, sections.only(page)), own) for page, own in enumerate(tags.tolist()))
 
-    def known(self, sections: Sections) -> Bools:
+    def known(self, sections: Read) -> Bools:
         """Which pages have a word that the method knows."""
-        telling = sections.vocabulary.telling
-        in_text = np.add.reduceat(sections.counts @ telling, sections.bags.offsets[:-1])
-        return np.asarray(in_text + self.titles * (sections.title_counts @ telling) > 0)
+        return sections.known(titles=self.titles)
 
     def saved(self) -> dict[str, Any]:
         """All that `scores` and `evidence` need, under the names in docs/reference/saved-models.md."""
@@ -91,7 +93,7 @@ class Method(Recipe, ABC):
         """Take what `saved` gave, in place of a fit. With no `training`, it has no pulls or distances."""
         raise NotImplementedError
 
-    def pulls(self, page: Sections, tag: int) -> Floats | None:
+    def pulls(self, page: Read, tag: int) -> Floats | None:
         """What each training page adds to the tag's score, where the score is such a sum."""
         return None
 
@@ -100,7 +102,7 @@ class Method(Recipe, ABC):
         """Equal for two fits to the same sections when their `distances` are equal."""
         return "page vectors"
 
-    def distances(self, sections: Sections, among: Ints) -> Floats:
+    def distances(self, sections: Read, among: Ints) -> Floats:
         """From each page to some training pages of the pool, as the method sees them."""
         vectors, others = self.page_vectors(sections), self.page_vectors(self.training)[among]
         runs = [slice(at, at + _ROWS_AT_ONCE) for at in range(0, vectors.shape[0], _ROWS_AT_ONCE)]
@@ -112,13 +114,13 @@ class Method(Recipe, ABC):
             )
         )
 
-    def page_vectors(self, sections: Sections) -> Sparse:
+    def page_vectors(self, sections: Read) -> Sparse:
         return sections.stages.get("page vectors", (), lambda: unit_rows(sections.bags.sums()))
 
 
-def method_for(settings: Settings, tags: Sequence[str]) -> Method:
+def method_for(settings: Settings, tags: Sequence[str]) -> Method[Sections]:
     """The method that resolved settings name, not yet fitted."""
-    return cast(type[Method], settings.recipe)(settings, tags)
+    return cast(type[Method[Sections]], settings.recipe)(settings, tags)
 
 
 def section_evidence(sections: Sections, shares: Floats, page: int = 0) -> list[Evidence]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mimlviz.bags.sections import Sections
+from mimlviz.bags.sections import Sections, TextSections
 from mimlviz.core.arrays import Bools, Floats
 from mimlviz.core.stack import Stack
 from mimlviz.learn.base import rank_constant_tags
@@ -25,11 +25,11 @@ def always_first(scores: Floats, always: Bools) -> Floats:
     return rank_constant_tags(scores, never=np.zeros_like(always), always=always)
 
 
-def _counts(sections: Sections) -> Stack:
+def _counts(sections: TextSections) -> Stack:
     return Stack(sections.counts, sections.bags.offsets)
 
 
-class _Baseline(Method):
+class _Baseline(Method[TextSections]):
     """The whole page, by the paper's terms."""
 
     defaults = {"n_terms": 300}
@@ -41,16 +41,16 @@ class BayesPerTag(_Baseline):
     summary = "naive Bayes per tag on the whole page"
     additive = True
 
-    def learn(self, training: Sections, labels: Bools) -> None:
+    def learn(self, training: TextSections, labels: Bools) -> None:
         self._always = on_every_page(labels)
         with_tag, without = (Multinomial.fit(_counts(training), side) for side in (labels, ~labels))
         self._weights: Floats = (with_tag.log_shares - without.log_shares) * ~self._always
         self._intercepts: Floats = with_tag.log_priors - without.log_priors
 
-    def scores(self, sections: Sections) -> Floats:
+    def scores(self, sections: TextSections) -> Floats:
         return always_first(_counts(sections).sums() @ self._weights + self._intercepts, self._always)
 
-    def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
+    def evidence(self, page: TextSections, tags: Sequence[int]) -> list[list[Evidence]]:
         return [section_evidence(page, page.counts @ self._weights[:, tag]) for tag in tags]
 
     def saved(self) -> dict[str, Any]:
@@ -64,11 +64,11 @@ class BayesPerTag(_Baseline):
 class BayesPerSet(_Baseline):
     summary = "naive Bayes with a class for each set of tags"
 
-    def learn(self, training: Sections, labels: Bools) -> None:
+    def learn(self, training: TextSections, labels: Bools) -> None:
         self._sets, members = label_sets(labels)
         self._bayes = Multinomial.fit(_counts(training), members)
 
-    def scores(self, sections: Sections) -> Floats:
+    def scores(self, sections: TextSections) -> Floats:
         scores = tag_log_odds(self._bayes.log_joint(_counts(sections)), self._sets)
         return always_first(scores, on_every_page(self._sets))
 
@@ -85,10 +85,10 @@ class BayesPerSet(_Baseline):
 class Neighbours(_Baseline):
     summary = "the tags of the ten nearest pages"
 
-    def learn(self, training: Sections, labels: Bools) -> None:
+    def learn(self, training: TextSections, labels: Bools) -> None:
         self._votes = Votes.fit(self.page_vectors(training), labels)
 
-    def scores(self, sections: Sections) -> Floats:
+    def scores(self, sections: TextSections) -> Floats:
         return always_first(
             self._votes.scores(self.page_vectors(sections)), on_every_page(self._votes.labels)
         )
@@ -107,7 +107,7 @@ class Neighbours(_Baseline):
             raise Damaged("its log_odds do not fit its pages")
 
 
-class Popular(Method):
+class Popular(Method[Sections]):
     summary = "the most used tags, whatever the page says"
     cuts = False
     probabilistic = additive = True

@@ -16,7 +16,7 @@ from mimlviz.storage.model_zip import Damaged, Stored
 N_ROUNDS = 25
 
 
-class BoostedSections(Method):
+class BoostedSections(Method[Sections]):
     summary = "MIMLBoost: every section votes on every tag"
     defaults = {"n_terms": 3000}
     additive = True

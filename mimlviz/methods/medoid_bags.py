@@ -19,7 +19,7 @@ from mimlviz.methods.baselines import on_every_page
 from mimlviz.storage.model_zip import Damaged, Stored
 
 
-class MedoidBags(Method):
+class MedoidBags(Method[Sections]):
     summary = "MIMLSVM with every term, the average distance and conditioned inputs"
     defaults = {"n_terms": "all", "n_medoids": 0.2, "distance": "average", "gamma": 0.5, "C": 2.0}
     seeded = True

@@ -33,7 +33,7 @@ def _can_leave_out(page: Sections) -> bool:
     return 1 < len(page.in_bag) <= MOST_LEFT_OUT
 
 
-class _OnBags(Method):
+class _OnBags(Method[Sections]):
     def page_vectors(self, sections: Sections) -> Bag:
         return sections.stages.get("page vectors", (), sections.bags.means)
 

@@ -15,7 +15,7 @@ from mimlviz.core.stack import Stack
 from mimlviz.methods.base import Evidence, Method, bags_without_each, instance_evidence
 
 
-class OwnEstimator(Method):
+class OwnEstimator(Method[Sections]):
     """Fits a copy of the estimator to the same sparse bags that BagVectorizer gives."""
 
     summary = "your own estimator"

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import config_context
 from sklearn.svm import LinearSVC
 
-from mimlviz.bags.sections import Sections
+from mimlviz.bags.sections import TextSections
 from mimlviz.core.arrays import Bools, Floats, Sparse, compact, dense, sum_rows
 from mimlviz.core.progress import tracked
 from mimlviz.methods.base import Evidence, Method, section_evidence
@@ -18,13 +18,13 @@ from mimlviz.storage.model_zip import Stored
 _LARGEST_DUAL_C = 10
 
 
-class PageSVM(Method):
+class PageSVM(Method[TextSections]):
     summary = "a linear SVM per tag on the whole page"
     defaults = {"n_terms": "all", "C": 1.0}
     cuts = False
     titles = additive = True
 
-    def learn(self, training: Sections, labels: Bools) -> None:
+    def learn(self, training: TextSections, labels: Bools) -> None:
         self._labels, self._C, self._always = labels, self.settings.C, on_every_page(labels)
         self._vectors = vectors = self.page_vectors(training)
         self._weights: Floats = np.zeros((vectors.shape[1], len(self.tags)))
@@ -36,10 +36,10 @@ class PageSVM(Method):
                 svm.fit(vectors, labels[:, tag])
             self._weights[:, tag], self._intercepts[tag] = svm.coef_[0], svm.intercept_[0]
 
-    def scores(self, sections: Sections) -> Floats:
+    def scores(self, sections: TextSections) -> Floats:
         return always_first(self.page_vectors(sections) @ self._weights + self._intercepts, self._always)
 
-    def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
+    def evidence(self, page: TextSections, tags: Sequence[int]) -> list[list[Evidence]]:
         # A term's part of the score is shared equally among its occurrences.
         each = dense(self.page_vectors(page))[0] / np.maximum(dense(_counts(page))[0], 1)
         title, found = page.pages[0].title, []
@@ -56,7 +56,7 @@ class PageSVM(Method):
         self._weights = stored.floats("weights", "terms", "tags")
         self._intercepts, self._always = stored.floats("intercepts", "tags"), stored.bools("always", "tags")
 
-    def pulls(self, page: Sections, tag: int) -> Floats:
+    def pulls(self, page: TextSections, tag: int) -> Floats:
         """They add up to the shares within the solver's tolerance."""
         vectors, signs = self._vectors, np.where(self._labels[:, tag], 1, -1)
         # liblinear keeps no dual weights, but under the squared hinge each is 2C times its page's slack.
@@ -68,12 +68,12 @@ class PageSVM(Method):
     def distance_key(self) -> str:
         return "title and text"
 
-    def page_vectors(self, sections: Sections) -> Sparse:
+    def page_vectors(self, sections: TextSections) -> Sparse:
         return sections.stages.get(
             self.distance_key, (), lambda: compact(sections.vocabulary.vectors(_counts(sections)))
         )
 
 
-def _counts(sections: Sections) -> Sparse:
+def _counts(sections: TextSections) -> Sparse:
     offsets = sections.bags.offsets
     return sum_rows(sections.counts, offsets[:-1], offsets[1:]) + sections.title_counts

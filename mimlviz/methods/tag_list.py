@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mimlviz.bags.sections import Sections
+from mimlviz.bags.sections import TextSections
 from mimlviz.bags.terms import Vocabulary, document_frequency, smooth_idf
 from mimlviz.bags.tokens import columns_of
 from mimlviz.core.arrays import Bools, Floats, Ints, dense, sample_of, unit_rows
@@ -55,7 +55,7 @@ class ListedSections(WeightedSections):
     All that it adds is linear in the kernel, so its scores, evidence and stored form are its parent's.
     """
 
-    def learn(self, training: Sections, labels: Bools) -> None:
+    def learn(self, training: TextSections, labels: Bools) -> None:
         self.prepare(training, always=np.zeros(len(self.tags), dtype=bool))
         n_pages, tagged, counts = len(labels) - 2 * len(self.tags), labels.any(axis=1), labels.sum(axis=0)
         own, fade = n_pages + np.arange(len(self.tags)), FADE / (FADE + counts)

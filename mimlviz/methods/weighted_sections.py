@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mimlviz.bags.sections import Sections
+from mimlviz.bags.sections import TextSections
 from mimlviz.bags.terms import own_columns
 from mimlviz.core.arrays import Bools, Floats, Ints, Sparse, compact, ranges, sample_of, unit_rows
 from mimlviz.core.stack import Stack
@@ -45,19 +45,19 @@ _TAGS_AT_ONCE = 320  # solved by steps together, at a cost that grows by their c
 _MOST_PAIRS = 5_000_000  # of pages, in a kernel matrix for scoring
 
 
-class WeightedSections(Method):
+class WeightedSections(Method[TextSections]):
     """Log-odds = the tag's baseline + kernel row · the tag's weights + the name's features · theirs."""
 
     summary = "a linear SVM on weighted sections and the title, with the tag's name, as probabilities"
     defaults = {"n_terms": "all", "C": 1.0}
     titles = probabilistic = calibrated = additive = True
 
-    def learn(self, training: Sections, labels: Bools) -> None:
+    def learn(self, training: TextSections, labels: Bools) -> None:
         self.prepare(training, always=on_every_page(labels))
         share = (labels.sum(axis=0) + 0.5) / (len(labels) + 1)
         self.learn_from(np.arange(len(labels)), labels, share, np.array([PRIOR, SPREAD, TAG_SPREAD]))
 
-    def prepare(self, training: Sections, *, always: Bools) -> None:
+    def prepare(self, training: TextSections, *, always: Bools) -> None:
         self.names = Names.fit(self.tags, training.batch, self.settings.language)
         self.vectors, self.always = self.page_vectors(training), always
 
@@ -115,7 +115,7 @@ class WeightedSections(Method):
             weights[rows] = ridge_weights(self.vectors[rows], labels[:, tags], C, weights[rows])
         return checked, lift
 
-    def scores(self, sections: Sections) -> Floats:
+    def scores(self, sections: TextSections) -> Floats:
         if len(sections.pages) * len(self.weights) > _MOST_PAIRS:
             scores = kernel_times(self.page_vectors(sections), self.vectors, self.weights)
         else:
@@ -125,13 +125,13 @@ class WeightedSections(Method):
             scores[:, tags] += self._baselines[tags] + names.sum(axis=2)
         return always_first(scores, self.always)
 
-    def known(self, sections: Sections) -> Bools:
+    def known(self, sections: TextSections) -> Bools:
         return super().known(sections) | self.names.named(sections.batch)
 
-    def evidence(self, page: Sections, tags: Sequence[int]) -> list[list[Evidence]]:
+    def evidence(self, page: TextSections, tags: Sequence[int]) -> list[list[Evidence]]:
         return next(self.evidence_each(page, np.array([tags], dtype=int)))
 
-    def evidence_each(self, sections: Sections, tags: Ints) -> Iterator[list[list[Evidence]]]:
+    def evidence_each(self, sections: TextSections, tags: Ints) -> Iterator[list[list[Evidence]]]:
         bags, (wanted, places) = sections.bags, np.unique(tags, return_inverse=True)
         vectors, terms, pages = own_columns(self.page_vectors(sections), np.arange(len(bags) + 1))
         used, rows = np.unique(terms, return_inverse=True)
@@ -172,7 +172,7 @@ class WeightedSections(Method):
         self._baselines, self.always = stored.floats("intercepts", "tags"), stored.bools("always", "tags")
         self._name_weights = stored.floats("name_weights", "tags", 4)
 
-    def pulls(self, page: Sections, tag: int) -> Floats:
+    def pulls(self, page: TextSections, tag: int) -> Floats:
         """They add up to the shares of the sections and the title."""
         return np.asarray(self._kernel(page)[0] * self.weights[:, tag])
 
@@ -180,7 +180,7 @@ class WeightedSections(Method):
     def distance_key(self) -> str:
         return "weighted sections"
 
-    def page_vectors(self, sections: Sections) -> Sparse:
+    def page_vectors(self, sections: TextSections) -> Sparse:
         """The body's terms, then the title's."""
 
         def vectors() -> Sparse:
@@ -191,11 +191,11 @@ class WeightedSections(Method):
 
         return sections.stages.get(self.distance_key, (), vectors)
 
-    def _kernel(self, sections: Sections) -> Floats:
+    def _kernel(self, sections: TextSections) -> Floats:
         return sections.stages.kept("kernel", (), lambda: products(self.page_vectors(sections), self.vectors))
 
 
-def _section_weights(sections: Sections) -> Floats:
+def _section_weights(sections: TextSections) -> Floats:
     sizes = sections.bags.sizes
     positions = ranges(np.zeros_like(sizes), sizes)
     return np.asarray(np.sqrt(sections.counts.sum(axis=1)) / (1 + positions) ** POSITION_POWER)

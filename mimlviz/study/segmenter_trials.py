@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mimlviz.bags.sections import TextSections
 from mimlviz.bags.sentences import boundaries_at
 from mimlviz.core.plugins import part_name
 from mimlviz.core.progress import part_of
@@ -43,6 +44,7 @@ def try_segmenters(study: Study, settings: Settings) -> Iterator[list[SegmenterT
         with part_of(f"Trying {part_name(candidate.segmenter)}", at, len(ways)):
             outcome = study.outcome(candidate)
             sections = study.sections(study.model(candidate), study.split.validation)
+        assert isinstance(sections, TextSections)
         errors = [
             [measure(known, found, len(sentences)) for measure in (pk, window_diff)]
             for page, sentences, found in zip(

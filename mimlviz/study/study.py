@@ -154,7 +154,7 @@ class Study:
 
     def idf(self, language: str) -> Idf | None:
         """TextTiling's idf, or None if there is nothing to learn it from."""
-        if self.missing:
+        if self.missing or not self.kind.text:
             return None
         if language not in self._idfs:
             self._idfs[language] = self.batch(self.split.training, language).idf()

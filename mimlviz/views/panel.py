@@ -8,8 +8,9 @@ import ipywidgets as w
 from markupsafe import Markup
 
 from mimlviz.core.errors import InputError
+from mimlviz.core.examples import NO_TEXT
 from mimlviz.study.corpus_map import Fit, fit_study
-from mimlviz.study.page import Reading
+from mimlviz.study.page import Cutting, Reading
 from mimlviz.ui.html import button, clip, el, flag, title_of
 from mimlviz.ui.widgets import Card, box, set_class
 from mimlviz.views.controls import Control, controls
@@ -54,6 +55,12 @@ class Panel(w.Box):  # type: ignore[misc]
     @property
     def _large(self) -> bool:
         return self._state.enlarged == self._name
+
+    @property
+    def _cutting(self) -> Cutting:
+        if self._state.cutting is None:
+            raise InputError(NO_TEXT)
+        return self._state.cutting
 
     @classmethod
     def of(cls, session: Session) -> Self:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -40,7 +40,7 @@ class State(Status):
     chosen: bool = False  # if not, the first fit replaces the page by one that teaches
     row: int | None  # None for a page from outside the corpus
     batch: Batch
-    cutting: Cutting
+    cutting: Cutting | None  # None for a bag of numbers
     gap: int | None = None
     section: int | None = None
     sentence: int | None = None  # the one pointed at
@@ -65,9 +65,13 @@ def _opened(study: Study, settings: Settings, page: Page) -> dict[str, Any]:
     row = study.row_of(page)
     page = page if row is None else study.pages[row]
     batch = Batch.of([page], settings.language)
-    cutting = cut_page(batch, study.known_idf(settings.language), settings)
+    cutting = cut_page(batch, study.known_idf(settings.language), settings) if study.kind.text else None
     unpointed = dict.fromkeys(["gap", "section", "sentence"])
     return {"page": page, "row": row, "batch": batch, "cutting": cutting, **unpointed}
+
+
+def _cuts_key(settings: Settings) -> Hashable:
+    return settings.key(*CUTTING), settings.recipe.cuts
 
 
 def _read(fit: Fit | None, batch: Batch, language: str, asked: str | None) -> dict[str, Any]:
@@ -165,7 +169,7 @@ class Session(Store[State]):
             recut: dict[str, Any] = {}
             if settings.language != old.language:
                 recut = _opened(self.study, settings, state.page)
-            elif (settings.key(*CUTTING), settings.recipe.cuts) != (old.key(*CUTTING), old.recipe.cuts):
+            elif state.cutting and _cuts_key(settings) != _cuts_key(old):
                 cutting = cut_page(state.batch, self.study.known_idf(settings.language), settings)
                 recut = {"cutting": cutting, "section": None, "gap": None}
             elif settings == old and isinstance(settings.method, str):  # an estimator may have been altered
@@ -258,7 +262,7 @@ class Session(Store[State]):
             study.idf(language)
             publish(self._cut_finally)
 
-        if not self.state.cutting.provisional or study.missing:
+        if not (self.state.cutting and self.state.cutting.provisional) or study.missing:
             self._counter.cancel()
         elif counting != self._counting or "count" not in self.state.progress:
             self._counting = counting
@@ -266,7 +270,7 @@ class Session(Store[State]):
 
     def _cut_finally(self) -> None:
         state = self.state
-        if state.cutting.provisional:
+        if state.cutting and state.cutting.provisional:
             cutting = cut_page(state.batch, self.study.idf(state.settings.language), state.settings)
             self.update(cutting=cutting, section=None)
 

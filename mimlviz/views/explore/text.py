@@ -60,7 +60,7 @@ class TextPanel(Panel):
         )
 
     def _summary(self) -> list[str]:
-        sections = self._state.cutting.cut.sections
+        sections = self._cutting.cut.sections
         return [
             title_of(self._state.page),
             *(f"{at}. {clip(text, 160)}" for at, text in enumerate(sections, 1)),
@@ -99,11 +99,11 @@ class TextPanel(Panel):
             )
 
     def _pick_section(self, section: int) -> None:
-        if section < len(self._state.cutting.sections):  # the click may have crossed a new cut on its way
+        if section < len(self._cutting.sections):  # the click may have crossed a new cut on its way
             self._session.update(section=None if section == self._state.section else section, gap=None)
 
     def _point(self, sentence: int | None) -> None:
-        if sentence is None or sentence < len(self._state.cutting.curve.sentences):
+        if sentence is None or sentence < len(self._cutting.curve.sentences):
             self._session.update(sentence=sentence)
 
     def _draw_page(self) -> None:
@@ -135,6 +135,8 @@ class TextPanel(Panel):
 
     def _draw_marks(self) -> None:
         state, cutting, rows = self._state, self._state.cutting, self._rows
+        if cutting is None:
+            return
         marks: dict[str, Any] = {
             "boundaries": list(cutting.boundaries),
             "known": list(cutting.known or ()),

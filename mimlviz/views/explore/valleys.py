@@ -63,7 +63,7 @@ class ValleysPanel(Panel):
         return slide(curve_figure(cutting, tag_rows(reading, tag)), self._plot.title)
 
     def _summary(self) -> list[str]:
-        cutting = self._state.cutting
+        cutting = self._cutting
         after = ", ".join(map(str, cutting.boundaries))
         sizes = (
             f"{count(len(cutting.curve.sentences), 'sentence')} in {count(len(cutting.sections), 'section')}"
@@ -72,7 +72,7 @@ class ValleysPanel(Panel):
 
     def _point(self, at: int | list[int] | None) -> None:
         """A gap of the curve, or a row and a sentence."""
-        n = len(self._state.cutting.curve.sentences)  # the pointer may have crossed a new page on its way
+        n = len(self._cutting.curve.sentences)  # the pointer may have crossed a new page on its way
         if isinstance(at, list):
             self._session.update(gap=self._pinned, sentence=at[1] if at[1] < n else None)
         elif at is None or at < n - 1:
@@ -91,12 +91,12 @@ class ValleysPanel(Panel):
 
     def _step(self, by: int) -> None:
         if (shown := self._shown_gap()) is not None:
-            self._pinned = (shown + by) % len(self._state.cutting.curve.similarity)
+            self._pinned = (shown + by) % len(self._cutting.curve.similarity)
             self._point(self._pinned)
 
     def _shown_gap(self) -> int | None:
         """The gap pointed at, else the cut beside the selected section, else the deepest valley."""
-        state, cutting = self._state, self._state.cutting
+        state, cutting = self._state, self._cutting
         if state.gap is not None:
             return state.gap
         if state.section is not None and cutting.boundaries:
@@ -105,7 +105,7 @@ class ValleysPanel(Panel):
 
     def _draw(self) -> None:
         state, cutting = self._state, self._state.cutting
-        if not state.study.kind.text:
+        if cutting is None:
             return
         if state.gap is None:
             self._pinned = None
@@ -134,7 +134,7 @@ class ValleysPanel(Panel):
         self._note.show(self._remark() and el("p", self._remark()))
 
     def _remark(self) -> str:
-        state, cutting = self._state, self._state.cutting
+        state, cutting = self._state, self._cutting
         segmenter = state.settings.resolved().segmenter
         if cutting.provisional and not state.study.missing:
             return "A first cut, by this page's words alone. The other pages are being counted."
@@ -169,11 +169,7 @@ class ValleysPanel(Panel):
                 previews[str(window)] = curve_figure(cutting, rows, depths=large)
             publish(lambda: setattr(self._plot, "previews", previews))
 
-        if (
-            self._linked
-            and settings.uses("window")
-            and len(self._state.cutting.curve.sentences) <= _MOST_PREVIEWED
-        ):
+        if self._linked and settings.uses("window") and len(self._cutting.curve.sentences) <= _MOST_PREVIEWED:
             self._previewer.submit(job)
         else:
             self._previewer.cancel()

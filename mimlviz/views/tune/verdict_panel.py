@@ -27,11 +27,12 @@ class Pictures(w.Box):  # type: ignore[misc]
         self._scores = Plot(session, "mv-side-scores mv-results", f"The scores: {name}.")
         super().__init__([self._caption, self._cuts, self._scores], _dom_classes=["mv-side", f"mv-{name}"])
 
-    def draw(self, words: str, cutting: Cutting, reading: Reading | None, tag: str | None) -> None:
+    def draw(self, words: str, cutting: Cutting | None, reading: Reading | None, tag: str | None) -> None:
         self._caption.show(join(el("b", self._name), " ", words))
-        rows = tag_rows(reading if cutting.page.text else None, tag)
-        self._cuts.spec = curve_figure(cutting, rows, depths=False, narrow=True) if cutting.page.text else {}
-        set_class(self, "mv-uncut", not cutting.page.text)
+        self._cuts.spec = (
+            curve_figure(cutting, tag_rows(reading, tag), depths=False, narrow=True) if cutting else {}
+        )
+        set_class(self, "mv-uncut", cutting is None)
         self._scores.spec = bars_figure(reading, None, most=5, narrow=True) if reading else {}
 
 
@@ -81,7 +82,7 @@ class VerdictPanel(Panel):
             old = study.outcome(pinned | {"min_tag_pages": fit.outcome.settings.min_tag_pages})
             comparison, model = compare(fit.outcome, old), study.model(pinned)
             batch = Batch.of([page], pinned.language)
-            cutting = cut_page(batch, study.idf(pinned.language), pinned)
+            cutting = cut_page(batch, study.idf(pinned.language), pinned) if study.kind.text else None
             reading = Reading(model, model.reader.read(batch))
 
             def show() -> None:
