@@ -11,7 +11,7 @@ from mimlviz.core.errors import InputError
 from mimlviz.core.examples import NO_TEXT
 from mimlviz.study.corpus_map import Fit, fit_study
 from mimlviz.study.page import Cutting, Reading
-from mimlviz.ui.html import button, clip, el, flag, title_of
+from mimlviz.ui.html import button, clip, count, el, flag, title_of
 from mimlviz.ui.widgets import Card, box, set_class
 from mimlviz.views.controls import Control, controls
 from mimlviz.views.session import Session
@@ -120,27 +120,29 @@ class Panel(w.Box):  # type: ignore[misc]
         """Dim the results while they are not those of the present settings."""
         self._session.watch(
             lambda: self._show_freshness(empty=self._state.fit is None, fresh=self._state.fresh),
-            *("fit", "fresh", "problem"),
+            *("fit", "fresh", "problem", "settings"),
         )
 
     def _veiled(self, *children: w.Widget, classes: str = "") -> w.Box:
         """The part of the panel that a refit outdates."""
         return box(f"mv-body {classes}", box("mv-results", *children), self._veil)
 
-    def _show_freshness(self, *, empty: bool, fresh: bool, working: str = "Refitting") -> None:
-        problem = self._state.problem
+    def _show_freshness(self, *, empty: bool, fresh: bool) -> None:
+        problem, fit, say = self._state.problem, self._state.fit, self._session.say
+        first = (
+            not (empty or problem) and fit and fit.sampled and fit.outcome.settings == self._state.settings
+        )
         set_class(self, "mv-empty", empty)
         set_class(self, "mv-stale", not fresh)
+        set_class(self, "mv-first", bool(first))
         if fresh:
             self._veil.show(None)
         elif problem:
             self._veil.show(
                 el("p", problem if empty else "Out of date: the last settings could not be fitted.")
             )
+        elif fit and first:
+            self._veil.show(el("p", f"first answer: {count(len(fit.training.rows), 'page')}"))
         else:
-            self._veil.show(
-                el(
-                    "p.mv-working",
-                    self._session.say("Learning from the training {pages}…") if empty else f"{working}…",
-                )
-            )
+            words = say("Learning from the training {pages}…") if empty else "Refitting…"
+            self._veil.show(el("p.mv-working", words))

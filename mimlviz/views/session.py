@@ -15,7 +15,7 @@ from mimlviz.core.records import Page
 from mimlviz.core.settings import CUTTING, Settings
 from mimlviz.evaluation.runners.choice import SCHEDULER_VARIABLE, choose_runner
 from mimlviz.methods.base import Evidence
-from mimlviz.study.corpus_map import CorpusMap, Fit, fit_study, map_study
+from mimlviz.study.corpus_map import CorpusMap, Fit, first_fit, fit_study, map_study
 from mimlviz.study.page import Cutting, Reading, cut_page
 from mimlviz.study.scenes import blunders
 from mimlviz.study.showcase import teaching_page
@@ -192,13 +192,19 @@ class Session(Store[State]):
 
     def refit(self) -> None:
         study, settings = self.study, self.state.settings
+        sampling = not study.missing and (self.state.fit is None or self.state.fit.sampled)
 
-        def job(publish: Publish) -> None:
-            fit = fit_study(study, settings)
+        def show(publish: Publish, fit: Fit) -> None:
             row = None if self.state.chosen else teaching_page(study, fit.model, fit.outcome)
             publish(lambda: self._fitted(fit, row))
 
-        self._count_words()
+        def job(publish: Publish) -> None:
+            if sampling and (first := first_fit(study, settings)):
+                show(publish, first)
+            show(publish, fit_study(study, settings))
+
+        if not (sampling and study.sample):  # a first answer should not wait for every page's words
+            self._count_words()
         if study.missing:
             self._fitter.cancel()
         else:
@@ -234,6 +240,11 @@ class Session(Store[State]):
         """Open a page of the corpus in the Explore or Scenes view."""
         self.open(self.study.pages[row], tag)
         self.turn_to(self.home)
+
+    def training_row(self, place: int) -> int:
+        """The row of the page that has this place among the shown model's training pages."""
+        assert self.state.fit
+        return int(self.state.fit.training.rows[place])
 
     def open_mistake(self) -> None:
         """Open the validation page that is tagged worst or, from such a page, the next worst."""
@@ -276,17 +287,22 @@ class Session(Store[State]):
 
     def _fitted(self, fit: Fit, teaching: int | None) -> None:
         state, study = self.state, self.study
-        self._cut_finally()
 
         def job(publish: Publish) -> None:
             corpus_map = map_study(study, fit)
             publish(lambda: self.update(corpus_map=corpus_map))
 
+        if not fit.sampled:
+            self._cut_finally()
         if teaching is not None and not state.chosen:
             self.open(study.pages[teaching], state.asked_tag)
         read = _read(fit, state.batch, state.settings.language, state.asked_tag)
-        self.update(fit=fit, fresh=True, tuning=state.tuning.fitted(fit.outcome), **read)
-        self._mapper.submit(job, "Laying out the map")
+        if fit.sampled:
+            self.update(fit=fit, **read)
+            self._count_words()
+        else:
+            self.update(fit=fit, fresh=True, tuning=state.tuning.fitted(fit.outcome), **read)
+            self._mapper.submit(job, "Laying out the map")
 
     def _fit_failed(self, error: Exception) -> None:
         message = describe(error)

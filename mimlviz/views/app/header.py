@@ -70,7 +70,7 @@ class Header(w.Box):  # type: ignore[misc]
     def _draw_counts(self) -> None:
         study, fit, kind = self._session.study, self._state.fit, self._session.study.kind
         steps = [count(len(study.pages), kind.page)]
-        if fit:
+        if fit and not fit.sampled:
             steps += [count(fit.n_sections, kind.section)] if fit.model.settings.recipe.cuts else []
             steps += [count(len(fit.names), "medoid")] if fit.names else []
             steps += [count(len(fit.model.tags), kind.tag)]

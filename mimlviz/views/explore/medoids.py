@@ -36,7 +36,7 @@ class MedoidsPanel(Panel):
         self._caption = Card(session, "mv-caption").on(zoom=self._zoom)
         self._profile = Plot(session, "mv-profile", "", hovers=True)
         self._profile.on(hover=self._light_medoid, leave=self._light)
-        self._profile.on(click=lambda at: self._open(session.study.split.training[at]))
+        self._profile.on(click=lambda at: self._open(session.training_row(at)))
         self._grid = Plot(session, "mv-grid", "").on(click=self._draw_pair, arrow=self._step_pair)
         self._list = Card(session, "mv-neighbours").on(match=self._pick_neighbour, hover=self._light_medoid)
         self._passages = Card(session, "mv-passages").on(close=self._close, open=self._open_neighbour)
@@ -121,7 +121,7 @@ class MedoidsPanel(Panel):
             self._map.overlay = [*self._marks, *lit]
 
     def _light_medoid(self, at: int | None) -> None:
-        self._light(None if at is None else int(self._session.study.split.training[at]))
+        self._light(None if at is None else self._session.training_row(at))
 
     def _current_map(self) -> CorpusMap | None:
         corpus_map = self._state.corpus_map

@@ -40,7 +40,7 @@ class ScoresPanel(Panel):
         self._why = Card(session, "mv-reasons").on(
             shares=lambda _: session.update(shares=not self._state.shares),
             section=lambda section: session.update(section=section if self._state.fresh else None, gap=None),
-            training=lambda at: self._open(session.study.split.training[at]),
+            training=lambda at: self._open(session.training_row(at)),
         )
         self._margins = Plot(session, "mv-margins", "").on(click=self._open, step=self._step_page)
         self._svm, self._quality = Card(session, "mv-svm"), Card(session, "mv-overfit")

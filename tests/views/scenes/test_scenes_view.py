@@ -389,3 +389,13 @@ def test_evaluate_equals_cross_validating_the_learner_and_report_compares(public
     assert run("evaluate", public, "--method", "page-svm")[0] == 2
     assert run("report", public, "-o", public.with_suffix(".html"))[0] == 0
     assert "class by class" in public.with_suffix(".html").read_text(encoding="utf-8")
+
+
+def test_bags_are_never_tokenised_or_cut(monkeypatch):
+    monkeypatch.delattr("mimlviz.bags.sections.tokenise")
+    monkeypatch.delattr("mimlviz.study.page.trace_curve")
+    view = mimlviz.explore(ragged())
+    view.settings = {"method": "ml-knn"}
+    assert "pin" in text_of(go_to(view, "Tune"))
+    assert problem(view) is None
+    assert repr(view.valleys) == repr(view.text) == "This data is bags of numbers, which have no text."
