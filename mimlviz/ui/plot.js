@@ -17,6 +17,8 @@ function loadPlotly(model) {
   return (globalThis.mimlvizPlotly ??= early.then((event) => event?.type === "load" || askKernelForPlotly(model)));
 }
 
+const REST = 200; // milliseconds after a slider's last move, when the live plot takes the place of a still
+const IN_USE = 5000; // for so long, the stills on either side of it are drawn without delay
 const ARROWS = { ArrowLeft: [-1, 0], ArrowUp: [0, 1], ArrowRight: [1, 0], ArrowDown: [0, -1] };
 
 // A trace that stands for rows of cells gives the row under the pointer, and its own point as the column.
@@ -60,17 +62,39 @@ export default {
     let drawn = null;
     let listening = false;
     let waiting = false;
+    let at = model.get("at");
+    let resting = 0;
+    let lastMove = 0;
+    const stills = stillsIn(el);
+    // A key for all that bears on the picture, and a function that draws it.
+    const painting = (spec) => {
+      const figure = { data: [...spec.data, ...model.get("overlay")], layout: { ...spec.layout, ...model.get("tweaks") } };
+      const look = { ...size, palette: (palette ??= paletteOf(el)) };
+      return [JSON.stringify([figure, size, palette("--mv-ink"), palette("--mv-scale")]), (on) => drawFigure(on, figure, look)];
+    };
+    const hasRoom = () => size.width >= 20 && size.height >= 20;
+    const nearestFirst = () => {
+      const away = ([value]) => Math.abs(value - at) || Infinity;
+      const previews = hasRoom() ? Object.entries(model.get("previews")) : [];
+      return previews.sort((a, b) => away(a) - away(b)).map(([, spec]) => painting(spec));
+    };
     const draw = async () => {
       await loadPlotly(model);
       waiting = false;
-      const spec = model.get("previews")[model.get("at")] ?? model.get("spec");
+      const moved = at !== (at = model.get("at"));
+      const spec = model.get("previews")[at] ?? model.get("spec");
       canvas.hidden = !spec.data;
       canvas.ariaLabel = model.get("label");
-      if (!spec.data || size.width < 20 || size.height < 20) return;
-      const figure = { data: [...spec.data, ...model.get("overlay")], layout: { ...spec.layout, ...model.get("tweaks") } };
-      palette ??= paletteOf(el);
-      if (drawn === (drawn = JSON.stringify([figure, size, palette("--mv-ink"), palette("--mv-scale")]))) return;
-      await drawFigure(canvas, figure, { ...size, palette });
+      if (!spec.data || !hasRoom()) return stills.show(null);
+      if (moved) {
+        lastMove = Date.now();
+        clearTimeout(resting);
+        resting = setTimeout(() => ask((resting = 0)), REST);
+      }
+      stills.prepare(nearestFirst, !resting && Date.now() - lastMove < IN_USE ? 2 : 0);
+      const [key, paint] = painting(spec);
+      if (stills.show(resting && key) || drawn === (drawn = key)) return;
+      await paint(canvas);
       if (!listening) listen(canvas, model);
       listening = true;
     };
@@ -98,6 +122,8 @@ export default {
     addEventListener("mv-theme", recolour);
     return () => {
       sizes.disconnect();
+      clearTimeout(resting);
+      stills.close();
       changes.forEach((change) => model.off(change, ask));
       removeEventListener("mv-theme", recolour);
       if (listening) Plotly.purge(canvas);

@@ -68,7 +68,7 @@ class Plot(Part):
     One copy of plotly.js serves the whole page; FigureWidget would send one a plot.
     """
 
-    _esm = asset("ui/dom.js") + asset("ui/draw.js") + asset("ui/save.js") + asset("ui/plot.js")
+    _esm = "".join(asset(f"ui/{name}.js") for name in ("dom", "draw", "save", "stills", "plot"))
     spec = Dict().tag(sync=True)
     overlay: "List[Any]" = List().tag(sync=True)
     tweaks = Dict().tag(sync=True)
