@@ -68,9 +68,9 @@ def tfidf_and_omikuji(pages: Sequence[Page]) -> None:
 
 def tiling(data: Path) -> Iterator[Row]:
     articles = [page.text for page in schools(data).pages]
-    short = sorted((text for text in articles if len(text.split()) > 600), key=lambda text: len(text.split()))
+    posts = [page.text for page in digitalgov(data).pages if len(page.text.split()) > 600]
     long = random.Random(0).sample([text for text in articles if len(text.split()) >= 3000], 20)
-    for texts in (short[:25], long):
+    for texts in (sorted(posts, key=lambda text: len(text.split()))[:25], posts[:25], long):
         theirs, their_cuts = timed(lambda texts=texts: [NLTK.tokenize(text) for text in texts])
         ours, cuts = best_of(5, lambda texts=texts: [mimlviz.TextTiling().segment(t).sections for t in texts])
         assert [*map("".join, cuts)] == [*map("".join, their_cuts)] == texts

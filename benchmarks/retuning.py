@@ -17,7 +17,7 @@ import mimlviz
 from mimlviz.core.progress import Cancelled, listening
 from mimlviz.core.settings import Settings
 from mimlviz.evaluation.outcome import Outcome
-from mimlviz.study.corpus_map import fit_study, map_study
+from mimlviz.study.corpus_map import first_fit, fit_study, map_study
 from mimlviz.study.study import Study
 
 # Each change, the share of the cold fit that it may take, and the seconds that will do instead.
@@ -29,7 +29,7 @@ CHANGES = {"mimlsvm": [GAMMA, C, K, WINDOW, CUTOFF], "section-svm": [C, WINDOW]}
 EARLIER = "7aef199"
 _ITS_COLD_FIT = """
 import sys, time, mimlviz
-from mimlviz.experiment.atlas import fit_study
+from mimlviz.experiment.atlas import first_fit, fit_study
 from mimlviz.experiment.study import Study
 from mimlviz.settings import Settings
 study, start = Study(mimlviz.load(sys.argv[1]), lasting=True), time.perf_counter()
@@ -110,8 +110,13 @@ def measure(data: Path) -> Iterator[Row]:
             )
     slowest = max(time_to_stop(Study(corpus), Settings(), after) for after in np.arange(0.1, 3.6, 0.25))
     yield Row("Cancelling, slowest of 14 moments", duration(slowest), target="≤ 1 s", met=slowest <= 1)
-    with empty_cache():
-        seconds = refit(Study(schools(data), lasting=True), Settings())[0]
-    yield at_most(
-        0.5, "schools_wikipedia, cold fit to the scores", seconds, EARLIER, earlier_cold_fit(data / SCHOOLS)
-    )
+
+
+def large_fit(data: Path) -> Iterator[Row]:
+    """The first answer, and then the exact one, whose time includes the first's."""
+    study, beside = Study(schools(data), lasting=True), (EARLIER, earlier_cold_fit(data / SCHOOLS))
+    first, fit = timed(lambda: first_fit(study, Settings()))
+    rest, outcome, _ = refit(study, Settings())
+    for what, seconds, found in (("first", first, fit.outcome), ("exact", first + rest, outcome)):
+        also = f"top tag right on {found.mean('precision_at_1'):.2f} of {len(found.rows)} pages"
+        yield at_most(0.5, f"schools_wikipedia, cold, to the {what} scores", seconds, *beside, also)

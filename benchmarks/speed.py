@@ -30,6 +30,7 @@ PARTS = {
     "fit": fitting.whole_fit,
     "suggesting": suggesting.measure,
     "retuning": retuning.measure,
+    "schools": retuning.large_fit,
     "live": live.measure,
     "opening": opening.measure,
     "growth": growth.measure,
