@@ -29,7 +29,7 @@ CHANGES = {"mimlsvm": [GAMMA, C, K, WINDOW, CUTOFF], "section-svm": [C, WINDOW]}
 EARLIER = "7aef199"
 _ITS_COLD_FIT = """
 import sys, time, mimlviz
-from mimlviz.experiment.atlas import first_fit, fit_study
+from mimlviz.experiment.atlas import fit_study
 from mimlviz.experiment.study import Study
 from mimlviz.settings import Settings
 study, start = Study(mimlviz.load(sys.argv[1]), lasting=True), time.perf_counter()
