@@ -48,7 +48,7 @@ class Viewer:
         control = {"comm_id": uuid4().hex, "target_name": "jupyter.widget.control", "data": {}}
         self.send("comm_open", control, metadata={"version": "1.0.0"})
         self.send("comm_msg", control | {"data": {"method": "request_states"}})
-        self.until(lambda: self.find("mv-app"))
+        self.until(lambda: any("states" in one["content"].get("data", {}) for one in self.heard))
 
     def find(self, name):
         """The id of the first widget with this CSS class."""
