@@ -10,7 +10,7 @@ import numpy as np
 from mimlviz.bags.segmenters import cut_pages
 from mimlviz.bags.terms import Idf, Vocabulary, fit_vocabulary
 from mimlviz.bags.tokens import Tokens, tokenise
-from mimlviz.core.arrays import Bools, Ints, Sparse, offsets_of, sum_rows
+from mimlviz.core.arrays import Bools, Floats, Ints, Sparse, offsets_of, sum_rows
 from mimlviz.core.cache import Stages
 from mimlviz.core.errors import InputError
 from mimlviz.core.examples import NO_TEXT, are_bags
@@ -70,6 +70,11 @@ class Sections:
     @property
     def pages(self) -> Sequence[Page]:
         return self.batch.pages
+
+    @cached_property
+    def measured(self) -> dict[object, Floats]:
+        """Where there is no cache, a method may keep here what it is asked several times about one page."""
+        return {}
 
     @cached_property
     def in_bag(self) -> Bools:

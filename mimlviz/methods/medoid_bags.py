@@ -114,9 +114,12 @@ class MedoidBags(Method[Sections]):
         return stages.kept("some distances", among.tobytes(), measure)
 
     def to_medoids(self, sections: Sections) -> Floats:
-        if sections.stages.cache is None:
-            return bag_distances(sections.instances, self.embedding.medoid_bags, self.distance)
-        return self.distances(sections, self.embedding.medoids)
+        if sections.stages.cache is not None:
+            return self.distances(sections, self.embedding.medoids)
+        kept = sections.measured if len(sections.pages) == 1 else {}
+        if self not in kept:
+            kept[self] = bag_distances(sections.instances, self.embedding.medoid_bags, self.distance)
+        return kept[self]
 
 
 class PaperMedoidBags(MedoidBags):

@@ -12,6 +12,6 @@ from mimlviz.views.session import Session
 
 
 def explore_view(session: Session, datasets: Datasets) -> w.Box:
-    valleys = ValleysPanel.of(session)  # made first, so that the curve is sent first
-    panels = TextPanel.of(session), valleys, MedoidsPanel.of(session), ScoresPanel.of(session)
-    return box("mv-view mv-explore", *panels)
+    # Panels are drawn in the order they were made, and the map is the slowest.
+    valleys, text, scores = ValleysPanel.of(session), TextPanel.of(session), ScoresPanel.of(session)
+    return box("mv-view mv-explore", text, valleys, MedoidsPanel.of(session), scores)
