@@ -72,8 +72,10 @@ def first_fit(study: Study, settings: Settings) -> Fit | None:
         fit = fit_study(sample, settings)
     except InputError:  # the whole corpus may have what the sample lacks
         return None
-    outcomes = (replace(one, rows=rows[one.rows]) for one in (fit.outcome, fit.training, fit.validation))
-    return Fit(fit.model, *outcomes, fit.n_sections, fit.on_training, sampled=True)
+    outcome, training, validation = (
+        replace(one, rows=rows[one.rows]) for one in (fit.outcome, fit.training, fit.validation)
+    )
+    return replace(fit, outcome=outcome, training=training, validation=validation, sampled=True)
 
 
 def medoid_names(model: Model) -> dict[int, str]:

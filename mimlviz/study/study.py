@@ -114,7 +114,8 @@ class Study:
         training, validation = (part[sample_of(len(part), math.ceil(share * len(part)))] for part in parts)
         rows = np.append(training, validation)
         sample = Study(replace(self.corpus, pages=[self.pages[row] for row in rows]), lasting=self.lasting)
-        sample.split = Split(*np.split(np.arange(len(rows)), [len(training), len(rows)]), len(rows))
+        places = np.arange(len(rows))
+        sample.split = Split(places[: len(training)], places[len(training) :], places[:0], len(rows))
         return sample, rows
 
     def row_of(self, page: Page) -> int | None:
