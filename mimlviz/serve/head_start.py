@@ -57,7 +57,8 @@ def _wait_and_run() -> None:
         gc.enable()
         os.environ.update(environment)
         os.chdir(folder)
-        launch_new_instance(arguments)
+        # Imported before there was a kernel, ipywidgets could not register its channels with it.
+        launch_new_instance([*arguments, "--ext=ipywidgets"])
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import psutil
 import pytest
 import requests
 from harness import eventually, serving, serving_code
+from viewer import Viewer
 
 from mimlviz.serve.stamp import stamp
 
@@ -106,3 +107,11 @@ def test_the_first_visit_gets_the_process_that_had_a_head_start():
         (kernel,) = server.children()
         assert kernel.cmdline()[-1] == "mimlviz.serve.head_start"
     assert not kernel.is_running()
+
+
+def test_the_process_that_had_a_head_start_sends_all_its_widgets_in_one_answer():
+    with serving() as server:
+        viewer = Viewer(server.url)
+        viewer.leave()
+    (states,) = [found for one in viewer.heard if (found := one["content"].get("data", {}).get("states"))]
+    assert viewer.find("mv-app") in states
